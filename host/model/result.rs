@@ -1,0 +1,20 @@
+use serde::{Deserialize, Serialize};
+
+use super::Value;
+
+/// One result of a query. Results sort by time first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct QueryResult {
+    pub time_ns: i64,
+    /// The query's place in the order declared.
+    pub query: u32,
+    /// The event that completed it, or none where the clock did.
+    pub trigger: Option<u64>,
+    pub target: u64,
+    pub values: Vec<Value>,
+}
+
+/// Whether two floats count as the same answer.
+pub fn floats_agree(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-9 * a.abs().max(b.abs()).max(1.0)
+}

@@ -1,0 +1,5 @@
+//! The query language: from text to a checked [`Network`].
+
+mod plan;
+
+pub use plan::*;

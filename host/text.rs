@@ -1,0 +1,166 @@
+//! Text that people write and read: durations, suggestions, and text from strangers.
+
+/// The units of a duration with their nanoseconds, from the longest.
+const DURATION_UNITS: [(&str, i64); 7] = [
+    ("d", 86_400_000_000_000),
+    ("h", 3_600_000_000_000),
+    ("m", 60_000_000_000),
+    ("s", 1_000_000_000),
+    ("ms", 1_000_000),
+    ("us", 1_000),
+    ("ns", 1),
+];
+
+/// Reads a duration such as `1.5s` or `1e3 ms` as nanoseconds, exactly.
+///
+/// # Errors
+/// A sentence for the user, if the text is no duration, is finer than a nanosecond or is too long.
+pub fn parse_duration_ns(text: &str) -> Result<i64, String> {
+    let malformed = || {
+        format!(
+            "`{}` is not a duration; write a number and one of ns, us, ms, s, m, h, d, as in `1.5s`",
+            printable(text)
+        )
+    };
+    let trimmed = text.trim();
+    let number = trimmed.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = &trimmed[number.len()..];
+    let (_, unit_ns) =
+        DURATION_UNITS.iter().find(|(name, _)| *name == unit).ok_or_else(malformed)?;
+    let number = number.trim_end();
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let exponent = i64::from(exponent.parse::<i16>().map_err(|_| malformed())?);
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Err(malformed());
+    }
+
+    let significant = digits.trim_end_matches('0');
+    if significant.is_empty() {
+        return Ok(0);
+    }
+    let power = exponent + (digits.len() - significant.len()) as i64 - fraction.len() as i64;
+    let too_long = || format!("`{trimmed}` is too long; a duration is at most 106751d");
+    let too_fine = || format!("`{trimmed}` is not a whole number of nanoseconds; round it");
+    let scale = u32::try_from(power.abs()).ok().and_then(|power| 10_i128.checked_pow(power));
+    let scaled = significant.parse::<i128>().ok().and_then(|n| n.checked_mul((*unit_ns).into()));
+    let nanoseconds = match (scaled, scale) {
+        (Some(scaled), Some(scale)) if power < 0 && scaled % scale == 0 => Some(scaled / scale),
+        _ if power < 0 => return Err(too_fine()),
+        (Some(scaled), Some(scale)) => scaled.checked_mul(scale),
+        _ => None,
+    };
+    nanoseconds.and_then(|ns| i64::try_from(ns).ok()).ok_or_else(too_long)
+}
+
+/// Writes a duration exactly, in the longest unit that divides it, as [`parse_duration_ns`] reads it.
+pub fn format_duration(ns: i64) -> String {
+    if ns == 0 {
+        return "0s".to_string();
+    }
+    let (unit, unit_ns) =
+        DURATION_UNITS.iter().find(|(_, each)| ns % each == 0).unwrap_or(&("ns", 1));
+    format!("{}{unit}", ns / unit_ns)
+}
+
+/// The known name that `unknown` is most likely a slip for, if any is close.
+pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // The distance is quadratic in the length, and no slip explains a name this long.
+    let fold = |name: &str| name.chars().take(200).collect::<String>().to_lowercase();
+    let unknown = fold(unknown);
+    known
+        .into_iter()
+        .filter_map(|name| {
+            let folded = fold(name);
+            let distance = strsim::osa_distance(&unknown, &folded);
+            let is_part = unknown.len().min(folded.len()) >= 3
+                && (folded.contains(&unknown) || unknown.contains(&folded));
+            let allowed = (unknown.chars().count().max(folded.chars().count()) / 3).max(1);
+            (distance <= allowed || is_part).then_some((distance, name))
+        })
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| name)
+}
+
+/// The remedy for an unknown name: the nearest known one or, failing that, the first few.
+pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 16;
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(name) = nearest(unknown, known.iter().copied()) {
+        return format!("did you mean `{}`?", printable(name));
+    }
+    if known.is_empty() {
+        return "there are none to choose from".to_string();
+    }
+    let listed: Vec<String> =
+        known.iter().take(MOST_LISTED).map(|name| format!("`{}`", printable(name))).collect();
+    let rest = if known.len() > MOST_LISTED { ", ..." } else { "" };
+    format!("choose from {}{rest}", listed.join(", "))
+}
+
+/// One line that is safe to print: control characters and direction overrides become escapes.
+pub fn printable(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            line.extend(c.escape_default());
+        } else {
+            line.push(c);
+        }
+    }
+    line
+}
+
+/// [`printable`], cut to `most_chars` characters and an ellipsis.
+pub fn excerpt(text: &str, most_chars: usize) -> String {
+    match text.char_indices().nth(most_chars) {
+        Some((end, _)) => printable(&text[..end]) + "...",
+        None => printable(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_read_exactly() {
+        for (text, ns) in [
+            ("1.5s", 1_500_000_000),
+            ("0.3 s", 300_000_000),
+            ("1e3ms", 1_000_000_000),
+            ("0.1h", 360_000_000_000),
+            ("0ns", 0),
+            ("9223372036854775807ns", i64::MAX),
+        ] {
+            assert_eq!(parse_duration_ns(text), Ok(ns), "{text}");
+            assert_eq!(parse_duration_ns(&format_duration(ns)), Ok(ns), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_bad_duration_names_its_fault() {
+        for (text, fault) in [
+            ("5", "not a duration"),
+            ("-5s", "not a duration"),
+            ("5min", "not a duration"),
+            ("0.5ns", "whole number"),
+            ("200000d", "too long"),
+            ("1e300s", "too long"),
+        ] {
+            assert!(parse_duration_ns(text).unwrap_err().contains(fault), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_slip_gets_the_nearest_name_and_nonsense_gets_the_list() {
+        assert_eq!(suggest("pirce", ["symbol", "price"]), "did you mean `price`?");
+        assert_eq!(suggest("volume", ["symbol", "price"]), "choose from `symbol`, `price`");
+    }
+
+    #[test]
+    fn terminal_escapes_become_text() {
+        assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
+}
