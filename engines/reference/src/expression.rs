@@ -1,0 +1,59 @@
+//! Questions about the form of an expression.
+
+use cepbench_sdk::queries::{BinaryOperator, Expr, Node, Operation};
+use cepbench_sdk::{Scope, evaluate};
+
+/// The parts of a condition that `AND` joins. It holds when all of them do.
+pub fn conjuncts(nodes: &[Node], condition: Option<Expr>) -> Vec<Expr> {
+    let mut parts = Vec::new();
+    let mut left = Vec::from_iter(condition);
+    while let Some(expr) = left.pop() {
+        match &nodes[expr as usize].operation {
+            Operation::Binary(and) if and.operator == BinaryOperator::And => {
+                left.extend([and.right, and.left]);
+            }
+            _ => parts.push(expr),
+        }
+    }
+    parts
+}
+
+/// The expressions that an operation is computed from. A leaf has none.
+pub fn operands(operation: &Operation) -> Vec<Expr> {
+    match operation {
+        Operation::Unary(unary) => vec![unary.operand],
+        Operation::Binary(binary) => vec![binary.left, binary.right],
+        Operation::InList(list) => [&[list.needle], list.items.as_slice()].concat(),
+        Operation::CaseWhen(case) => {
+            let arms = case.arms.iter().flat_map(|arm| [arm.condition, arm.outcome]);
+            arms.chain([case.otherwise]).collect()
+        }
+        Operation::Coalesce(items) => items.clone(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether every leaf of an expression is a literal, or one that `allowed` accepts.
+pub fn reads_only(nodes: &[Node], expr: Expr, allowed: &impl Fn(&Operation) -> bool) -> bool {
+    let operation = &nodes[expr as usize].operation;
+    match operands(operation).as_slice() {
+        [] => matches!(operation, Operation::Literal(_)) || allowed(operation),
+        operands => operands.iter().all(|&operand| reads_only(nodes, operand, allowed)),
+    }
+}
+
+/// Whether an expression reads nothing but the event in hand.
+pub fn reads_only_current(nodes: &[Node], expr: Expr) -> bool {
+    reads_only(nodes, expr, &|leaf| matches!(leaf, Operation::Current(_)))
+}
+
+/// Whether an expression reads nothing but the event in one slot of a join or a pattern.
+pub fn reads_only_slot(nodes: &[Node], expr: Expr, slot: u32) -> bool {
+    reads_only(nodes, expr, &|leaf| matches!(leaf, Operation::Bound(bound) if bound.slot == slot))
+}
+
+/// Whether all the parts of a condition are true.
+#[inline]
+pub fn all_hold(nodes: &[Node], parts: &[Expr], scope: &impl Scope) -> bool {
+    parts.iter().all(|&part| evaluate(nodes, part, scope).is_true())
+}

@@ -1,0 +1,65 @@
+//! `reference` answers the whole query language, one event and one query at a time.
+//!
+//! A [`Network`] puts events in order and carries them from query to query. Each query is one
+//! operator: `select`, `window`, `join`, `lookup` or `pattern`. Queries share nothing.
+
+mod aggregate;
+mod event;
+mod exact_sum;
+pub mod expression;
+mod join;
+mod keyed;
+mod lookup;
+mod network;
+mod operator;
+mod pairs;
+mod pattern;
+mod select;
+mod stream;
+mod window;
+
+use cepbench_sdk::queries::{Query, StreamSchema};
+use cepbench_sdk::{Batch, Description, Engine, Results};
+
+pub use event::Event;
+pub use exact_sum::ExactSum;
+pub use network::Network;
+
+pub struct Reference(Network);
+
+impl Engine for Reference {
+    fn describe() -> Description {
+        Description {
+            name: "reference".into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            summary: "The whole language, one event and one query at a time".into(),
+            options: Vec::new(),
+            baseline: false,
+        }
+    }
+
+    fn open(_: Vec<StreamSchema>, _: Vec<(String, String)>) -> Result<Reference, String> {
+        Ok(Reference(Network::default()))
+    }
+
+    fn add_query(&mut self, query: Query) -> Result<(), String> {
+        self.0.add(query);
+        Ok(())
+    }
+
+    fn remove_query(&mut self, id: u32, _: &mut Results) {
+        self.0.remove(id);
+    }
+
+    fn push(&mut self, batch: &Batch<'_>, results: &mut Results) {
+        batch.tables().for_each(|table| self.0.feed_table(&table));
+        self.0.run(batch.watermark_ns, results);
+    }
+
+    fn finish(&mut self, results: &mut Results) {
+        self.0.run(i64::MAX, results);
+    }
+}
+
+#[cfg(feature = "export")]
+cepbench_sdk::export_engine!(Reference);

@@ -1,0 +1,36 @@
+use std::rc::Rc;
+
+use cepbench_sdk::queries::{Expr, Query};
+use cepbench_sdk::{Results, Scope, Stamp, evaluate};
+
+use crate::Event;
+
+/// The state of one query.
+pub trait Operator {
+    /// Takes the next event of one of the query's streams.
+    fn accept(&mut self, query: &Query, event: &Rc<Event>, output: &mut Output<'_>);
+
+    /// Hears that no event with a time below `now_ns` is still to come. So it closes the spans
+    /// that end by then, and forgets what can no longer matter.
+    fn advance(&mut self, _query: &Query, _now_ns: i64, _output: &mut Output<'_>) {}
+}
+
+/// Where one query's results go: to the host, to the queries that read it, or both.
+pub struct Output<'a> {
+    pub results: &'a mut Results,
+    /// None while no query reads this one.
+    pub derived: Option<Vec<Rc<Event>>>,
+}
+
+impl Output<'_> {
+    /// Adds the result whose values are those of `items` in `scope`.
+    pub fn push(&mut self, query: &Query, stamp: Stamp, items: &[Expr], scope: &impl Scope) {
+        let values = items.iter().map(|&item| evaluate(&query.nodes, item, scope));
+        if let Some(derived) = &mut self.derived {
+            derived.push(Rc::new(Event::derived(query.id, stamp, values.clone())));
+        }
+        if query.emit {
+            self.results.push(query.id, stamp, values);
+        }
+    }
+}

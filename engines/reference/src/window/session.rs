@@ -1,0 +1,55 @@
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use cepbench_sdk::queries::{Query, Window};
+
+use super::admit;
+use super::group::{Ending, Group, Summary};
+use crate::Event;
+use crate::aggregate::Mode;
+use crate::keyed::{Key, Keyed, pop_expired};
+use crate::operator::{Operator, Output};
+
+/// `SESSION d`.
+pub struct Sessions {
+    window: Window,
+    gap_ns: i64,
+    open: Keyed<Session>,
+    /// When each event's session ends if no other event extends it, soonest first.
+    deadlines: VecDeque<(i64, Key)>,
+}
+
+struct Session {
+    group: Group,
+    end_ns: i64,
+}
+
+impl Sessions {
+    pub fn new(window: Window, gap_ns: i64) -> Sessions {
+        Sessions { window, gap_ns, open: Keyed::default(), deadlines: VecDeque::new() }
+    }
+}
+
+impl Operator for Sessions {
+    fn accept(&mut self, query: &Query, event: &Rc<Event>, _: &mut Output<'_>) {
+        let Some(key) = admit(query, &self.window, event) else { return };
+        let end_ns = event.time_ns() + self.gap_ns;
+        let new = || Session { group: Group::new(query, Mode::Growing), end_ns };
+        let (key, session) = self.open.get_or_insert(&key, new);
+        session.group.add(query, event);
+        session.end_ns = end_ns;
+        self.deadlines.push_back((end_ns, Rc::clone(key)));
+    }
+
+    fn advance(&mut self, query: &Query, now_ns: i64, output: &mut Output<'_>) {
+        while let Some((end_ns, key)) = pop_expired(&mut self.deadlines, |due| due.0 <= now_ns) {
+            if let Some(Session { group, .. }) =
+                self.open.get(&key).filter(|session| session.end_ns == end_ns)
+            {
+                let ending = Ending::Clock(group.first().time_ns()..end_ns);
+                Summary { key: &key, group, ending }.report(query, &self.window, output);
+                self.open.remove(&key);
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+use cepbench_sdk::queries::{Query, Window};
+
+use super::admit;
+use super::group::{Ending, Group, Summary, evict};
+use crate::Event;
+use crate::aggregate::Mode;
+use crate::keyed::{Key, Keyed, pop_expired};
+use crate::operator::{Operator, Output};
+
+/// `SLIDING d`.
+pub struct Sliding {
+    window: Window,
+    length_ns: i64,
+    groups: Keyed<Group>,
+    /// When each event leaves its group, soonest first.
+    departures: VecDeque<(i64, Key)>,
+}
+
+impl Sliding {
+    pub fn new(window: Window, length_ns: i64) -> Sliding {
+        Sliding { window, length_ns, groups: Keyed::default(), departures: VecDeque::new() }
+    }
+}
+
+impl Operator for Sliding {
+    fn accept(&mut self, query: &Query, event: &Rc<Event>, output: &mut Output<'_>) {
+        let Some(key) = admit(query, &self.window, event) else { return };
+        let (key, group) = self.groups.get_or_insert(&key, || Group::new(query, Mode::Sliding));
+        group.add(query, event);
+        self.departures.push_back((event.time_ns() + self.length_ns, Rc::clone(key)));
+        Summary { key, group, ending: Ending::Event(event) }.report(query, &self.window, output);
+    }
+
+    fn advance(&mut self, query: &Query, now_ns: i64, _: &mut Output<'_>) {
+        while let Some((_, key)) = pop_expired(&mut self.departures, |due| due.0 <= now_ns) {
+            evict(&mut self.groups, query, &key);
+        }
+    }
+}
