@@ -280,3 +280,39 @@ impl Query {
         }
     }
 }
+
+impl Shape {
+    /// The atoms that can fill the step.
+    pub fn atoms(&self) -> &[u32] {
+        match self {
+            Shape::Repeat { atom, .. } => std::slice::from_ref(atom),
+            Shape::AllOf(atoms) | Shape::OneOf(atoms) => atoms,
+        }
+    }
+}
+
+impl Expr {
+    /// The expressions directly below this one.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match &self.operation {
+            Operation::Unary(_, operand) => vec![operand],
+            Operation::Binary(_, left, right) => vec![left, right],
+            Operation::InList { needle, items } => [&**needle].into_iter().chain(items).collect(),
+            Operation::Case { arms, otherwise } => {
+                arms.iter().flat_map(|(when, then)| [when, then]).chain([&**otherwise]).collect()
+            }
+            Operation::Coalesce(options) => options.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// This expression and all those below it.
+    pub fn parts(&self) -> impl Iterator<Item = &Expr> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let part = pending.pop()?;
+            pending.extend(part.operands());
+            Some(part)
+        })
+    }
+}
