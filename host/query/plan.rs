@@ -306,6 +306,34 @@ impl Expr {
         }
     }
 
+    /// The conditions that must all hold for this one to hold: the operands of its `AND`s.
+    pub fn conjuncts(&self) -> Vec<&Expr> {
+        match &self.operation {
+            Operation::Binary(BinaryOperator::And, left, right) => {
+                [left.conjuncts(), right.conjuncts()].concat()
+            }
+            _ => vec![self],
+        }
+    }
+
+    /// In a join, whether it reads the left event and whether it reads the right.
+    pub fn sides_read(&self) -> [bool; 2] {
+        [0, 1].map(|side| {
+            self.parts()
+                .any(|part| matches!(part.operation, Operation::Bound { slot, .. } if slot == side))
+        })
+    }
+
+    /// In a join, the left and right halves of an equality between the two events.
+    pub fn equated_sides(&self) -> Option<[&Expr; 2]> {
+        let Operation::Binary(BinaryOperator::Equal, a, b) = &self.operation else { return None };
+        match (a.sides_read(), b.sides_read()) {
+            ([true, false], [false, true]) => Some([a, b]),
+            ([false, true], [true, false]) => Some([b, a]),
+            _ => None,
+        }
+    }
+
     /// This expression and all those below it.
     pub fn parts(&self) -> impl Iterator<Item = &Expr> {
         let mut pending = vec![self];
@@ -314,5 +342,20 @@ impl Expr {
             pending.extend(part.operands());
             Some(part)
         })
+    }
+}
+
+impl Join {
+    /// The conditions that `ON` joins with `AND`.
+    pub fn conditions(&self) -> Vec<&Expr> {
+        self.on.iter().flat_map(Expr::conjuncts).collect()
+    }
+
+    /// Whether `ON` relates the two events by equalities alone.
+    pub fn relates_by_keys(&self) -> bool {
+        let is_key = |condition: &&Expr| {
+            condition.sides_read() != [true, true] || condition.equated_sides().is_some()
+        };
+        self.conditions().iter().all(is_key)
     }
 }
