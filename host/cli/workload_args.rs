@@ -1,1 +1,48 @@
-//! Arguments that name one workload.
+//! The arguments of the commands that take one workload.
+
+use anyhow::{Result, bail};
+use indexmap::IndexSet;
+
+use crate::text::printable;
+use crate::workload::{self, Definition, Survey, Workload};
+
+#[derive(clap::Args)]
+pub(super) struct WorkloadArgs {
+    /// A workload file, or a built-in name such as cepben/filter
+    workload: String,
+
+    /// Override one of the workload's params
+    #[arg(long, value_name = "K=V", value_parser = parse_assignment)]
+    set: Vec<(String, String)>,
+}
+
+impl WorkloadArgs {
+    pub fn definition(&self) -> Result<Definition> {
+        let mut selections = workload::select(&self.workload)?;
+        if selections.len() != 1 || !selections[0].sweep.is_empty() {
+            let names: IndexSet<&str> = selections.iter().map(|s| &*s.definition.origin).collect();
+            let names = Vec::from_iter(names).join(", ");
+            bail!("{} is a suite; name one of its workloads: {names}", self.workload);
+        }
+        let mut definition = selections.remove(0).definition;
+        definition.set.extend(self.set.iter().cloned());
+        Ok(definition)
+    }
+
+    /// Loads and surveys the workload, and prints its warnings.
+    pub fn load(&self) -> Result<(Workload, Survey)> {
+        let workload = Workload::load(&self.definition()?)?;
+        let survey = workload.survey()?;
+        for warning in survey.warnings() {
+            eprintln!("warning: {}", printable(&warning));
+        }
+        Ok((workload, survey))
+    }
+}
+
+pub(super) fn parse_assignment(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.into())),
+        _ => Err("write a param, `=` and its value, as in queries=100".to_string()),
+    }
+}

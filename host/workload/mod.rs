@@ -1,5 +1,46 @@
 //! Workloads: queries and the events that they run on.
+//!
+//! [`select`] finds a [`Definition`], and [`Workload::load`] checks it. The events are never held:
+//! each pass generates or reads them again, and the first pass is a [`Survey`].
 
+mod catalog;
+mod clock;
+mod definition;
+mod document;
+mod driver;
+mod export;
+mod file;
+mod generator;
+mod input;
+mod limits;
+mod load;
+mod math;
 mod pace;
+mod random;
+mod source;
+mod survey;
+mod template;
 
+pub use catalog::{Listing, Selection, built_ins, select};
+pub use definition::{Definition, Params};
+pub use export::CsvWriter;
 pub use pace::{Due, Pace, Tempo};
+pub use survey::{Phase, Survey};
+
+use crate::query::Network;
+
+/// Checked queries, and the sources of their events.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    pub description: String,
+    /// All of them, as in effect.
+    pub params: Params,
+    pub network: Network,
+    pub batch_size: usize,
+    pub pace: Pace,
+    origin: String,
+    sources: Vec<source::Source>,
+    max_delay_ns: Option<i64>,
+    heartbeat_ns: Option<i64>,
+    most_arrivals: u64,
+}

@@ -1,5 +1,8 @@
 use serde::{Deserialize, Serialize};
 
+use super::document::{Node, Parsed};
+use super::limits;
+
 /// When a paced run sends its batches: a workload's `[pace]` table. Pacing never changes an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pace {
@@ -32,4 +35,32 @@ pub enum Due {
     Batch,
     /// Singly, so that waiting for the batch to fill counts too.
     Event,
+}
+
+impl Pace {
+    pub(super) fn parse(table: &Node) -> Parsed<Pace> {
+        table.allow(&["interval", "rate", "speed", "random", "due", "batch_size", "duration"])?;
+        let random = table.read("random", Node::flag)?.unwrap_or(false);
+        let tempo = match table.one_of(&["interval", "rate", "speed"])? {
+            Some(interval) if &*interval.key == "interval" => {
+                let mean_ns = interval.positive_duration_ns()?.unsigned_abs();
+                Some(Tempo::Interval { mean_ns, random })
+            }
+            Some(rate) if &*rate.key == "rate" => {
+                Some(Tempo::Rate { per_second: rate.positive()?, random })
+            }
+            _ if random => return Err(table.fault("`random` needs an `interval` or a `rate`")),
+            Some(speed) => Some(Tempo::Replay { speed: speed.positive()? }),
+            None => None,
+        };
+        let due =
+            table.read("due", |due| due.word(&[("batch", Due::Batch), ("event", Due::Event)]));
+        let batch_size = table.read("batch_size", |size| size.count(1..=limits::BATCH_SIZE))?;
+        Ok(Pace {
+            tempo,
+            due: due?.unwrap_or_default(),
+            batch_size: batch_size.map(|size| size as usize),
+            duration_ns: table.read("duration", Node::positive_duration_ns)?.map(i64::unsigned_abs),
+        })
+    }
 }

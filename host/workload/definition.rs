@@ -1,0 +1,130 @@
+//! A workload before it is loaded: its text, and the params that it takes.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::document::{self, Fault, Kind, Node, Parsed};
+use super::template::{DRAWS, is_template};
+use crate::text::{excerpt, suggest};
+
+pub type Params = IndexMap<String, String>;
+
+/// All that a worker process or a result set needs to load a workload again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Definition {
+    /// A built-in name such as `cepben/filter`, or a file's stem.
+    pub name: String,
+    /// How errors name it: the path as typed, or the built-in name.
+    pub origin: String,
+    pub text: String,
+    /// What `file` keys are relative to. A path that comes from `set` is relative to the current
+    /// folder instead.
+    pub base_dir: PathBuf,
+    /// Overrides of `[params]`.
+    pub set: Params,
+    /// Where present, each `file` as written is looked up here, and no other file is ever opened.
+    pub files: Option<BTreeMap<String, PathBuf>>,
+}
+
+impl Definition {
+    /// A workload that no file holds.
+    pub fn from_text(name: &str, text: &str) -> Definition {
+        Definition {
+            name: name.to_string(),
+            origin: name.to_string(),
+            text: text.to_string(),
+            base_dir: PathBuf::new(),
+            set: Params::new(),
+            files: None,
+        }
+    }
+
+    /// The params that `set` may name.
+    ///
+    /// # Errors
+    /// If the text is not TOML, or `[params]` holds more than plain values.
+    pub fn param_names(&self) -> Result<Vec<String>> {
+        let defaults = defaults(&self.parse()?).map_err(|fault| self.locate(fault))?;
+        Ok(defaults.iter().map(|param| param.key.to_string()).collect())
+    }
+
+    pub(super) fn parse(&self) -> Result<Node> {
+        document::parse(&self.text).map_err(|fault| self.locate(fault))
+    }
+
+    pub(super) fn locate(&self, fault: Fault) -> anyhow::Error {
+        fault.locate(&self.origin, &self.text)
+    }
+
+    /// The params in effect. An override must be of its default's kind: number, bool or text.
+    pub(super) fn params(&self, root: &Node) -> Result<Vec<Node>> {
+        let mut params = defaults(root).map_err(|fault| self.locate(fault))?;
+        for (name, text) in &self.set {
+            let Some(param) = params.iter_mut().find(|param| *param.key == **name) else {
+                let remedy = suggest(name, params.iter().map(|param| &*param.key));
+                bail!("{} has no param `{}`; {remedy}", self.origin, excerpt(name, 60));
+            };
+            let (kind, wanted) = match param.kind {
+                Kind::Int(_) | Kind::Float(_) => (document::parse_number(text), "a number"),
+                Kind::Bool(_) => (text.parse().ok().map(Kind::Bool), "true or false"),
+                _ => (Some(Kind::Text(text.clone())), "text"),
+            };
+            let Some(kind) = kind else {
+                let found = excerpt(text, 60);
+                bail!("the param `{name}` of {} takes {wanted}, not `{found}`", self.origin);
+            };
+            param.kind = kind;
+        }
+        Ok(params)
+    }
+}
+
+fn defaults(root: &Node) -> Parsed<Vec<Node>> {
+    let mut params = root.read("params", Node::entries)?.unwrap_or_default().to_vec();
+    for param in &params {
+        if matches!(param.kind, Kind::List(_) | Kind::Table(_)) {
+            return Err(param.fault(format!(
+                "the param `{}` must be a single value; put lists and tables under [let], \
+                 and try several values with --sweep",
+                param.key
+            )));
+        }
+    }
+    if params.iter().all(|param| &*param.key != "seed") && is_random(root) {
+        params.push(Node { key: "seed".into(), offset: 0, kind: Kind::Int(1) });
+    }
+    Ok(params)
+}
+
+fn is_random(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Text(text) => {
+            is_template(text) && DRAWS.iter().any(|draw| text.contains(&format!("{draw}(")))
+        }
+        Kind::List(items) => items.iter().any(is_random),
+        Kind::Table(entries) => {
+            let is_source = matches!(&*node.key, "source" | "phase");
+            let draws = |entry: &Node| matches!(&*entry.key, "fields" | "mix" | "delay" | "random");
+            entries.iter().any(|entry| (is_source && draws(entry)) || is_random(entry))
+        }
+        _ => false,
+    }
+}
+
+/// Each `file` key that is a param, or starts with one as its folder: its offset, and that param.
+pub(super) fn path_params(root: &Node) -> Vec<(usize, String)> {
+    let sources = root.list("source").iter();
+    let tables = sources.flat_map(|source| source.list("phase").iter().chain([source]));
+    tables
+        .filter_map(|table| {
+            let file = table.get("file")?;
+            let text = file.text().ok()?;
+            let (name, rest) = text.strip_prefix("{{")?.split_once("}}")?;
+            (rest.is_empty() || rest.starts_with('/')).then(|| (file.offset, name.trim().into()))
+        })
+        .collect()
+}

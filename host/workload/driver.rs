@@ -1,0 +1,231 @@
+//! Plays one source: its phases in turn, and its events in order of arrival.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use anyhow::{Context, Result, ensure};
+
+use super::clock::Progress;
+use super::file::Reader;
+use super::generator::{Generator, Maker, Turn};
+use super::limits;
+use super::random::Random;
+use super::source::{Content, Phase, Source, Timing};
+use crate::model::{Event, Stream};
+
+/// An event that has yet to get its id and `arrival_ns`.
+pub struct Arrival<'a> {
+    /// On the same clock as event times, and never falling.
+    pub at_ns: i64,
+    pub phase: Option<&'a str>,
+    pub event: Event,
+}
+
+/// An arrival and its place in the order sent. The earliest is the greatest, for the heap.
+struct Delayed<'a>(Arrival<'a>, u64);
+
+impl Ord for Delayed<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.0.at_ns, other.1).cmp(&(self.0.at_ns, self.1))
+    }
+}
+
+impl PartialOrd for Delayed<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Delayed<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1
+    }
+}
+
+impl Eq for Delayed<'_> {}
+
+pub struct Driver<'a> {
+    source: &'a Source,
+    streams: &'a [Stream],
+    phases_left: &'a [Phase],
+    playing: Option<Playing<'a>>,
+    maker: Maker<'a>,
+    gaps: Random,
+    delays: Random,
+    /// The greatest time so far. A row that steps back in time is sent now.
+    now_ns: i64,
+    sent: u64,
+    delayed: BinaryHeap<Delayed<'a>>,
+}
+
+/// The state of the current phase.
+struct Playing<'a> {
+    phase: &'a Phase,
+    /// None lets a file keep its own times.
+    start_ns: Option<i64>,
+    progress: Progress,
+    turn: Turn,
+    delay: Option<Generator>,
+    reader: Option<Reader<'a>>,
+    lap: Lap,
+}
+
+/// One reading of a file that may be looped.
+#[derive(Default)]
+struct Lap {
+    number: u64,
+    rows: u64,
+    /// The first and greatest of the file's own times.
+    first_ns: i64,
+    latest_ns: i64,
+    /// What is added to the file's times.
+    shift_ns: i128,
+}
+
+impl Lap {
+    /// From the first row to one mean gap after the latest, where the next lap starts.
+    fn period_ns(&self) -> i128 {
+        let span_ns = i128::from(self.latest_ns) - i128::from(self.first_ns);
+        span_ns + (span_ns / i128::from(self.rows.max(2) - 1)).max(1)
+    }
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(source: &'a Source, streams: &'a [Stream]) -> Driver<'a> {
+        let random = |purpose| Random::new(source.seed, &format!("{} {purpose}", source.label));
+        let mut driver = Driver {
+            source,
+            streams,
+            phases_left: &source.phases,
+            playing: None,
+            maker: Maker::new(&source.recipes, source.seed, &source.label),
+            gaps: random("gaps"),
+            delays: random("delays"),
+            now_ns: i64::MIN,
+            sent: 0,
+            delayed: BinaryHeap::new(),
+        };
+        driver.begin_phase(source.start_ns);
+        driver
+    }
+
+    fn begin_phase(&mut self, start_ns: Option<i64>) {
+        self.playing = self.phases_left.split_off_first().map(|phase| Playing {
+            phase,
+            start_ns,
+            progress: Progress::default(),
+            turn: Turn::default(),
+            delay: phase.delay.clone(),
+            reader: None,
+            lap: Lap::default(),
+        });
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<Arrival<'a>>> {
+        // Whatever is sent later arrives at `now_ns` or after, so those due by then can go.
+        while self.delayed.peek().is_none_or(|first| first.0.at_ns > self.now_ns) {
+            let Some(arrival) = self.send()? else { break };
+            if self.delayed.is_empty() && arrival.at_ns == self.now_ns {
+                return Ok(Some(arrival));
+            }
+            ensure!(
+                self.delayed.len() < limits::DELAYED_EVENTS,
+                "{} holds back over {} events at once; lower its `delay` or its `rate`",
+                self.source.label,
+                limits::DELAYED_EVENTS
+            );
+            self.sent += 1;
+            self.delayed.push(Delayed(arrival, self.sent));
+        }
+        Ok(self.delayed.pop().map(|delayed| delayed.0))
+    }
+
+    /// The next event in the order sent.
+    #[inline]
+    fn send(&mut self) -> Result<Option<Arrival<'a>>> {
+        while let Some(playing) = &mut self.playing {
+            let phase = playing.phase;
+            let start_ns = i128::from(playing.start_ns.unwrap_or(0));
+            let offset_ns = match &phase.timing {
+                Timing::Clock(clock) => clock.tick(&mut playing.progress, &mut self.gaps),
+                Timing::Written | Timing::AtOnce => Some(0),
+            };
+            let event = match (offset_ns, &phase.content) {
+                (None, _) => None,
+                (Some(offset_ns), Content::Generated(mix)) => {
+                    let time_ns = self.source.fit(start_ns + i128::from(offset_ns))?;
+                    Some(self.maker.make(mix, &mut playing.turn, time_ns)?)
+                }
+                (Some(offset_ns), Content::File { .. }) => match playing.read(self.streams)? {
+                    Some(event) => {
+                        let time_ns = match phase.timing {
+                            Timing::Written => i128::from(event.time_ns) + playing.lap.shift_ns,
+                            _ => start_ns + i128::from(offset_ns),
+                        };
+                        Some(Event { time_ns: self.source.fit(time_ns)?, ..event })
+                    }
+                    None => None,
+                },
+            };
+            let Some(event) = event else {
+                let end_ns = playing.end_ns().max(self.now_ns.into());
+                self.begin_phase(Some(end_ns.try_into().unwrap_or(i64::MAX)));
+                continue;
+            };
+            self.now_ns = self.now_ns.max(event.time_ns);
+            let delay_ns = playing.delay.as_mut().map_or(0, |d| d.duration_ns(&mut self.delays));
+            let at_ns = self.now_ns.saturating_add(delay_ns);
+            return Ok(Some(Arrival { at_ns, phase: phase.name.as_deref(), event }));
+        }
+        Ok(None)
+    }
+}
+
+impl Source {
+    fn fit(&self, time_ns: i128) -> Result<i64> {
+        let fitting = i64::try_from(time_ns).ok().filter(|time_ns| *time_ns < i64::MAX);
+        fitting.with_context(|| {
+            format!("{} runs past the year 2262; shorten it or raise its `rate`", self.label)
+        })
+    }
+}
+
+impl<'a> Playing<'a> {
+    /// The file's next row, going round again where it loops.
+    fn read(&mut self, streams: &'a [Stream]) -> Result<Option<Event>> {
+        let Content::File { file, loops } = &self.phase.content else { return Ok(None) };
+        let lap = &mut self.lap;
+        while lap.number < *loops {
+            let reader = match &mut self.reader {
+                Some(reader) => reader,
+                None => self.reader.insert(file.open(streams)?),
+            };
+            if let Some(event) = reader.next()? {
+                if lap.number == 0 && lap.rows == 0 {
+                    (lap.first_ns, lap.latest_ns) = (event.time_ns, event.time_ns);
+                    let start_ns = self.start_ns.unwrap_or(event.time_ns);
+                    lap.shift_ns = i128::from(start_ns) - i128::from(event.time_ns);
+                }
+                lap.rows += u64::from(lap.number == 0);
+                lap.latest_ns = lap.latest_ns.max(event.time_ns);
+                return Ok(Some(event));
+            }
+            self.reader = None;
+            lap.number = if lap.rows == 0 { *loops } else { lap.number + 1 };
+            lap.shift_ns += lap.period_ns();
+        }
+        Ok(None)
+    }
+
+    fn end_ns(&self) -> i128 {
+        let start_ns = i128::from(self.start_ns.unwrap_or(0));
+        match &self.phase.timing {
+            Timing::Clock(clock) => start_ns + i128::from(clock.elapsed_ns(&self.progress)),
+            Timing::Written if self.lap.rows > 0 => {
+                i128::from(self.lap.first_ns) + self.lap.shift_ns
+            }
+            Timing::Written | Timing::AtOnce => start_ns,
+        }
+    }
+}

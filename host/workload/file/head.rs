@@ -1,0 +1,153 @@
+//! The top of a file, which shows its format, its separator and where its header is.
+
+use anyhow::{Result, bail};
+use foldhash::HashSet;
+
+use super::delimited::{self, Dialect};
+use super::lines::{Location, Text};
+use super::rows::Row;
+use crate::workload::limits;
+
+/// In order of preference, where several fit equally well.
+const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
+pub const FINCOS_PREFIX: &str = "type:";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Delimited,
+    JsonLines,
+    Fincos,
+}
+
+/// The first lines after those that the user skips.
+pub struct Head {
+    text: Text,
+    skipped: u64,
+    pub first_line: String,
+}
+
+pub struct HeadRow {
+    /// Up to the last that is not empty.
+    pub cells: Vec<String>,
+    /// With the empty ones at the end.
+    pub len: usize,
+    /// The lines of the file before the row, and up to its end.
+    pub lines_before: u64,
+    pub lines_through: u64,
+}
+
+/// What a name is compared by: letter case, spaces, hyphens and underscores make no difference.
+pub fn fold(name: &str) -> String {
+    let is_filler =
+        |c: &char| c.is_whitespace() || matches!(c, '_' | '-' | '\u{200b}' | '\u{feff}');
+    name.chars().filter(|c| !is_filler(c)).flat_map(char::to_lowercase).collect()
+}
+
+impl Head {
+    pub fn read(text: &Text, skipped: u64) -> Result<Head> {
+        let mut lines = text.lines()?;
+        let (mut head, mut first_line) = (String::new(), None);
+        let (mut count, mut filled) = (0, 0);
+        while filled < limits::HEAD_LINES && head.len() < 1 << 20 && lines.advance()? {
+            count += 1;
+            if count > skipped {
+                head.extend([&lines.line, "\n"]);
+                if !lines.line.trim().is_empty() {
+                    filled += 1;
+                    first_line.get_or_insert_with(|| lines.line.trim().to_string());
+                }
+            }
+        }
+        let Some(first_line) = first_line else {
+            bail!("{} is empty; it needs a header or rows", text.name);
+        };
+        let location = Location::Inline { bytes: head.as_bytes().into(), lines_before: skipped };
+        Ok(Head { text: Text { location, ..text.clone() }, skipped, first_line })
+    }
+
+    pub fn format(&self) -> Format {
+        let after_bracket = self.first_line.strip_prefix('[').map(str::trim_start);
+        let is_array =
+            after_bracket.is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '[']));
+        let after_brace = self.first_line.strip_prefix('{').map(str::trim_start);
+        if is_array
+            || after_brace.is_some_and(|rest| rest.is_empty() || rest.starts_with(['"', '\'', '}']))
+        {
+            Format::JsonLines
+        } else if self
+            .first_line
+            .split(',')
+            .take(2)
+            .any(|cell| cell.trim().starts_with(FINCOS_PREFIX))
+        {
+            Format::Fincos
+        } else {
+            Format::Delimited
+        }
+    }
+
+    /// The rows under each separator that is possible, leaving out those that it cannot split.
+    pub fn readings(&self, separator: Option<char>, quotes: bool) -> Vec<(Dialect, Vec<HeadRow>)> {
+        let separators = separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
+        let dialects = separators.iter().map(|separator| Dialect { separator: *separator, quotes });
+        dialects.map(|dialect| (dialect, self.rows(dialect))).collect()
+    }
+
+    fn rows(&self, dialect: Dialect) -> Vec<HeadRow> {
+        let Ok(mut lines) = self.text.lines() else { return Vec::new() };
+        let (mut rows, mut row) = (Vec::new(), Row::default());
+        loop {
+            match delimited::read(&mut lines, dialect, &mut row) {
+                Ok(true) => rows.push(HeadRow {
+                    cells: row.texts().take(row.width()).map(str::to_string).collect(),
+                    len: row.cells.len(),
+                    lines_before: row.line - 1,
+                    lines_through: lines.number,
+                }),
+                Ok(false) => return rows,
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// The first row that holds most of the names, and how many rows stand above it.
+    pub fn find_header(
+        &self,
+        names: &[&str],
+        separator: Option<char>,
+        quotes: bool,
+    ) -> Result<(Dialect, HeadRow, u64)> {
+        let names: HashSet<String> = names.iter().map(|name| fold(name)).collect();
+        let mut best = None;
+        for (dialect, rows) in self.readings(separator, quotes) {
+            for (above, row) in rows.into_iter().enumerate() {
+                let cells: HashSet<String> = row.cells.iter().map(|cell| fold(cell)).collect();
+                let found = cells.intersection(&names).count();
+                // Words of a title are no header, so spaces separate only if all names are there.
+                let is_prose = separator.is_none() && dialect.separator == ' ';
+                let merit = (found, !is_prose, usize::MAX - above, row.cells.len());
+                let is_better = best.as_ref().is_none_or(|(best, _)| merit > *best);
+                if is_better && !(is_prose && found < names.len()) {
+                    best = Some((merit, (dialect, row, above as u64)));
+                }
+            }
+        }
+        match best {
+            Some((_, header)) => Ok(header),
+            None => bail!(
+                "{}, line {}: no header can be read; check its quotes, or name the `columns`",
+                self.text.name,
+                self.skipped + 1
+            ),
+        }
+    }
+
+    /// The dialect under which most rows have this many cells.
+    pub fn find_dialect(&self, columns: usize, separator: Option<char>, quotes: bool) -> Dialect {
+        let readings = self.readings(separator, quotes).into_iter().rev();
+        let fitting = |rows: &[HeadRow]| rows.iter().filter(|row| row.len == columns).count();
+        let best =
+            readings.max_by_key(|(_, rows)| (fitting(rows), rows.iter().any(|row| row.len > 1)));
+        best.map_or(Dialect { separator: ',', quotes }, |(dialect, _)| dialect)
+    }
+}

@@ -1,0 +1,86 @@
+//! Numbers, bools and nulls as files spell them.
+
+use std::borrow::Cow;
+
+/// The decimal mark. The other one may then group thousands.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mark {
+    Point,
+    Comma,
+}
+
+pub fn is_null(cell: &str) -> bool {
+    const NULLS: [&str; 15] = [
+        "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil",
+        "\\n", "-", "?",
+    ];
+    !cell.starts_with(|c: char| c.is_ascii_digit())
+        && (NULLS.iter().any(|null| null.eq_ignore_ascii_case(cell)) || matches!(cell, "–" | "—"))
+}
+
+pub fn parse_bool(cell: &str) -> Option<bool> {
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    if is_among(&["true", "t", "yes", "y", "on", "1"]) {
+        Some(true)
+    } else {
+        is_among(&["false", "f", "no", "n", "off", "0"]).then_some(false)
+    }
+}
+
+/// The mark that the cell proves, as `1,5` does and `1,234` does not.
+pub fn evidence(cell: &str) -> Option<Mark> {
+    match (plain(cell, Mark::Point), plain(cell, Mark::Comma)) {
+        (Some(_), None) => Some(Mark::Point),
+        (None, Some(_)) => Some(Mark::Comma),
+        _ => None,
+    }
+}
+
+/// The number as Rust spells it, if it is one under this mark.
+pub fn plain(cell: &str, mark: Mark) -> Option<Cow<'_, str>> {
+    let (decimal, grouping) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
+    let is_plain = |byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'e' | b'E');
+    let text = if cell.bytes().all(|byte| is_plain(byte) || (byte == b'.' && mark == Mark::Point)) {
+        Cow::Borrowed(cell)
+    } else {
+        let unsigned = cell.strip_prefix(['-', '+', '−']).unwrap_or(cell);
+        let sign = if cell.starts_with(['-', '−']) { "-" } else { "" };
+        let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
+        let marks = [grouping, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+        let groups: Vec<&str> = whole.split(marks).collect();
+        if let [first, middle @ .., last] = &groups[..] {
+            // Groups of two in the middle are the Indian way.
+            let is_grouped = (1..=3).contains(&first.len())
+                && !first.starts_with('0')
+                && middle.iter().all(|group| matches!(group.len(), 2 | 3))
+                && last.len() == 3;
+            is_grouped.then_some(())?;
+        }
+        let point = if unsigned.contains(decimal) { "." } else { "" };
+        let text = format!("{sign}{}{point}{fraction}", groups.concat());
+        let digits = groups.iter().chain([&fraction]).flat_map(|part| part.bytes());
+        digits.into_iter().all(is_plain).then_some(Cow::Owned(text))?
+    };
+    text.parse::<f64>().is_ok().then_some(text)
+}
+
+/// A plain number times a factor, if that fits, and whether no fraction was cut off.
+pub fn scale(plain: &str, factor: i64) -> Option<(i64, bool)> {
+    if let Ok(whole) = plain.parse::<i64>() {
+        return Some((whole.checked_mul(factor)?, true));
+    }
+    let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((plain, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let fraction = fraction.trim_end_matches('0');
+    // Further digits are below a nanosecond in any unit, and would overflow.
+    let kept = &fraction[..fraction.len().min(18)];
+    let digits: i128 = format!("{whole}{kept}0").parse().ok()?;
+    let power = exponent.parse::<i32>().ok()?.checked_sub(kept.len() as i32 + 1)?;
+    let (product, ten) =
+        (digits.checked_mul(factor.into())?, 10_i128.checked_pow(power.unsigned_abs())?);
+    let (scaled, rest) = match power < 0 {
+        true => (product / ten, product % ten),
+        false => (product.checked_mul(ten)?, 0),
+    };
+    Some((scaled.try_into().ok()?, rest == 0 && kept.len() == fraction.len()))
+}

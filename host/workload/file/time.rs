@@ -1,0 +1,112 @@
+//! From a written time to nanoseconds since 1970 UTC.
+
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::strtime;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+
+use super::date::{self, Day, Order, Written, Zone};
+
+const EPOCH: Date = Date::constant(1970, 1, 1);
+
+pub const TIME_UNITS: [(&str, i64); 7] = [
+    ("ns", 1),
+    ("us", 1_000),
+    ("ms", 1_000_000),
+    ("s", 1_000_000_000),
+    ("m", 60_000_000_000),
+    ("h", 3_600_000_000_000),
+    ("d", 86_400_000_000_000),
+];
+
+pub const OUT_OF_RANGE: &str = "is outside the years 1678 to 2262";
+
+/// A name such as `Europe/Paris`, or an offset such as `+05:30`.
+pub fn parse_zone(text: &str) -> Option<TimeZone> {
+    TimeZone::get(text).ok().or_else(|| match date::parse(&format!("0:00 {text}"))?.zone {
+        Zone::Offset { seconds } => Some(TimeZone::fixed(Offset::from_seconds(seconds).ok()?)),
+        Zone::Absent | Zone::Named(_) => None,
+    })
+}
+
+/// A time that needs nothing else to be understood.
+pub fn parse_instant_ns(text: &str) -> Option<i64> {
+    Calendar::new(None).instant_ns(&date::parse(text)?, None).ok()
+}
+
+/// Reads the times of one file, in order. Its errors finish a sentence about the cell.
+pub struct Calendar {
+    /// For times that name none. None is UTC.
+    zone: Option<TimeZone>,
+    previous_ns: i64,
+}
+
+impl Calendar {
+    pub fn new(zone: Option<TimeZone>) -> Calendar {
+        Calendar { zone, previous_ns: i64::MIN }
+    }
+
+    pub fn instant_ns(
+        &mut self,
+        written: &Written<'_>,
+        order: Option<Order>,
+    ) -> Result<i64, String> {
+        let date = match written.day {
+            Day::Absent => EPOCH,
+            Day::Known(date) => date,
+            Day::Unordered(numbers) => order.and_then(|order| order.date(numbers)).ok_or(
+                "is no date in the order of day and month that the file has; mend it, or check \
+                 `date_order`",
+            )?,
+        };
+        self.resolve(date.to_datetime(written.time.unwrap_or(Time::midnight())), written.zone)
+    }
+
+    /// Parts that the format leaves out are those of the start of 1970.
+    pub fn formatted_ns(&mut self, text: &str, format: &str) -> Result<i64, String> {
+        let unfit = |error: jiff::Error| format!("does not fit time_format = {format:?} ({error})");
+        let mut parts = strtime::parse(format, text).map_err(unfit)?;
+        if let Some(timestamp) = parts.timestamp() {
+            return timestamp.as_nanosecond().try_into().map_err(|_| OUT_OF_RANGE.into());
+        }
+        if parts.iso_week().or(parts.sunday_based_week()).or(parts.monday_based_week()).is_none() {
+            parts.set_year(parts.year().or(Some(1970))).map_err(unfit)?;
+            if parts.day_of_year().is_none() {
+                parts.set_month(parts.month().or(Some(1))).map_err(unfit)?;
+                parts.set_day(parts.day().or(Some(1))).map_err(unfit)?;
+            }
+        }
+        let zone = match (parts.offset(), parts.iana_time_zone()) {
+            (Some(offset), _) => Zone::Offset { seconds: offset.seconds() },
+            (None, name) => name.map_or(Zone::Absent, Zone::Named),
+        };
+        self.resolve(parts.to_datetime().map_err(unfit)?, zone)
+    }
+
+    fn resolve(&mut self, civil: DateTime, zone: Zone<'_>) -> Result<i64, String> {
+        let civil_ns = civil.duration_since(EPOCH.to_datetime(Time::midnight())).as_nanos();
+        let at = |seconds: i32| civil_ns - i128::from(seconds) * 1_000_000_000;
+        let within = |zone: &TimeZone| match zone.to_ambiguous_timestamp(civil).offset() {
+            AmbiguousOffset::Unambiguous { offset } => Ok(at(offset.seconds())),
+            // Clocks went back, so this time came twice: the first, unless the file is past it.
+            AmbiguousOffset::Fold { before, after } => {
+                let (first, second) = (at(before.seconds()), at(after.seconds()));
+                let previous_ns = i128::from(self.previous_ns);
+                Ok(if previous_ns > first { second } else { first })
+            }
+            AmbiguousOffset::Gap { .. } => {
+                Err("falls in the hour that its zone's clocks skip; check `time_zone`")
+            }
+        };
+        let instant_ns = match (zone, &self.zone) {
+            (Zone::Offset { seconds }, _) => at(seconds),
+            (Zone::Absent, None) => civil_ns,
+            (Zone::Absent, Some(zone)) => within(zone)?,
+            (Zone::Named(name), _) => within(&TimeZone::get(name).map_err(|_| {
+                "ends in no zone that is known; write an offset such as +01:00, or put the ending \
+                 in `time_format` and give `time_zone`"
+            })?)?,
+        };
+        self.previous_ns = instant_ns.try_into().map_err(|_| OUT_OF_RANGE)?;
+        Ok(self.previous_ns)
+    }
+}

@@ -1,0 +1,168 @@
+//! From a definition to a workload: params, streams, sources, queries and pace.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::definition::{Definition, path_params};
+use super::document::{Kind, Node, Parsed};
+use super::source::{Setting, Source};
+use super::template::{Templates, is_template};
+use super::{Pace, Tempo, Workload, limits};
+use crate::model::{Field, Stream, Type};
+use crate::query::{self, Declaration, Network};
+
+const DEFAULT_BATCH_SIZE: usize = 1_000;
+const SETTINGS: [&str; 6] =
+    ["description", "max_delay", "heartbeat", "batch_size", "stream", "pace"];
+const TYPES: [(&str, Type); 4] =
+    [("int", Type::Int), ("float", Type::Float), ("string", Type::String), ("bool", Type::Bool)];
+
+impl Workload {
+    /// Expands the templates, checks the queries and finds the header of each file.
+    ///
+    /// # Errors
+    /// Names the line and column of whatever is unsound, or the param that `set` gets wrong.
+    pub fn load(definition: &Definition) -> Result<Workload> {
+        let root = definition.parse()?;
+        let params = definition.params(&root)?;
+        build(definition, &root, &params).map_err(|fault| definition.locate(fault))
+    }
+
+    /// The event files that it reads, each as written and as found.
+    pub fn files(&self) -> Vec<(String, PathBuf)> {
+        let mut files: Vec<_> = self.sources.iter().flat_map(Source::files).collect();
+        files.sort();
+        files.dedup();
+        files
+    }
+}
+
+fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Workload> {
+    root.allow(&[&SETTINGS[..], &["params", "let", "source", "query"]].concat())?;
+    let seed = params.iter().find(|param| &*param.key == "seed").map_or(Ok(0), Node::int)?;
+    let mut templates = Templates::new(seed);
+    params.iter().for_each(|param| templates.define(param));
+    for value in root.read("let", Node::entries)?.unwrap_or_default() {
+        if params.iter().any(|param| param.key == value.key) {
+            return Err(value.fault(format!("`{}` is a param already; rename one", value.key)));
+        }
+        let value = templates.expand(value, &format!("let {}", value.key), None)?;
+        templates.define(&value);
+    }
+    let settings = SETTINGS.iter().filter_map(|key| root.get(key));
+    let settings = settings.map(|setting| templates.expand(setting, &setting.key, None));
+    let settings = root.with(Kind::Table(settings.collect::<Parsed<_>>()?));
+
+    let streams = streams(&settings)?;
+    let setting = Setting { definition, streams: &streams, seed, path_params: path_params(root) };
+    let sources = sources(root, &mut templates, &setting)?;
+    let mut pace = settings.read("pace", Pace::parse)?.unwrap_or_default();
+    if pace.tempo.is_none() && sources.iter().any(Source::varies_its_rate) {
+        pace.tempo = Some(Tempo::Replay { speed: 1.0 });
+    }
+    let batch_size = settings.read("batch_size", |size| size.count(1..=limits::BATCH_SIZE))?;
+    Ok(Workload {
+        description: settings.read("description", Node::text)?.unwrap_or_default(),
+        params: params.iter().map(|p| Ok((p.key.to_string(), p.text()?))).collect::<Parsed<_>>()?,
+        batch_size: batch_size.map_or(DEFAULT_BATCH_SIZE, |size| size as usize),
+        pace,
+        max_delay_ns: settings.read("max_delay", Node::duration_ns)?,
+        heartbeat_ns: settings.read("heartbeat", Node::duration_ns)?.filter(|ns| *ns > 0),
+        network: network(root, &mut templates, streams)?,
+        origin: definition.origin.clone(),
+        sources,
+        most_arrivals: u64::MAX,
+    })
+}
+
+fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
+    let field = |field: &Node| Ok(Field { name: field.key.to_string(), ty: field.word(&TYPES)? });
+    let stream = |stream: &Node| {
+        let Kind::Table(fields) = &stream.kind else {
+            return Err(stream.fault("a stream's fields go under its name, as in [stream.Trade]"));
+        };
+        if let Some(unnamed) = fields.iter().chain([stream]).find(|node| node.key.is_empty()) {
+            return Err(unnamed.fault("a stream or field needs a name"));
+        }
+        let fields = fields.iter().map(field).collect::<Parsed<_>>()?;
+        Ok(Stream { name: stream.key.to_string(), fields })
+    };
+    match settings.read("stream", Node::entries)? {
+        Some(streams) if !streams.is_empty() => streams.iter().map(stream).collect(),
+        _ => Err(settings.fault(
+            "the workload has no streams; add one, such as [stream.Trade] with price = \"float\"",
+        )),
+    }
+}
+
+/// Visits each table of a list, expanded, as many times as its `count` says.
+fn each_copy<'a>(
+    tables: &'a [Node],
+    most: u64,
+    templates: &mut Templates,
+    mut visit: impl FnMut(&'a Node, Node, Option<u64>) -> Parsed<()>,
+) -> Parsed<()> {
+    let mut total = 0;
+    for (number, table) in tables.iter().enumerate() {
+        let purpose = format!("{} {number}", table.key);
+        let count = table
+            .read("count", |count| templates.expand(count, &purpose, None)?.count(0..=most))?;
+        total += count.unwrap_or(1);
+        if total > most {
+            return Err(table.fault(format!("a workload has at most {most} of [[{}]]", table.key)));
+        }
+        for index in 0..count.unwrap_or(1) {
+            let index = count.map(|_| index);
+            visit(table, templates.expand(table, &purpose, index)?, index)?;
+        }
+    }
+    Ok(())
+}
+
+fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Parsed<Vec<Source>> {
+    let mut sources: Vec<Source> = Vec::new();
+    let mut planned_events = 0.0;
+    each_copy(root.list("source"), limits::SOURCES, templates, |_, table, _| {
+        let source = Source::parse(&table, sources.len(), setting)?;
+        planned_events += source.planned_events();
+        if planned_events > limits::GENERATED_EVENTS as f64 {
+            let most = limits::GENERATED_EVENTS;
+            let remedy = "lower `events`, `rate` or `duration`";
+            return Err(table.fault(format!("a workload makes at most {most} events; {remedy}")));
+        }
+        sources.push(source);
+        Ok(())
+    })?;
+    if sources.is_empty() {
+        let remedy = "add a [[source]] with a `file`, or with `events` to generate";
+        return Err(root.fault(format!("the workload has no events; {remedy}")));
+    }
+    Ok(sources)
+}
+
+fn network(root: &Node, templates: &mut Templates, streams: Vec<Stream>) -> Parsed<Network> {
+    let (mut declarations, mut places) = (Vec::new(), Vec::new());
+    each_copy(root.list("query"), limits::QUERIES, templates, |written, query, index| {
+        query.allow(&["name", "text", "count", "emit", "start", "stop"])?;
+        let is_templated = written.read("name", Node::text)?.is_some_and(|name| is_template(&name));
+        let name = match (query.read("name", Node::text)?, index) {
+            (Some(name), Some(index)) if !is_templated => format!("{name}{index}"),
+            (Some(name), _) => name,
+            (None, _) => format!("q{}", declarations.len()),
+        };
+        let text = query.get("text").ok_or_else(|| query.fault("a query needs its `text`"))?;
+        let start_ns = query.read("start", Node::duration_ns)?;
+        let stop_ns = query.read("stop", Node::duration_ns)?;
+        if let Some(stop) = query.get("stop").filter(|_| stop_ns <= start_ns.or(Some(0))) {
+            return Err(stop.expected("after `start`"));
+        }
+        let emit = query.read("emit", Node::flag)?.unwrap_or(true);
+        let text = text.text()?.trim().to_string();
+        declarations.push(Declaration { name, text, emit, start_ns, stop_ns });
+        places.push(written.get("text").unwrap_or(written));
+        Ok(())
+    })?;
+    query::check(streams, &declarations)
+        .map_err(|error| places.get(error.query).unwrap_or(&root).fault(&error))
+}

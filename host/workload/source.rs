@@ -1,0 +1,183 @@
+//! A `[[source]]` table: phases that follow one another, each generated or read from a file.
+
+use std::path::PathBuf;
+
+use super::clock::{self, Clock};
+use super::definition::Definition;
+use super::document::{Kind, Node, Parsed};
+use super::file::{self, EventFile};
+use super::generator::{self, Generator, Mix, Recipes};
+use super::limits;
+use crate::model::Stream;
+
+const OWN_KEYS: [&str; 3] = ["count", "start", "phase"];
+const PHASE_KEYS: [&str; 4] = ["name", "stream", "delay", "loops"];
+/// A phase that gives one key of a group inherits none of the others.
+const ALTERNATIVES: [&[&str]; 2] = [&["stream", "stream_column", "mix", "cycle"], &file::CONTENTS];
+
+/// What a source needs to know of its workload.
+pub struct Setting<'a> {
+    pub definition: &'a Definition,
+    pub streams: &'a [Stream],
+    pub seed: i64,
+    pub path_params: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// How errors and random streams name it.
+    pub label: String,
+    pub seed: i64,
+    pub start_ns: Option<i64>,
+    pub phases: Vec<Phase>,
+    pub recipes: Recipes,
+}
+
+#[derive(Clone, Debug)]
+pub struct Phase {
+    /// None for a source that is not divided into phases.
+    pub name: Option<String>,
+    pub content: Content,
+    pub timing: Timing,
+    pub delay: Option<Generator>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content {
+    Generated(Mix),
+    File { file: Box<EventFile>, loops: u64 },
+}
+
+#[derive(Clone, Debug)]
+pub enum Timing {
+    Clock(Clock),
+    /// The file's own times.
+    Written,
+    /// All at the start, as for a reference table.
+    AtOnce,
+}
+
+impl Source {
+    pub fn parse(table: &Node, number: usize, setting: &Setting<'_>) -> Parsed<Source> {
+        let keys = [&PHASE_KEYS[..], &clock::KEYS, &generator::KEYS, &file::CONTENTS, &file::KEYS];
+        let keys = keys.concat();
+        table.allow(&[&keys[..], &OWN_KEYS].concat())?;
+        let mut source = Source {
+            label: format!("source {}", number + 1),
+            seed: setting.seed,
+            start_ns: table.read("start", parse_start_ns)?,
+            phases: Vec::new(),
+            recipes: Recipes::default(),
+        };
+        for (number, phase) in table.list("phase").iter().enumerate() {
+            phase.allow(&keys)?;
+            let name = phase.read("name", Node::text)?.unwrap_or(format!("phase {}", number + 1));
+            source.add_phase(Some(name), &inherit(phase, table)?, &[phase, table], setting)?;
+        }
+        if source.phases.is_empty() {
+            source.add_phase(None, table, &[table], setting)?;
+        }
+        Ok(source)
+    }
+
+    /// `table` has the inherited keys too, and `layers` are the tables as written, innermost first.
+    fn add_phase(
+        &mut self,
+        name: Option<String>,
+        table: &Node,
+        layers: &[&Node],
+        setting: &Setting<'_>,
+    ) -> Parsed<()> {
+        let (content, timing) = if let Some(contents) = table.one_of(&file::CONTENTS)? {
+            layers[0].forbid(&generator::KEYS, "is for generated events, and this is a file")?;
+            let file = Box::new(EventFile::parse(table, contents, setting)?);
+            let timing = if file.has_times() {
+                let reason = "would replace the file's times; remove it, or else `time` and \
+                              `time_unit`. To change only the speed of a paced run, use [pace]";
+                layers[0].forbid(&clock::KEYS, reason)?;
+                Timing::Written
+            } else if clock::KEYS.iter().any(|key| table.get(key).is_some()) {
+                Timing::Clock(Clock::parse(table)?)
+            } else if self.start_ns.is_some() || name.is_some() {
+                Timing::AtOnce
+            } else {
+                return Err(table.fault(
+                    "the rows need times: name their column with `time`, give a `rate` in events \
+                     a second, or put them all at one `start`",
+                ));
+            };
+            let loops = table.read("loops", |loops| loops.count(1..=limits::LOOPS))?.unwrap_or(1);
+            (Content::File { file, loops }, timing)
+        } else {
+            let reason = "is for reading events; add `file`, or remove it";
+            layers[0].forbid(&[&file::KEYS[..], &["loops"]].concat(), reason)?;
+            let clock = Clock::parse(table)?;
+            if clock.expected_events().is_none() {
+                let remedy = "give a `file` to read, or `events` or a `duration` to generate";
+                return Err(table.fault(format!("the source has no events; {remedy}")));
+            }
+            let is_pause = clock.expected_events() == Some(0.0);
+            let mix = match is_pause {
+                true => Mix::default(),
+                false => Mix::parse(table, layers, setting.streams, &mut self.recipes)?,
+            };
+            (Content::Generated(mix), Timing::Clock(clock))
+        };
+        let delay = table.read("delay", Generator::parse_duration)?;
+        self.phases.push(Phase { name, content, timing, delay });
+        Ok(())
+    }
+
+    fn clocks(&self) -> impl Iterator<Item = &Clock> {
+        self.phases.iter().filter_map(|phase| match &phase.timing {
+            Timing::Clock(clock) => Some(clock),
+            Timing::Written | Timing::AtOnce => None,
+        })
+    }
+
+    fn event_files(&self) -> impl Iterator<Item = &EventFile> {
+        self.phases.iter().filter_map(|phase| match &phase.content {
+            Content::File { file, .. } => Some(&**file),
+            Content::Generated(_) => None,
+        })
+    }
+
+    /// As far as is known without reading files.
+    pub fn planned_events(&self) -> f64 {
+        self.clocks().filter_map(Clock::expected_events).sum()
+    }
+
+    pub fn varies_its_rate(&self) -> bool {
+        self.phases.iter().any(|phase| phase.name.is_some()) || self.clocks().any(Clock::is_ramp)
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (String, PathBuf)> {
+        self.event_files().filter_map(EventFile::path)
+    }
+
+    pub fn title_lines(&self) -> u64 {
+        self.event_files().map(EventFile::title_lines).sum()
+    }
+}
+
+/// The phase with those keys of its source that it does not give itself.
+fn inherit(phase: &Node, source: &Node) -> Parsed<Node> {
+    let is_given = |key: &str| {
+        let group = ALTERNATIVES.iter().find(|group| group.contains(&key));
+        group.copied().unwrap_or(&[key]).iter().any(|key| phase.entry(key).is_some())
+    };
+    let inherited =
+        source.entries()?.iter().filter(|e| !OWN_KEYS.contains(&&*e.key) && !is_given(&e.key));
+    Ok(phase.with(Kind::Table(phase.entries()?.iter().chain(inherited).cloned().collect())))
+}
+
+fn parse_start_ns(start: &Node) -> Parsed<i64> {
+    let instant = start.duration_ns().ok().or(file::parse_instant_ns(&start.text()?));
+    instant.ok_or_else(|| start.expected("a time such as 2024-01-31T09:00:00Z, or a duration"))
+}
+
+/// The number of the stream that `name`, written at `place`, stands for.
+pub fn stream_number(place: &Node, name: &str, streams: &[Stream]) -> Parsed<usize> {
+    let names = || streams.iter().map(|stream| stream.name.as_str());
+    names().position(|known| known == name).ok_or_else(|| place.unknown("stream", name, names()))
+}

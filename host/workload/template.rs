@@ -1,0 +1,241 @@
+//! Expands the Jinja templates in a workload's values, within a budget of fuel and size.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use minijinja::value::{Value, ValueKind};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
+
+use super::document::{Fault, Kind, Node, Parsed};
+use super::limits;
+use super::random::{Random, Zipf};
+use crate::query::{quote_name, quote_string};
+
+/// The functions that draw at random.
+pub const DRAWS: [&str; 7] =
+    ["randint", "uniform", "normal", "exponential", "zipf", "choice", "shuffle"];
+
+/// Keys that hold events, whose text is data and never a template.
+const VERBATIM: [&str; 2] = ["csv", "jsonl"];
+
+/// What templates share with the functions that they call.
+struct Shared {
+    random: Random,
+    last_printed: Value,
+}
+
+pub struct Templates {
+    environment: Environment<'static>,
+    shared: Arc<Mutex<Shared>>,
+    seed: i64,
+    fuel_left: u64,
+    bytes_left: usize,
+}
+
+pub fn is_template(text: &str) -> bool {
+    text.contains("{{") || text.contains("{%")
+}
+
+/// The expression, if the text is a single `{{ expression }}`.
+fn sole_expression(text: &str) -> Option<&str> {
+    let inside = text.trim().strip_prefix("{{")?.strip_suffix("}}")?;
+    (!is_template(inside)).then_some(inside)
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Templates {
+    pub fn new(seed: i64) -> Templates {
+        let random = Random::new(seed, "");
+        let shared = Arc::new(Mutex::new(Shared { random, last_printed: Value::UNDEFINED }));
+        let mut environment = Environment::new();
+        environment.set_undefined_behavior(UndefinedBehavior::Strict);
+        environment.set_auto_escape_callback(|_| AutoEscape::None);
+        environment.set_fuel(Some(limits::FUEL_PER_TEMPLATE));
+        environment.set_recursion_limit(100);
+        // No template has the empty name, so `include`, `import` and `extends` find nothing.
+        environment.set_path_join_callback(|_, _| "".into());
+        let printed = shared.clone();
+        environment.set_formatter(move |output, state, value| {
+            lock(&printed).last_printed = value.clone();
+            match value.kind() {
+                ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
+                _ => minijinja::escape_formatter(output, state, value),
+            }
+        });
+        environment.add_filter("quote", |text: &str| quote_string(text).to_string());
+        environment.add_filter("name", |text: &str| quote_name(text).to_string());
+        add_draws(&mut environment, &shared);
+        let (fuel_left, bytes_left) = (limits::FUEL_PER_WORKLOAD, limits::EXPANDED_BYTES);
+        Templates { environment, shared, seed, fuel_left, bytes_left }
+    }
+
+    /// Gives later templates the value under its key.
+    pub fn define(&mut self, node: &Node) {
+        self.environment.add_global(node.key.to_string(), to_value(node));
+    }
+
+    /// The value with its templates expanded. `purpose` seeds the draws, and `index` is `i`.
+    pub fn expand(&mut self, node: &Node, purpose: &str, index: Option<u64>) -> Parsed<Node> {
+        lock(&self.shared).random = Random::new(self.seed, &format!("{purpose} {index:?}"));
+        self.expand_within(node, &Value::from_pairs(index.map(|index| ("i", index))))
+    }
+
+    fn expand_within(&mut self, node: &Node, scope: &Value) -> Parsed<Node> {
+        let mut each = |nodes: &[Node]| -> Parsed<Vec<Node>> {
+            nodes.iter().map(|node| self.expand_within(node, scope)).collect()
+        };
+        let kind = match &node.kind {
+            Kind::Text(text) if is_template(text) && !VERBATIM.contains(&&*node.key) => {
+                let value = self.render(node, text, scope)?;
+                return self.adopt(node, &value, 0);
+            }
+            Kind::List(items) => Kind::List(each(items)?),
+            Kind::Table(entries) => Kind::Table(each(entries)?),
+            kind => kind.clone(),
+        };
+        self.charge(node.with(kind))
+    }
+
+    fn render(&mut self, node: &Node, text: &str, scope: &Value) -> Parsed<Value> {
+        if self.environment.get_template(text).is_err() {
+            let added = self.environment.add_template_owned(text.to_string(), text.to_string());
+            added.map_err(|error| self.explain(node, text, &error))?;
+        }
+        let rendered = (self.environment.get_template(text))
+            .and_then(|template| template.render_captured(scope))
+            .map_err(|error| self.explain(node, text, &error))?;
+        let (used, _) = rendered.state().fuel_levels().unwrap_or_default();
+        self.fuel_left = self.fuel_left.checked_sub(used).ok_or_else(|| {
+            let most = limits::FUEL_PER_WORKLOAD;
+            node.fault(format!("the templates take more than {most} steps in all; shorten them"))
+        })?;
+        Ok(match sole_expression(text) {
+            Some(_) => lock(&self.shared).last_printed.clone(),
+            None => Value::from(rendered.into_output()),
+        })
+    }
+
+    fn explain(&self, node: &Node, text: &str, error: &Error) -> Fault {
+        let known = || self.environment.globals().map(|(name, _)| name);
+        let culprit = error.range().and_then(|range| text.get(range)).unwrap_or_default();
+        if error.kind() == ErrorKind::UndefinedError
+            && let Ok(template) = self.environment.get_template(text)
+            && let Some(name) = (template.undeclared_variables(false).iter())
+                .filter(|name| known().all(|known| known != *name))
+                .min_by_key(|name| (*name == "i", !culprit.contains(*name), *name))
+        {
+            return match name.as_str() {
+                "i" => node.fault("`i` exists only in a query or source that has a `count`"),
+                _ => node.unknown("param", name, known()),
+            };
+        }
+        let fault = match error.kind() {
+            ErrorKind::OutOfFuel => {
+                format!("it takes more than {} steps; shorten it", limits::FUEL_PER_TEMPLATE)
+            }
+            ErrorKind::TemplateNotFound => "a template cannot include another".to_string(),
+            kind => error.detail().map_or(kind.to_string(), |detail| format!("{kind}: {detail}")),
+        };
+        let line = text.lines().nth(error.line().unwrap_or(1).saturating_sub(1)).unwrap_or(text);
+        let line = crate::text::excerpt(line.trim(), 100);
+        node.fault(format!("in the template of `{}`, at `{line}`: {fault}", node.key))
+    }
+
+    fn adopt(&mut self, place: &Node, value: &Value, depth: usize) -> Parsed<Node> {
+        if depth > limits::NESTING {
+            return Err(place.fault(format!("a value is nested over {} deep", limits::NESTING)));
+        }
+        let items = || value.try_iter().map_err(|error| place.fault(error));
+        let kind = match value.kind() {
+            ValueKind::None | ValueKind::Undefined => Kind::Text(String::new()),
+            ValueKind::Bool => Kind::Bool(value.is_true()),
+            ValueKind::Number if value.is_integer() => Kind::Int(
+                value.as_i64().ok_or_else(|| place.fault(format!("{value} is over 64 bits")))?,
+            ),
+            ValueKind::Number => {
+                Kind::Float(f64::try_from(value.clone()).map_err(|error| place.fault(error))?)
+            }
+            ValueKind::Seq | ValueKind::Iterable => Kind::List(
+                items()?.map(|item| self.adopt(place, &item, depth + 1)).collect::<Parsed<_>>()?,
+            ),
+            ValueKind::Map => Kind::Table(
+                items()?
+                    .map(|key| {
+                        let item = value.get_item(&key).unwrap_or_default();
+                        let node = self.adopt(place, &item, depth + 1)?;
+                        Ok(Node { key: key.to_string().into(), ..node })
+                    })
+                    .collect::<Parsed<_>>()?,
+            ),
+            _ => Kind::Text(value.to_string()),
+        };
+        self.charge(place.with(kind))
+    }
+
+    fn charge(&mut self, node: Node) -> Parsed<Node> {
+        let text_bytes = if let Kind::Text(text) = &node.kind { text.len() } else { 0 };
+        self.bytes_left =
+            self.bytes_left.checked_sub(size_of::<Node>() + text_bytes).ok_or_else(|| {
+                let most = limits::EXPANDED_BYTES >> 20;
+                node.fault(format!("the workload expands to over {most} MiB; lower its counts"))
+            })?;
+        Ok(node)
+    }
+}
+
+fn to_value(node: &Node) -> Value {
+    match &node.kind {
+        Kind::Text(text) => Value::from(text),
+        Kind::Int(number) => Value::from(*number),
+        Kind::Float(number) => Value::from(*number),
+        Kind::Bool(flag) => Value::from(*flag),
+        Kind::List(items) => Value::from(items.iter().map(to_value).collect::<Vec<_>>()),
+        Kind::Table(entries) => {
+            Value::from_pairs(entries.iter().map(|entry| (&*entry.key, to_value(entry))))
+        }
+    }
+}
+
+fn add_draws(environment: &mut Environment<'static>, shared: &Arc<Mutex<Shared>>) {
+    fn insist(holds: bool, rule: &'static str) -> Result<(), Error> {
+        if holds { Ok(()) } else { Err(Error::new(ErrorKind::InvalidOperation, rule)) }
+    }
+    let state = shared.clone();
+    environment.add_function("randint", move |low: i64, high: i64| {
+        insist(low <= high, "randint(low, high) needs low <= high")
+            .map(|()| lock(&state).random.int(low, high))
+    });
+    let state = shared.clone();
+    environment
+        .add_function("uniform", move |low: f64, high: f64| lock(&state).random.uniform(low, high));
+    let state = shared.clone();
+    environment.add_function("normal", move |mean: f64, deviation: f64| {
+        lock(&state).random.normal(mean, deviation)
+    });
+    let state = shared.clone();
+    environment.add_function("exponential", move |mean: f64| lock(&state).random.exponential(mean));
+    let state = shared.clone();
+    environment.add_function("zipf", move |n: u64, skew: f64| {
+        let rule = "zipf(n, skew) needs n >= 1 and a skew from 0 to 100";
+        insist(n >= 1 && (0.0..=100.0).contains(&skew), rule)
+            .map(|()| Zipf::new(n, skew).draw(&mut lock(&state).random))
+    });
+    let state = shared.clone();
+    environment.add_function("choice", move |list: Value| {
+        let len = list.len().unwrap_or(0);
+        insist(len > 0 && list.kind() != ValueKind::Map, "choice(list) needs a list with items")?;
+        let index = lock(&state).random.index(len);
+        list.get_item_by_index(index)
+    });
+    let state = shared.clone();
+    environment.add_function("shuffle", move |list: Value| {
+        let most = limits::FUEL_PER_TEMPLATE as usize;
+        let mut items: Vec<Value> = list.try_iter()?.take(most).collect();
+        for last in (1..items.len()).rev() {
+            items.swap(last, lock(&state).random.index(last + 1));
+        }
+        Ok::<_, Error>(items)
+    });
+}
