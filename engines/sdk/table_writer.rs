@@ -131,16 +131,29 @@ impl<'a> TableWriter<'a> {
         }
     }
 
+    /// The table as written so far, whose query is not yet set.
+    pub fn view(&mut self) -> ResultTable<'_> {
+        let table = self.write_header();
+        let bytes = cast_slice(&self.buffer.words[table]);
+        ResultTable::read_all(bytes).next().expect("a table has a header")
+    }
+
+    #[inline]
+    fn write_header(&mut self) -> Range<usize> {
+        let table = self.buffer.used..self.end;
+        self.buffer.words[table.start] = pair(0, self.rows);
+        self.buffer.words[table.start + 1] = pair(self.columns, table.len() * 8);
+        table
+    }
+
     /// Gives the table to each of `queries` as its results, split if one `emit` cannot carry it.
     ///
     /// # Panics
     /// If a single result is larger than 16 MiB.
     #[inline]
-    pub fn finish(self, queries: &[u32]) {
-        let TableWriter { buffer, rows, columns, end } = self;
-        let mut table = buffer.used..end;
-        buffer.words[table.start] = pair(0, rows);
-        buffer.words[table.start + 1] = pair(columns, table.len() * 8);
+    pub fn finish(mut self, queries: &[u32]) {
+        let mut table = self.write_header();
+        let TableWriter { buffer, rows, end, .. } = self;
         if end > MAX_EMIT_WORDS {
             return halve(buffer, table, queries);
         }

@@ -26,6 +26,15 @@ impl ExactSum {
         }
     }
 
+    /// Takes out all the terms of `other`.
+    #[inline]
+    pub fn subtract(&mut self, other: &ExactSum) {
+        other.ordinary.0.iter().for_each(|part| self.ordinary.add(-part));
+        for part in other.huge.iter().flat_map(|huge| &huge.0) {
+            self.huge.get_or_insert_default().add(-part);
+        }
+    }
+
     /// The sum, rounded once, and then divided. It is infinite if it does not fit in a float.
     #[inline]
     pub fn divided_by(&self, divisor: f64) -> f64 {

@@ -57,7 +57,12 @@ impl Conditions {
     }
 
     /// The key under which an event meets the other side, or none if it can pair with nothing.
-    pub fn key<'a>(&self, nodes: &'a [Node], side: usize, event: &'a Event) -> Option<KeyOf<'a>> {
+    pub(crate) fn key<'a>(
+        &self,
+        nodes: &'a [Node],
+        side: usize,
+        event: &'a Event,
+    ) -> Option<KeyOf<'a>> {
         let key = all_hold(nodes, &self.own[side], event)
             .then(|| key_of(nodes, &self.keys[side], event))?;
         (!key.iter().any(Value::is_null)).then_some(key)

@@ -1,0 +1,8 @@
+//! Expressions over whole columns, shared by all the queries that read one table.
+
+mod evaluator;
+mod graph;
+mod kernels;
+
+pub use evaluator::{Evaluator, Frame, Operand};
+pub use graph::{Graph, Id, Op, raw_leaf};

@@ -1,0 +1,106 @@
+//! The filters and expressions that the operators with state share, stream by stream.
+
+use std::collections::BTreeMap;
+
+use cepbench_sdk::queries::{Expr, Operation, Query, ValueType};
+
+use crate::expr::{Evaluator, Graph, Id, raw_leaf};
+use crate::index::{Condition, FilterId, Index};
+use crate::reorder::Settled;
+
+/// The events of one stream that pass one filter, and the key of each.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Feed {
+    pub stream: usize,
+    filter: FilterId,
+    pub key: Vec<Id>,
+}
+
+pub struct Feeds {
+    streams: Vec<(Graph, Index)>,
+    /// By query, the streams and filters that it uses.
+    held: BTreeMap<u32, Vec<(usize, FilterId)>>,
+}
+
+/// One stream's settled events in one call.
+pub struct Input<'a> {
+    pub values: Evaluator<'a>,
+    pub places: &'a [u64],
+    index: &'a Index,
+}
+
+pub struct Inputs<'a> {
+    /// By stream number.
+    streams: Vec<Option<Input<'a>>>,
+    pub watermark_ns: i64,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn stream(&self, stream: usize) -> Option<&Input<'a>> {
+        self.streams[stream].as_ref()
+    }
+
+    /// None if the feed has no event in this call.
+    pub fn of(&self, feed: &Feed) -> Option<(&Input<'a>, &'a [u32])> {
+        let input = self.stream(feed.stream)?;
+        let selection = input.index.selection(feed.filter);
+        (!selection.is_empty()).then_some((input, selection))
+    }
+}
+
+impl Feeds {
+    pub fn new(streams: usize) -> Feeds {
+        Feeds { streams: (0..streams).map(|_| Default::default()).collect(), held: BTreeMap::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.held.is_empty()
+    }
+
+    pub fn reads(&self, stream: u32) -> bool {
+        !self.streams[stream as usize].1.is_empty()
+    }
+
+    pub fn graph(&mut self, stream: usize) -> &mut Graph {
+        &mut self.streams[stream].0
+    }
+
+    /// Adds expressions that read one event.
+    pub fn exprs(&mut self, stream: usize, query: &Query, exprs: &[Expr]) -> Vec<Id> {
+        let graph = self.graph(stream);
+        exprs.iter().map(|&expr| graph.add(&query.nodes, expr, &mut raw_leaf)).collect()
+    }
+
+    /// Adds an expression that is one attribute of an event.
+    pub fn leaf(&mut self, stream: usize, leaf: &Operation, value_type: ValueType) -> Id {
+        self.graph(stream).intern(raw_leaf(leaf, value_type), value_type)
+    }
+
+    /// The events between the query's start and stop that pass all of `parts`.
+    pub fn add(&mut self, stream: usize, query: &Query, parts: &[Expr], key: Vec<Id>) -> Feed {
+        let parts = self.exprs(stream, query, parts);
+        let (graph, index) = &mut self.streams[stream];
+        let condition = Condition::new(graph, &parts, [query.start, query.stop]);
+        let filter = index.add(graph, condition);
+        self.held.entry(query.id).or_default().push((stream, filter));
+        Feed { stream, filter, key }
+    }
+
+    pub fn remove(&mut self, query: u32) {
+        for (stream, filter) in self.held.remove(&query).unwrap_or_default() {
+            let (graph, index) = &mut self.streams[stream];
+            index.release(graph, filter);
+        }
+    }
+
+    pub fn run<'a>(&'a mut self, settled: &'a [Settled<'a>], watermark_ns: i64) -> Inputs<'a> {
+        let mut settled = settled.iter().peekable();
+        let streams = (0..).zip(&mut self.streams).map(|(stream, (graph, index))| {
+            let Settled { table, places } = settled.next_if(|next| next.table.stream == stream)?;
+            let values = Evaluator::new(graph, table.into());
+            index.run(&values);
+            Some(Input { values, places, index })
+        });
+        Inputs { streams: streams.collect(), watermark_ns }
+    }
+}

@@ -1,0 +1,97 @@
+use super::{FilterId, Matches};
+use crate::column::ints;
+use crate::column::select::{Interval, drop_nulls, narrow, scan};
+use crate::expr::{Evaluator, Id};
+
+/// Up to this many intervals, testing each costs less than searching among them.
+const FEW_INTERVALS: usize = 8;
+/// Testing each also wins once a row is in more than one of this many.
+const DENSE: u64 = 8;
+
+/// The filters that begin with an interval of one expression.
+pub struct Intervals {
+    pub expr: Id,
+    entries: Vec<(Interval, FilterId)>,
+    /// Made when first needed after a change.
+    chains: Vec<Chain>,
+    /// As the last batch showed.
+    is_dense: bool,
+}
+
+/// Intervals whose lows and highs both rise, so that those around any value lie side by side.
+#[derive(Default)]
+struct Chain {
+    lows: Vec<i64>,
+    highs: Vec<(i64, FilterId)>,
+}
+
+impl Intervals {
+    pub fn new(expr: Id) -> Intervals {
+        Intervals { expr, entries: Vec::new(), chains: Vec::new(), is_dense: false }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    pub fn add(&mut self, interval: Interval, filter: FilterId) {
+        self.entries.push((interval, filter));
+        self.chains.clear();
+    }
+
+    pub fn remove(&mut self, filter: FilterId) {
+        self.entries.retain(|entry| entry.1 != filter);
+        self.chains.clear();
+    }
+
+    /// Gives each filter the rows of `selection` that are in its interval.
+    pub fn run(&mut self, values: &Evaluator<'_>, selection: &[u32], matches: &mut Matches) {
+        let operand = values.whole(self.expr);
+        let column = operand.view();
+        let numbers = ints(&column);
+        let mut found = 0;
+        if self.entries.len() <= FEW_INTERVALS || self.is_dense {
+            for &(interval, filter) in &self.entries {
+                found += matches.add(filter, |rows| {
+                    if selection.len() == numbers.len() {
+                        scan(numbers, interval, rows);
+                    } else {
+                        selection.clone_into(rows);
+                        narrow(rows, |_, row| interval.contains(numbers[row]));
+                    }
+                    drop_nulls(rows, &column);
+                });
+            }
+        } else {
+            for chain in self.chains() {
+                for &row in selection.iter().filter(|&&row| !column.is_null(row as usize)) {
+                    let number = numbers[row as usize];
+                    let begun = chain.lows.partition_point(|&low| low <= number);
+                    let around = chain.highs[..begun].iter().rev();
+                    for &(_, filter) in around.take_while(|(high, _)| *high >= number) {
+                        matches.push(filter, row);
+                        found += 1;
+                    }
+                }
+            }
+        }
+        self.is_dense = found as u64 * DENSE > selection.len() as u64 * self.entries.len() as u64;
+    }
+
+    fn chains(&mut self) -> &[Chain] {
+        if self.chains.is_empty() {
+            self.entries.sort();
+            for &(Interval { low, high }, filter) in &self.entries {
+                // The chains' last highs fall, so this is the first chain that can take it.
+                let is_too_high = |chain: &Chain| chain.highs.last().is_some_and(|l| l.0 > high);
+                let place = self.chains.partition_point(is_too_high);
+                if place == self.chains.len() {
+                    self.chains.push(Chain::default());
+                }
+                self.chains[place].lows.push(low);
+                self.chains[place].highs.push((high, filter));
+            }
+        }
+        &self.chains
+    }
+}

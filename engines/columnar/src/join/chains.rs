@@ -1,0 +1,155 @@
+use super::pairs::Pairs;
+use super::{LEFT, Matcher, RIGHT, places};
+use crate::dictionary::{Dictionary, UNKNOWN};
+use crate::feeds::{Feed, Inputs};
+use crate::keys::Keys;
+use crate::selects::Sink;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    DurationNs(i64),
+    Events(i64),
+}
+
+/// A hash join. Each side's events with one key form a chain, from the newest back.
+pub struct Chains {
+    reach: Reach,
+    keys: Dictionary,
+    /// By key number and side, the serial of the newest event.
+    heads: Vec<[u64; 2]>,
+    sides: [Side; 2],
+}
+
+struct Side {
+    /// One for each row of the log.
+    links: Vec<Link>,
+    /// The serial of the log's first row. Serials count logged events from 1.
+    first_serial: u64,
+    /// The number of the stream's events before this call, whether they passed the filter or not.
+    seen: i64,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    /// The event's time, or for `n EVENTS` its number in its stream.
+    clock: i64,
+    /// The serial of the event before it with the same key.
+    previous: u64,
+}
+
+impl Side {
+    /// The row and link of an event, unless its clock is below `horizon`.
+    #[inline]
+    fn live(&self, serial: u64, horizon: i64) -> Option<(usize, Link)> {
+        let row = serial.checked_sub(self.first_serial)? as usize;
+        Some((row, self.links[row])).filter(|(_, link)| link.clock >= horizon)
+    }
+}
+
+/// The number of the key of each of a feed's events, or [`UNKNOWN`] where it has a null.
+pub fn key_numbers(inputs: &Inputs<'_>, feed: &Feed, dictionary: &mut Dictionary) -> Vec<u32> {
+    let mut numbers = Vec::new();
+    if let Some((input, selection)) = inputs.of(feed) {
+        let keys = Keys::at(&input.values, &feed.key, selection);
+        dictionary.insert(&keys, &mut numbers);
+        if keys.may_have_nulls() {
+            (0..numbers.len())
+                .filter(|&row| keys.has_null(row))
+                .for_each(|row| numbers[row] = UNKNOWN);
+        }
+    }
+    numbers
+}
+
+impl Chains {
+    pub fn new(reach: Reach) -> Chains {
+        let sides = [(); 2].map(|()| Side { links: Vec::new(), first_serial: 1, seen: 0 });
+        Chains { reach, keys: Dictionary::default(), heads: Vec::new(), sides }
+    }
+
+    /// Adds a link for each new event, not yet in a chain.
+    fn add_links(&mut self, inputs: &Inputs<'_>, feeds: &[Feed; 2]) {
+        for (side, feed) in self.sides.iter_mut().zip(feeds) {
+            let Some((input, selection)) = inputs.of(feed) else { continue };
+            side.links.extend(selection.iter().map(|&row| {
+                let clock = match self.reach {
+                    Reach::DurationNs(_) => input.values.frame.times_ns[row as usize],
+                    Reach::Events(_) => side.seen + i64::from(row),
+                };
+                Link { clock, previous: 0 }
+            }));
+        }
+    }
+
+    /// Drops the events that no later one can reach, and the keys that have no other.
+    fn forget(&mut self, pairs: &mut Pairs, watermark_ns: i64) {
+        let horizons = self.sides.each_ref().map(|side| match self.reach {
+            Reach::DurationNs(ns) => watermark_ns.saturating_sub(ns - 1),
+            Reach::Events(count) => side.seen - count,
+        });
+        for ((side, log), horizon) in self.sides.iter_mut().zip(&mut pairs.logs).zip(horizons) {
+            let dropped = log.trim(side.links.partition_point(|link| link.clock < horizon));
+            side.links.drain(..dropped);
+            side.first_serial += dropped as u64;
+        }
+        self.keys.sweep(|key| {
+            let is_live =
+                |side: usize| self.sides[side].live(self.heads[key][side], horizons[side]);
+            is_live(LEFT).or(is_live(RIGHT)).is_none()
+        });
+    }
+}
+
+impl Matcher for Chains {
+    fn run(&mut self, inputs: &Inputs<'_>, pairs: &mut Pairs, sink: &mut Sink<'_>) {
+        let first = pairs.append(inputs);
+        self.add_links(inputs, &pairs.feeds);
+        let feeds = pairs.feeds.each_ref();
+        let numbers = feeds.map(|feed| key_numbers(inputs, feed, &mut self.keys));
+        self.heads.resize(self.keys.bound(), [0; 2]);
+        let stream_places =
+            feeds.map(|feed| inputs.stream(feed.stream).map_or(&[][..], |it| it.places));
+        let places = feeds.map(|feed| places(inputs, feed));
+
+        // For each side, how many of its new events and of its stream's have gone by.
+        let (mut taken, mut passed) = ([0; 2], [0; 2]);
+        while taken != [places[LEFT].len(), places[RIGHT].len()] {
+            let next =
+                [LEFT, RIGHT].map(|side| *places[side].get(taken[side]).unwrap_or(&u64::MAX));
+            // In a self-join the event pairs on both sides before it joins a chain on either.
+            let standing =
+                usize::from(next[LEFT] > next[RIGHT])..=usize::from(next[LEFT] >= next[RIGHT]);
+            for side in standing.clone() {
+                let (other, row) = (1 - side, first[side] + taken[side]);
+                let horizon = match self.reach {
+                    Reach::DurationNs(ns) => self.sides[side].links[row].clock - ns + 1,
+                    Reach::Events(count) => {
+                        let coming = stream_places[other][passed[other]..].iter();
+                        passed[other] += coming.take_while(|&&place| place < next[side]).count();
+                        self.sides[other].seen + passed[other] as i64 - count
+                    }
+                };
+                let mut serial = self.heads[numbers[side][taken[side]] as usize][other];
+                while let Some((other_row, link)) = self.sides[other].live(serial, horizon) {
+                    pairs.push(side, row, other_row, sink);
+                    serial = link.previous;
+                }
+            }
+            for side in standing {
+                let (key, row) = (numbers[side][taken[side]], first[side] + taken[side]);
+                if key != UNKNOWN {
+                    let (state, head) =
+                        (&mut self.sides[side], &mut self.heads[key as usize][side]);
+                    state.links[row].previous = *head;
+                    *head = state.first_serial + row as u64;
+                }
+                taken[side] += 1;
+            }
+        }
+        pairs.flush(sink);
+        for (side, places) in self.sides.iter_mut().zip(stream_places) {
+            side.seen += places.len() as i64;
+        }
+        self.forget(pairs, inputs.watermark_ns);
+    }
+}

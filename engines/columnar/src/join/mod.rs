@@ -1,0 +1,119 @@
+//! Joins and lookups. Queries that pair the same events share the pairs, and filter them after.
+
+mod chains;
+mod lookup;
+mod neighbours;
+mod pairs;
+
+use cepbench_sdk::queries::{self, Expr, Extent, Pairing, Query};
+use reference::Conditions;
+use reference::expression::conjuncts;
+
+use self::chains::{Chains, Reach};
+use self::lookup::Lookup;
+use self::neighbours::Neighbours;
+use self::pairs::Pairs;
+use crate::feeds::{Feed, Feeds, Inputs};
+use crate::raw_stream;
+use crate::selects::Sink;
+
+const LEFT: usize = 0;
+const RIGHT: usize = 1;
+
+/// Up to this many events, trying each of them costs less than hashing a key.
+const FEW_EVENTS: u64 = 4;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Plan {
+    feeds: [Feed; 2],
+    method: Method,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Method {
+    Neighbours(usize),
+    Chains(Reach),
+    Lookup,
+}
+
+impl Plan {
+    /// Gives also the parts of the condition that are left to test on the pairs. None for a lookup
+    /// whose `ON` needs more of both events than that their keys are equal.
+    pub fn new(
+        feeds: &mut Feeds,
+        query: &Query,
+        body: &queries::Join,
+    ) -> Option<(Plan, Vec<Expr>)> {
+        let streams = [raw_stream(body.left)?, raw_stream(body.right)?];
+        let [on, filter] = [body.on, body.filter].map(|part| conjuncts(&query.nodes, part));
+        let (method, conditions) = match body.pairing {
+            Pairing::Lookup => {
+                let on =
+                    Some(Conditions::new(&query.nodes, on)).filter(|on| on.shared.is_empty())?;
+                (Method::Lookup, Conditions { shared: filter, ..on })
+            }
+            Pairing::Within(extent) => {
+                let mut all = Conditions::new(&query.nodes, [on, filter].concat());
+                let method = match extent {
+                    Extent::Events(count @ ..=FEW_EVENTS) => {
+                        // There are few pairs, so it is better to share them than to avoid them.
+                        all.own.iter_mut().for_each(|own| all.shared.append(own));
+                        Method::Neighbours(count as usize)
+                    }
+                    Extent::Events(count) => {
+                        Method::Chains(Reach::Events(i64::try_from(count).unwrap_or(i64::MAX)))
+                    }
+                    Extent::Duration(ns) => Method::Chains(Reach::DurationNs(ns)),
+                };
+                (method, all)
+            }
+        };
+        let feeds = [LEFT, RIGHT].map(|side| {
+            let key = feeds.exprs(streams[side], query, &conditions.keys[side]);
+            feeds.add(streams[side], query, &conditions.own[side], key)
+        });
+        Some((Plan { feeds, method }, conditions.shared))
+    }
+}
+
+/// Finds the pairs that a call's events complete, and keeps in the logs what later ones need.
+trait Matcher {
+    fn run(&mut self, inputs: &Inputs<'_>, pairs: &mut Pairs, sink: &mut Sink<'_>);
+}
+
+pub struct Join {
+    matcher: Box<dyn Matcher>,
+    pairs: Pairs,
+}
+
+impl Join {
+    pub fn new(feeds: &mut Feeds, plan: &Plan) -> Join {
+        let mut pairs = Pairs::new(feeds, plan.feeds.clone(), plan.method == Method::Lookup);
+        let matcher: Box<dyn Matcher> = match plan.method {
+            Method::Neighbours(count) => Box::new(Neighbours::new(feeds, &mut pairs, count)),
+            Method::Chains(reach) => Box::new(Chains::new(reach)),
+            Method::Lookup => Box::new(Lookup::default()),
+        };
+        Join { matcher, pairs }
+    }
+
+    pub fn add(&mut self, feeds: &mut Feeds, query: &Query, parts: &[Expr], items: &[Expr]) {
+        self.pairs.add(feeds, query, parts, items);
+    }
+
+    /// Gives whether that was its last query.
+    pub fn remove(&mut self, query: u32) -> bool {
+        self.pairs.remove(query)
+    }
+
+    pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {
+        self.matcher.run(inputs, &mut self.pairs, sink);
+    }
+}
+
+/// The places in the order of all streams of a feed's events in this call.
+fn places(inputs: &Inputs<'_>, feed: &Feed) -> Vec<u64> {
+    inputs.of(feed).map_or(Vec::new(), |(input, selection)| {
+        selection.iter().map(|&row| input.places[row as usize]).collect()
+    })
+}

@@ -1,0 +1,61 @@
+use cepbench_sdk::Column;
+
+use crate::column::Vector;
+use crate::expr::{Evaluator, Graph, Id};
+
+/// What an operator keeps of past events: only the columns that it will read again.
+#[derive(Default)]
+pub struct Log {
+    columns: Vec<(Id, Vector)>,
+    rows: usize,
+}
+
+impl Log {
+    /// The place of the column that keeps `expr`.
+    ///
+    /// Queries share an operator only if they start together, so none asks once there are rows.
+    pub fn require(&mut self, graph: &Graph, expr: Id) -> usize {
+        self.columns.iter().position(|column| column.0 == expr).unwrap_or_else(|| {
+            assert_eq!(self.rows, 0, "a query is added before any event that it must see");
+            self.columns.push((expr, Vector::new(graph.value_type(expr))));
+            self.columns.len() - 1
+        })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline]
+    pub fn column(&self, place: usize) -> Column<'_> {
+        self.columns[place].1.view()
+    }
+
+    pub fn append(&mut self, values: &Evaluator<'_>, selection: &[u32]) {
+        if !selection.is_empty() {
+            for (expr, vector) in &mut self.columns {
+                values.append(*expr, selection, vector);
+            }
+            self.rows += selection.len();
+        }
+    }
+
+    /// Drops all but these rows.
+    pub fn keep(&mut self, rows: impl ExactSizeIterator<Item = u32>) {
+        self.rows = rows.len();
+        if !self.columns.is_empty() {
+            let rows: Vec<u32> = rows.collect();
+            self.columns.iter_mut().for_each(|column| column.1.keep(&rows));
+        }
+    }
+
+    /// Drops the first `dead` rows once they are the greater part, which makes the cost for each
+    /// row constant. Gives the number dropped.
+    pub fn trim(&mut self, dead: usize) -> usize {
+        if dead < 64 || dead < self.rows / 2 {
+            return 0;
+        }
+        self.keep(dead as u32..self.rows as u32);
+        dead
+    }
+}
