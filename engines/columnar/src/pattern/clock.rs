@@ -41,6 +41,20 @@ impl Counters {
     }
 }
 
+/// When an attempt began. As a horizon: the least of both that a live attempt can have.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub reading: i64,
+    pub place: u64,
+}
+
+impl Start {
+    #[inline]
+    pub fn is_after(self, horizon: Start) -> bool {
+        (self.reading >= horizon.reading) & (self.place >= horizon.place)
+    }
+}
+
 /// One pattern's clock in one call.
 #[derive(Clone, Copy)]
 pub struct Clock<'a> {
@@ -73,13 +87,14 @@ impl<'a> Clock<'a> {
 
     /// The earliest start of an attempt that is still alive at `reading`.
     #[inline]
-    pub fn horizon(&self, reading: i64) -> i64 {
-        self.length.map_or(i64::MIN, |length| reading.saturating_sub(length - 1))
+    pub fn horizon(&self, reading: i64) -> Start {
+        let reading = self.length.map_or(i64::MIN, |length| reading.saturating_sub(length - 1));
+        Start { reading, place: 0 }
     }
 
     /// As [`Clock::horizon`], at an event.
     #[inline]
-    pub fn horizon_at(&self, input: &Input<'_>, row: usize) -> i64 {
-        if self.length.is_some() { self.horizon(self.read(input, row)) } else { i64::MIN }
+    pub fn horizon_at(&self, input: &Input<'_>, row: usize) -> Start {
+        self.horizon(if self.length.is_some() { self.read(input, row) } else { 0 })
     }
 }

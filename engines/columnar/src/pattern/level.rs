@@ -3,7 +3,7 @@
 //! Attempts are never listed. An [`Entry`] says that an event continued a whole run of entries of
 //! the step before, and so stands for all the attempts that they stand for.
 
-use super::clock::Clock;
+use super::clock::{Clock, Start};
 use super::plan::Step;
 use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::{Feed, Input, Inputs};
@@ -13,12 +13,15 @@ use crate::log::Log;
 /// Counts a level's entries from 1, so that 0 is none.
 pub type Serial = u64;
 
+/// The partition of a pattern that has no `PARTITION BY`.
+pub const ONLY: u32 = 1;
+
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub place: u64,
     pub id: u64,
-    /// The clock at the first event of its youngest attempt. It never falls in a partition.
-    pub start: i64,
+    /// Of its youngest attempt. It never falls in a partition.
+    pub start: Start,
     /// The entries that it continues.
     pub run: Run,
     /// The partition's entry before it at this level.
@@ -57,15 +60,15 @@ impl Level {
 
     /// The row of an entry and the entry, if it is above `floor` and has an attempt still alive.
     #[inline]
-    pub fn live(&self, serial: Serial, floor: Serial, horizon: i64) -> Option<(usize, &Entry)> {
+    pub fn live(&self, serial: Serial, floor: Serial, horizon: Start) -> Option<(usize, &Entry)> {
         if serial <= floor.max(self.dropped) {
             return None;
         }
         let row = (serial - self.dropped - 1) as usize;
-        Some((row, &self.entries[row])).filter(|(_, entry)| entry.start >= horizon)
+        Some((row, &self.entries[row])).filter(|(_, entry)| entry.start.is_after(horizon))
     }
 
-    pub fn is_idle(&self, partition: usize, horizon: i64) -> bool {
+    pub fn is_idle(&self, partition: usize, horizon: Start) -> bool {
         self.live(self.heads[partition], 0, horizon).is_none()
     }
 
@@ -78,7 +81,7 @@ impl Level {
     }
 
     #[inline]
-    fn push(&mut self, input: &Input<'_>, row: u32, partition: u32, start: i64, run: Run) {
+    fn push(&mut self, input: &Input<'_>, row: u32, partition: u32, start: Start, run: Run) {
         let serial = self.dropped + self.entries.len() as u64 + 1;
         let previous = std::mem::replace(&mut self.heads[partition as usize], serial);
         let (place, id) = (input.places[row as usize], input.values.frame.triggers[row as usize]);
@@ -94,7 +97,8 @@ impl Level {
         partitions.insert(&Keys::at(&input.values, &self.step.feed.key, selection), &mut numbers);
         self.heads.resize(partitions.bound(), 0);
         for (&row, partition) in selection.iter().zip(numbers) {
-            self.push(input, row, partition, clock.read(input, row as usize), Run::default());
+            let (reading, place) = (clock.read(input, row as usize), input.places[row as usize]);
+            self.push(input, row, partition, Start { reading, place }, Run::default());
         }
         self.log.append(&input.values, &self.made);
     }
@@ -129,7 +133,6 @@ impl Level {
         fitting: Option<(&Input<'_>, &[u32])>,
         clock: Clock<'_>,
     ) {
-        const ONLY: u32 = 1;
         let Some(&Run { mut floor, .. }) = self.waiting.get(ONLY as usize) else { return };
         let end = before.dropped + before.entries.len() as u64;
         floor = floor.max(before.dropped);
@@ -147,7 +150,7 @@ impl Level {
                     newest += 1;
                 }
                 let start = entry(newest).start;
-                if start >= clock.horizon_at(input, row as usize) {
+                if start.is_after(clock.horizon_at(input, row as usize)) {
                     self.push(input, row, ONLY, start, Run { newest, floor });
                 }
                 floor = newest;
@@ -199,11 +202,12 @@ impl Level {
 
     /// Forgets the entries up to `unneeded`, and those whose attempts all began before `horizon`.
     /// Gives the serial up to which it needs none of the step before, if there is one partition.
-    pub fn forget(&mut self, unneeded: Serial, horizon: i64) -> Serial {
+    pub fn forget(&mut self, unneeded: Serial, horizon: Start) -> Serial {
         let unneeded =
             unneeded.saturating_sub(self.dropped).min(self.entries.len() as u64) as usize;
         let mut dead = self.dead.max(unneeded);
-        dead += self.entries[dead..].iter().take_while(|entry| entry.start < horizon).count();
+        dead +=
+            self.entries[dead..].iter().take_while(|entry| !entry.start.is_after(horizon)).count();
         let oldest = self.entries.get(dead).map(|entry| entry.run);
         let dropped = self.log.trim(dead);
         self.entries.drain(..dropped);

@@ -7,13 +7,13 @@ mod plan;
 
 use std::collections::BTreeMap;
 
-use cepbench_sdk::queries::{Operation, Pattern, Query};
+use cepbench_sdk::queries::{AfterMatch, Operation, Pattern, Query};
 use reference::expression::conjuncts;
 
-use self::clock::Clock;
 pub use self::clock::Counters;
-use self::ending::Ending;
-use self::level::{Level, Serial};
+use self::clock::{Clock, Start};
+use self::ending::{Ending, STOPPED};
+use self::level::{Level, ONLY, Serial};
 pub use self::plan::{Root, plan};
 use self::plan::{Step, Within, plain_atoms};
 use crate::dictionary::Dictionary;
@@ -23,6 +23,7 @@ use crate::selects::{Select, Sink};
 /// The patterns with one root, as a tree of their steps. A node comes after its parent.
 pub struct Trie {
     within: Within,
+    after_match: Option<AfterMatch>,
     partitions: Dictionary,
     /// These two are by node.
     levels: Vec<Level>,
@@ -57,6 +58,7 @@ impl Trie {
         let first = Step { feed: root.first.clone(), stays: false, guards: Vec::new() };
         Trie {
             within: root.within.clone(),
+            after_match: root.after_match.as_ref().map(|(after, _)| *after),
             partitions: Dictionary::default(),
             levels: vec![Level::new(first)],
             nodes: vec![Node::new(vec![0])],
@@ -85,7 +87,7 @@ impl Trie {
         let endings = &mut self.nodes[last].endings;
         let place =
             endings.iter().position(|ending| ending.target == target).unwrap_or_else(|| {
-                endings.push(Ending::new(target, path.len()));
+                endings.push(Ending::new(target, path.len(), self.after_match));
                 endings.len() - 1
             });
         let parts = &conjuncts(&query.nodes, pattern.filter);
@@ -137,7 +139,11 @@ impl Trie {
         self.forget(clock.horizon(clock.now));
     }
 
-    fn forget(&mut self, horizon: i64) {
+    fn forget(&mut self, mut horizon: Start) {
+        let is_partitioned = !self.levels[0].step.feed.key.is_empty();
+        if !is_partitioned {
+            horizon.place = fresh_from(&self.nodes, ONLY as usize);
+        }
         for place in (0..self.nodes.len()).rev() {
             let node = &mut self.nodes[place];
             if node.users > 0 {
@@ -149,9 +155,17 @@ impl Trie {
                 }
             }
         }
-        let first = &self.levels[0];
-        if !first.step.feed.key.is_empty() {
-            self.partitions.sweep(|partition| first.is_idle(partition, horizon));
+        if is_partitioned {
+            self.partitions.sweep(|partition| {
+                self.levels[0].is_idle(partition, horizon)
+                    && fresh_from(&self.nodes, partition) != STOPPED
+            });
         }
     }
+}
+
+/// The earliest place at which `AFTER MATCH` lets a partition's attempts begin.
+fn fresh_from(nodes: &[Node], partition: usize) -> u64 {
+    let ending = nodes.last().and_then(|last| last.endings.first());
+    ending.map_or(0, |ending| ending.fresh_from(partition))
 }

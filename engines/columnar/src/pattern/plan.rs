@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use cepbench_sdk::queries::{Extent, Keep, Link, Pattern, Query, Shape, StreamSchema};
+use cepbench_sdk::queries::{AfterMatch, Extent, Keep, Link, Pattern, Query, Shape, StreamSchema};
 use reference::expression::{conjuncts, reads_only_current};
 
 use crate::expr::Op;
@@ -12,6 +12,8 @@ use crate::raw_stream;
 pub struct Root {
     pub first: Feed,
     pub within: Within,
+    /// With `AFTER MATCH`, a match decides what may be forgotten, so all steps must be equal.
+    pub after_match: Option<(AfterMatch, Vec<Step>)>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +57,10 @@ pub fn plan(
     // Without a duration, one idle partition would keep the later events of all others alive.
     let ends_in_time = matches!(pattern.within, Some(Extent::Duration(_)));
     let is_plain = conditions.all(|condition| reads_only_current(&query.nodes, condition))
-        && (pattern.keep, pattern.after_match) == (Keep::All, None)
+        && pattern.keep == Keep::All
+        && pattern
+            .after_match
+            .is_none_or(|after| after != AfterMatch::Once && pattern.filter.is_none())
         && pattern.absent.is_empty()
         && query.aggregates.is_empty()
         && (ends_in_time || pattern.atoms[0].partition_by.is_empty());
@@ -85,7 +90,8 @@ pub fn plan(
             guards: Vec::from_iter(guards),
         }
     });
-    let steps = steps.collect();
+    let steps: Vec<Step> = steps.collect();
+    let after_match = pattern.after_match.map(|after| (after, steps.clone()));
     let within = match pattern.within {
         None => Within::Always,
         Some(Extent::Duration(ns)) => Within::DurationNs(ns),
@@ -94,5 +100,5 @@ pub fn plan(
             Within::Events(i64::try_from(count).unwrap_or(i64::MAX), streams)
         }
     };
-    Some((Root { first, within }, steps))
+    Some((Root { first, within, after_match }, steps))
 }
