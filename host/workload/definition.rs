@@ -79,8 +79,25 @@ impl Definition {
             };
             param.kind = kind;
         }
+        let choices = root.read("choices", Node::entries).map_err(|fault| self.locate(fault))?;
+        for choices in choices.unwrap_or_default() {
+            check_choice(choices, &params).map_err(|fault| self.locate(fault))?;
+        }
         Ok(params)
     }
+}
+
+/// Insists that a param has one of the values that `[choices]` lists for it.
+fn check_choice(choices: &Node, params: &[Node]) -> Parsed<()> {
+    let Some(param) = params.iter().find(|param| param.key == choices.key) else {
+        return Err(choices.unknown("param", &choices.key, params.iter().map(|param| &*param.key)));
+    };
+    let (value, allowed) = (param.text()?, choices.texts()?);
+    if !allowed.contains(&value) {
+        let what = format!("value for the param `{}`:", param.key);
+        return Err(choices.unknown(&what, &value, allowed.iter().map(String::as_str)));
+    }
+    Ok(())
 }
 
 fn defaults(root: &Node) -> Parsed<Vec<Node>> {

@@ -142,7 +142,7 @@ impl<'a> Driver<'a> {
     }
 
     /// The next event in the order sent.
-    #[inline]
+    #[inline(always)]
     fn send(&mut self) -> Result<Option<Arrival<'a>>> {
         while let Some(playing) = &mut self.playing {
             let phase = playing.phase;

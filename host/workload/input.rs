@@ -128,7 +128,7 @@ struct Merge<'a> {
 }
 
 impl<'a> Merge<'a> {
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<Arrival<'a>>> {
         if let [only] = &mut self.drivers[..] {
             return only.next();

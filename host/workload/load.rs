@@ -39,7 +39,7 @@ impl Workload {
 }
 
 fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Workload> {
-    root.allow(&[&SETTINGS[..], &["params", "let", "source", "query"]].concat())?;
+    root.allow(&[&SETTINGS[..], &["params", "choices", "let", "source", "query"]].concat())?;
     let seed = params.iter().find(|param| &*param.key == "seed").map_or(Ok(0), Node::int)?;
     let mut templates = Templates::new(seed);
     params.iter().for_each(|param| templates.define(param));
@@ -96,7 +96,7 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
     }
 }
 
-/// Visits each table of a list, expanded, as many times as its `count` says.
+/// Visits each table of a list, expanded, as many times as its `count` and `when` say.
 fn each_copy<'a>(
     tables: &'a [Node],
     most: u64,
@@ -106,6 +106,10 @@ fn each_copy<'a>(
     let mut total = 0;
     for (number, table) in tables.iter().enumerate() {
         let purpose = format!("{} {number}", table.key);
+        let when = table.read("when", |when| templates.expand(when, &purpose, None)?.flag())?;
+        if when == Some(false) {
+            continue;
+        }
         let count = table
             .read("count", |count| templates.expand(count, &purpose, None)?.count(0..=most))?;
         total += count.unwrap_or(1);
@@ -144,7 +148,7 @@ fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Par
 fn network(root: &Node, templates: &mut Templates, streams: Vec<Stream>) -> Parsed<Network> {
     let (mut declarations, mut places) = (Vec::new(), Vec::new());
     each_copy(root.list("query"), limits::QUERIES, templates, |written, query, index| {
-        query.allow(&["name", "text", "count", "emit", "start", "stop"])?;
+        query.allow(&["name", "text", "count", "when", "emit", "start", "stop"])?;
         let is_templated = written.read("name", Node::text)?.is_some_and(|name| is_template(&name));
         let name = match (query.read("name", Node::text)?, index) {
             (Some(name), Some(index)) if !is_templated => format!("{name}{index}"),

@@ -11,17 +11,22 @@ pub fn log(x: f64) -> f64 {
     f64::from(exponent) * LN_2 + 2.0 * z * series
 }
 
+/// For an exponent whose result is a normal number.
 pub fn exp(x: f64) -> f64 {
     let twos = (x / LN_2).round().clamp(-1022.0, 1023.0);
     let rest = (x - twos * LN_2).clamp(-1.0, 1.0);
-    let series = (1..14).rev().fold(1.0, |sum, k| 1.0 + sum * rest / f64::from(k));
+    let series = (1..14).rev().fold(1.0, |sum, k| 1.0 + sum * (rest * (1.0 / f64::from(k))));
     series * f64::from_bits(((twos as i64 + 1023) as u64) << 52)
 }
 
-pub fn log1p(x: f64) -> f64 {
-    log(1.0 + x)
-}
-
-pub fn expm1(x: f64) -> f64 {
-    exp(x) - 1.0
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_agree_with_the_platform_to_twelve_digits() {
+        for step in -7_000..7_000 {
+            let x = f64::from(step) / 10.01;
+            assert!((super::exp(x) / x.exp() - 1.0).abs() < 1e-12, "exp({x})");
+            assert!((super::log(x.exp()) - x).abs() < 1e-12 * x.abs().max(1.0), "log of exp({x})");
+        }
+    }
 }

@@ -24,6 +24,7 @@ mod template;
 pub use catalog::{Listing, Selection, built_ins, select};
 pub use definition::{Definition, Params};
 pub use export::CsvWriter;
+pub use file::{Draft, Hints, infer};
 pub use pace::{Due, Pace, Tempo};
 pub use survey::{Phase, Survey};
 

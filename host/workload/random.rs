@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use sha2::{Digest, Sha256};
 
-use super::math as libm;
+use super::math::{exp, log};
 
 #[derive(Clone, Debug)]
 pub struct Random(Xoshiro256PlusPlus);
@@ -28,13 +28,6 @@ impl Random {
         ((u128::from(self.0.next_u64()) * len as u128) >> 64) as usize
     }
 
-    /// An index with a chance in proportion to its weight, given the running totals of the weights.
-    pub fn weighted(&mut self, totals: &[f64]) -> usize {
-        let last = totals.len() - 1;
-        let point = self.unit() * totals[last];
-        totals[..last].partition_point(|total| *total <= point)
-    }
-
     /// From `low` to `high`, both included.
     pub fn int(&mut self, low: i64, high: i64) -> i64 {
         let width = u128::from(high.abs_diff(low)) + 1;
@@ -46,7 +39,7 @@ impl Random {
     }
 
     pub fn exponential(&mut self, mean: f64) -> f64 {
-        -mean * libm::log(1.0 - self.unit())
+        -mean * log(1.0 - self.unit())
     }
 
     /// By Marsaglia's polar method.
@@ -55,9 +48,40 @@ impl Random {
             let (x, y) = (self.uniform(-1.0, 1.0), self.uniform(-1.0, 1.0));
             let square = x * x + y * y;
             if square > 0.0 && square < 1.0 {
-                return mean + deviation * x * (-2.0 * libm::log(square) / square).sqrt();
+                return mean + deviation * x * (-2.0 * log(square) / square).sqrt();
             }
         }
+    }
+}
+
+/// The chances of the items of a list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Odds {
+    len: usize,
+    /// For each item but the last, the draw at which the next takes over. None if all are equal.
+    limits: Option<Vec<u64>>,
+}
+
+impl Odds {
+    pub fn even(len: usize) -> Odds {
+        Odds { len, limits: None }
+    }
+
+    /// None unless the weights, each 0 or more, have a finite sum above 0.
+    pub fn weighted(weights: &[f64]) -> Option<Odds> {
+        let total = Some(weights.iter().sum::<f64>()).filter(|total| total.is_normal())?;
+        let limits = weights[..weights.len() - 1].iter().scan(0.0, |sum, weight| {
+            *sum += weight;
+            Some((*sum / total * (1_u64 << 63) as f64) as u64)
+        });
+        Some(Odds { len: weights.len(), limits: Some(limits.collect()) })
+    }
+
+    #[inline]
+    pub fn draw(&self, random: &mut Random) -> usize {
+        let Some(limits) = &self.limits else { return random.index(self.len) };
+        let point = random.0.next_u64() >> 1;
+        limits.partition_point(|limit| *limit <= point)
     }
 }
 
@@ -73,8 +97,7 @@ pub struct Zipf {
 impl Zipf {
     pub fn new(n: u64, skew: f64) -> Zipf {
         let (n, power) = (n as f64, 1.0 - skew);
-        let log = libm::log(n);
-        let tail = if power == 0.0 { log } else { libm::expm1(power * log) / power };
+        let tail = if power == 0.0 { log(n) } else { (exp(power * log(n)) - 1.0) / power };
         Zipf { n, skew, area: 1.0 + tail }
     }
 
@@ -86,9 +109,9 @@ impl Zipf {
             if tail < 0.0 {
                 return 1;
             }
-            let x = libm::exp(if power == 0.0 { tail } else { libm::log1p(power * tail) / power });
+            let x = exp(if power == 0.0 { tail } else { log(1.0 + power * tail) / power });
             let rank = (x.floor() + 1.0).min(self.n);
-            if random.unit() < libm::exp(self.skew * libm::log(x / rank)) {
+            if random.unit() < exp(self.skew * log(x / rank)) {
                 return rank as i64;
             }
         }

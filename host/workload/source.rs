@@ -10,7 +10,7 @@ use super::generator::{self, Generator, Mix, Recipes};
 use super::limits;
 use crate::model::Stream;
 
-const OWN_KEYS: [&str; 3] = ["count", "start", "phase"];
+const OWN_KEYS: [&str; 4] = ["count", "when", "start", "phase"];
 const PHASE_KEYS: [&str; 4] = ["name", "stream", "delay", "loops"];
 /// A phase that gives one key of a group inherits none of the others.
 const ALTERNATIVES: [&[&str]; 2] = [&["stream", "stream_column", "mix", "cycle"], &file::CONTENTS];

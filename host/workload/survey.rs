@@ -23,6 +23,9 @@ pub struct Survey {
     pub latest_ns: i64,
     /// The workload's own or, failing that, the largest disorder.
     pub max_delay_ns: i64,
+    /// How often the watermark advances, where the workload limits that.
+    #[serde(default)]
+    pub heartbeat_ns: Option<i64>,
     pub last_arrival_ns: u64,
     /// In hex, of each event's stream, time and values, in order.
     pub sha256: String,
@@ -120,6 +123,7 @@ impl Workload {
             earliest_ns,
             latest_ns,
             max_delay_ns: self.max_delay_ns.unwrap_or(largest_disorder_ns),
+            heartbeat_ns: self.heartbeat_ns,
             last_arrival_ns,
             sha256: hex::encode(hash.chain_update(&unhashed).finalize()),
             mix: self.network.streams.iter().map(|stream| stream.name.clone()).zip(mix).collect(),

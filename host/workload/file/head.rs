@@ -23,7 +23,8 @@ pub enum Format {
 pub struct Head {
     text: Text,
     skipped: u64,
-    pub first_line: String,
+    /// The first two lines that are not blank.
+    opening: Vec<String>,
 }
 
 pub struct HeadRow {
@@ -43,10 +44,19 @@ pub fn fold(name: &str) -> String {
     name.chars().filter(|c| !is_filler(c)).flat_map(char::to_lowercase).collect()
 }
 
+fn is_json(line: &str) -> bool {
+    let opens = |bracket: char, next: &[char]| {
+        let rest = line.strip_prefix(bracket).map(str::trim_start);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(next))
+    };
+    opens('[', &['{', '['])
+        || (opens('{', &['"', '\'', '}']) && (line.len() == 1 || line.ends_with(['}', ','])))
+}
+
 impl Head {
     pub fn read(text: &Text, skipped: u64) -> Result<Head> {
         let mut lines = text.lines()?;
-        let (mut head, mut first_line) = (String::new(), None);
+        let (mut head, mut opening) = (String::new(), Vec::new());
         let (mut count, mut filled) = (0, 0);
         while filled < limits::HEAD_LINES && head.len() < 1 << 20 && lines.advance()? {
             count += 1;
@@ -54,28 +64,21 @@ impl Head {
                 head.extend([&lines.line, "\n"]);
                 if !lines.line.trim().is_empty() {
                     filled += 1;
-                    first_line.get_or_insert_with(|| lines.line.trim().to_string());
+                    opening.extend((filled <= 2).then(|| lines.line.trim().to_string()));
                 }
             }
         }
-        let Some(first_line) = first_line else {
+        if opening.is_empty() {
             bail!("{} is empty; it needs a header or rows", text.name);
-        };
+        }
         let location = Location::Inline { bytes: head.as_bytes().into(), lines_before: skipped };
-        Ok(Head { text: Text { location, ..text.clone() }, skipped, first_line })
+        Ok(Head { text: Text { location, ..text.clone() }, skipped, opening })
     }
 
     pub fn format(&self) -> Format {
-        let after_bracket = self.first_line.strip_prefix('[').map(str::trim_start);
-        let is_array =
-            after_bracket.is_some_and(|rest| rest.is_empty() || rest.starts_with(['{', '[']));
-        let after_brace = self.first_line.strip_prefix('{').map(str::trim_start);
-        if is_array
-            || after_brace.is_some_and(|rest| rest.is_empty() || rest.starts_with(['"', '\'', '}']))
-        {
+        if self.opening[0].starts_with("{\"") || self.opening.iter().any(|line| is_json(line)) {
             Format::JsonLines
-        } else if self
-            .first_line
+        } else if self.opening[0]
             .split(',')
             .take(2)
             .any(|cell| cell.trim().starts_with(FINCOS_PREFIX))

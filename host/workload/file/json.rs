@@ -1,5 +1,6 @@
 //! JSON Lines as rows. A nested object's keys are columns too, named as in `user.id`.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use anyhow::Result;
@@ -34,14 +35,16 @@ pub fn read(lines: &mut Lines, keys: &mut Keys, row: &mut Row) -> Result<bool> {
             continue;
         }
         if !line.starts_with('{') {
-            let remedy = "each line must hold one whole object; `jq -c '.[]'` converts an array";
+            let remedy = "each line must hold one whole object; `jq -c '.[]'` converts an array, \
+                          and `skip_lines` skips a title";
             return Err(lines.error(lines.number, format!("this is not JSON Lines: {remedy}")));
         }
         row.line = lines.number;
         row.text.clear();
         keys.present.drain(..).for_each(|column| row.cells[column] = None);
         keys.path.clear();
-        let mut json = serde_json::Deserializer::from_str(&lines.line);
+        let line = nan_as_null(&lines.line);
+        let mut json = serde_json::Deserializer::from_str(&line);
         Flatten { keys, row }.deserialize(&mut json).and_then(|()| json.end()).map_err(
             |error| {
                 let (whole, column) = (error.to_string(), error.column());
@@ -53,6 +56,23 @@ pub fn read(lines: &mut Lines, keys: &mut Keys, row: &mut Row) -> Result<bool> {
         return Ok(true);
     }
     Ok(false)
+}
+
+/// Python writes a missing number as a bare `NaN`, which is not JSON.
+fn nan_as_null(line: &str) -> Cow<'_, str> {
+    if !line.contains("NaN") {
+        return Cow::Borrowed(line);
+    }
+    let (mut mended, mut in_string, mut is_escaped) = (String::new(), false, false);
+    for c in line.chars() {
+        in_string ^= c == '"' && !is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+        mended.push(c);
+        if !in_string && mended.ends_with("NaN") {
+            mended.replace_range(mended.len() - 3.., "null");
+        }
+    }
+    Cow::Owned(mended)
 }
 
 /// Stores a value in the column of the current path.

@@ -4,6 +4,7 @@ mod binding;
 mod date;
 mod delimited;
 mod head;
+mod infer;
 mod json;
 mod lines;
 mod number;
@@ -21,11 +22,13 @@ use self::binding::BoundRows;
 use self::date::{ORDERS, Order};
 use self::delimited::Dialect;
 use self::head::{Format, Head};
+pub use self::infer::{Draft, Hints, infer};
 pub use self::lines::read_text;
 use self::lines::{Location, Text};
 use self::number::Mark;
 pub use self::reader::Reader;
 use self::rows::{Layout, Table};
+use self::time::Count;
 pub use self::time::{TIME_UNITS, parse_instant_ns};
 use super::document::{Node, Parsed};
 use super::source::{Setting, stream_number};
@@ -33,7 +36,7 @@ use crate::model::Stream;
 
 /// The keys that give the events themselves.
 pub const CONTENTS: [&str; 3] = ["file", "csv", "jsonl"];
-pub const KEYS: [&str; 15] = [
+pub const KEYS: [&str; 16] = [
     "stream_column",
     "skip_streams",
     "time",
@@ -44,6 +47,7 @@ pub const KEYS: [&str; 15] = [
     "format",
     "encoding",
     "skip_lines",
+    "skip_rows",
     "columns",
     "separator",
     "quotes",
@@ -86,7 +90,7 @@ enum StreamOf {
 #[derive(Clone, Debug)]
 enum Spelling {
     Free,
-    Number { unit_ns: i64 },
+    Number(Count),
     Format(String),
 }
 
@@ -105,7 +109,7 @@ impl StreamOf {
     fn parse(table: &Node, format: Format, streams: &[Stream]) -> Parsed<StreamOf> {
         if format == Format::Fincos {
             let reason = "does not apply to FINCoS's format, where a row is `[time,]type:NAME,..`";
-            table.forbid(&["stream", "stream_column", "time", "columns"], reason)?;
+            table.forbid(&["stream", "stream_column", "time", "columns", "skip_rows"], reason)?;
             return Ok(StreamOf::Prefix);
         }
         match table.one_of(&["stream", "stream_column"])? {
@@ -142,8 +146,21 @@ impl EventFile {
             (None, format) => format,
         };
 
+        if let Some(all) = table
+            .list("skip_rows")
+            .iter()
+            .find(|start| start.text().is_ok_and(|text| text.is_empty()))
+        {
+            return Err(all.fault("an empty item of `skip_rows` would skip every row; remove it"));
+        }
+
         let mut file = EventFile {
-            table: Table { text, layout: Layout::JsonLines, head_lines: skip_lines.unwrap_or(0) },
+            table: Table {
+                text,
+                layout: Layout::JsonLines,
+                head_lines: skip_lines.unwrap_or(0),
+                skip_rows: table.read("skip_rows", Node::texts)?.unwrap_or_default(),
+            },
             written,
             title_lines: 0,
             stream_of: StreamOf::parse(table, format, setting.streams)?,
@@ -151,7 +168,9 @@ impl EventFile {
             time_columns: table.read("time", Node::texts)?.unwrap_or_default(),
             spelling: match table.one_of(&["time_unit", "time_format"])? {
                 Some(unit) if &*unit.key == "time_unit" => {
-                    Spelling::Number { unit_ns: unit.word(&TIME_UNITS)? }
+                    let units =
+                        TIME_UNITS.map(|(word, unit_ns)| (word, Count::Since1970 { unit_ns }));
+                    Spelling::Number(unit.word(&[&units[..], &[("excel", Count::Excel)]].concat())?)
                 }
                 Some(format) => Spelling::Format(format.text()?),
                 None => Spelling::Free,
@@ -179,16 +198,14 @@ impl EventFile {
         head: &Head,
         streams: &[Stream],
     ) -> Parsed<()> {
-        let separator = table.read("separator", |node| match node.text()?.as_bytes() {
-            b"\\t" | b"tab" => Ok('\t'),
-            [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Ok(char::from(*byte)),
-            _ => Err(node.expected("one ASCII character")),
+        let separator = table.read("separator", |node| {
+            parse_separator(&node.text()?).ok_or_else(|| node.expected("one ASCII character"))
         })?;
         let quotes = table.read("quotes", Node::flag)?.unwrap_or(true);
         let ragged = table.read("ragged", Node::flag)?.unwrap_or(false);
         self.table.layout = match (format, table.read("columns", Node::texts)?) {
             (Format::JsonLines, _) => {
-                let keys = ["columns", "separator", "quotes", "ragged", "decimal"];
+                let keys = ["columns", "separator", "quotes", "ragged", "skip_rows", "decimal"];
                 table.forbid(&keys, "does not apply to JSON Lines; remove it")?;
                 self.decimal = Some(Mark::Point).into();
                 Layout::JsonLines
@@ -226,6 +243,14 @@ impl EventFile {
 
     pub fn title_lines(&self) -> u64 {
         self.title_lines
+    }
+}
+
+fn parse_separator(text: &str) -> Option<char> {
+    match text.as_bytes() {
+        b"\\t" | b"tab" => Some('\t'),
+        [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Some(char::from(*byte)),
+        _ => None,
     }
 }
 

@@ -40,11 +40,11 @@ pub fn evidence(cell: &str) -> Option<Mark> {
 pub fn plain(cell: &str, mark: Mark) -> Option<Cow<'_, str>> {
     let (decimal, grouping) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     let is_plain = |byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'e' | b'E');
-    let text = if cell.bytes().all(|byte| is_plain(byte) || (byte == b'.' && mark == Mark::Point)) {
+    let is_usual = |byte| is_plain(byte) || (byte == b'.' && mark == Mark::Point);
+    let text = if cell.bytes().all(is_usual) && !cell.ends_with('-') {
         Cow::Borrowed(cell)
     } else {
-        let unsigned = cell.strip_prefix(['-', '+', '−']).unwrap_or(cell);
-        let sign = if cell.starts_with(['-', '−']) { "-" } else { "" };
+        let (sign, unsigned) = split_sign(cell)?;
         let (whole, fraction) = unsigned.split_once(decimal).unwrap_or((unsigned, ""));
         let marks = [grouping, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
         let groups: Vec<&str> = whole.split(marks).collect();
@@ -62,6 +62,16 @@ pub fn plain(cell: &str, mark: Mark) -> Option<Cow<'_, str>> {
         digits.into_iter().all(is_plain).then_some(Cow::Owned(text))?
     };
     text.parse::<f64>().is_ok().then_some(text)
+}
+
+/// Accountants write a negative number in brackets, or with its minus at the end.
+fn split_sign(cell: &str) -> Option<(&str, &str)> {
+    let bracketed = || cell.strip_prefix('(')?.strip_suffix(')');
+    let negative = cell.strip_prefix(['-', '−']).or(cell.strip_suffix('-')).or_else(bracketed);
+    let (sign, unsigned) = negative.map_or(("", cell.trim_start_matches('+')), |rest| ("-", rest));
+    unsigned
+        .starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == ',')
+        .then_some((sign, unsigned))
 }
 
 /// A plain number times a factor, if that fits, and whether no fraction was cut off.

@@ -10,11 +10,11 @@ use super::binding::BoundRows;
 use super::date::{self, Day, ORDERS, Order};
 use super::number::{self, Mark};
 use super::rows::Layout;
-use super::time::{Calendar, OUT_OF_RANGE};
+use super::time::Calendar;
 use super::{EventFile, Spelling};
 use crate::model::{Event, Stream, Type, Value};
 
-pub const AMBIGUOUS_DATE: &str = "could have the day or the month first, and no date in the file \
+const AMBIGUOUS_DATE: &str = "could have the day or the month first, and no date in the file \
                                   settles it; set date_order = \"dmy\", \"mdy\" or \"ymd\"";
 const AMBIGUOUS_NUMBER: &str = "could have decimals or thousands, and no number in the file \
                                 settles it; set decimal = \".\" or \",\"";
@@ -136,21 +136,19 @@ impl Reader<'_> {
         let column = self.rows.time(&mut self.time_text)?;
         let text = self.time_text.as_str();
         let number = match self.file.spelling {
-            Spelling::Number { .. } => self.plain(column, text, Type::Float)?,
+            Spelling::Number(_) => self.plain(column, text, Type::Float)?,
             _ => None,
         };
         let instant_ns = match (&self.file.spelling, number) {
             (Spelling::Format(format), _) => self.calendar.formatted_ns(text, format),
-            (Spelling::Number { unit_ns }, Some(number)) => (number::scale(&number, *unit_ns))
-                .map(|(ns, _)| ns)
-                .ok_or_else(|| format!("{OUT_OF_RANGE}; check `time_unit`")),
+            (Spelling::Number(count), Some(number)) => count.instant_ns(&number),
             (Spelling::Free, _) if text.parse::<f64>().is_ok_and(f64::is_finite) => Err(
                 "is a bare number; set `time_unit` to s, ms, us or ns, or give a `time_format` \
                      such as \"%Y%m%d\""
                     .into(),
             ),
             _ => match date::parse(text) {
-                None => Err("is no time that is known; mend it, or give a `time_format`".into()),
+                None => Err("is no time that is known; mend it, give a `time_format`, or list it in `skip_rows`".into()),
                 Some(written) if !matches!(written.day, Day::Unordered(_)) => {
                     self.calendar.instant_ns(&written, None)
                 }
@@ -167,7 +165,7 @@ impl Reader<'_> {
     fn find_mark(&self) -> Result<Option<Mark>> {
         let (mut rows, mut time) = (BoundRows::open(self.file, self.streams)?, String::new());
         while rows.advance()? {
-            if matches!(self.file.spelling, Spelling::Number { .. }) {
+            if matches!(self.file.spelling, Spelling::Number(_)) {
                 rows.time(&mut time)?;
             }
             let fields = self.streams[rows.stream].fields.iter().enumerate();

@@ -29,6 +29,8 @@ pub struct Table {
     pub layout: Layout,
     /// The lines before the first row, the header included.
     pub head_lines: u64,
+    /// A row whose first cell starts with one of these is no event.
+    pub skip_rows: Vec<String>,
 }
 
 #[derive(Default)]
@@ -57,6 +59,7 @@ impl Row {
 
 pub struct Rows<'a> {
     layout: &'a Layout,
+    skip_rows: &'a [String],
     pub lines: Lines,
     pub keys: Keys,
     pub row: Row,
@@ -69,7 +72,13 @@ impl Table {
         while left > 0 && lines.advance()? {
             left -= 1;
         }
-        Ok(Rows { layout: &self.layout, lines, keys: Keys::default(), row: Row::default() })
+        Ok(Rows {
+            layout: &self.layout,
+            skip_rows: &self.skip_rows,
+            lines,
+            keys: Keys::default(),
+            row: Row::default(),
+        })
     }
 }
 
@@ -107,14 +116,17 @@ impl Rows<'_> {
             Layout::Delimited { dialect, columns, ragged } => (*dialect, columns, *ragged),
         };
         while delimited::read(&mut self.lines, dialect, &mut self.row)? {
-            let row = &self.row;
-            if row.texts().take(columns.len()).eq(columns) {
+            let (row, first) = (&self.row, self.row.cell(0).unwrap_or_default());
+            if row.texts().take(columns.len()).eq(columns)
+                || self.skip_rows.iter().any(|start| first.starts_with(start))
+            {
                 continue;
             }
             let remedy = if row.width() > columns.len() {
                 format!("put quotes round a cell that holds {:?}", dialect.separator)
             } else if row.cells.len() < columns.len() && !ragged {
-                "mend or remove it, or set `ragged = true` if rows leave out empty cells at their end"
+                "mend it, list it in `skip_rows`, or set `ragged = true` if rows leave out empty \
+                 cells at their end"
                     .to_string()
             } else {
                 return Ok(true);

@@ -5,6 +5,7 @@ use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::date::{self, Day, Order, Written, Zone};
+use super::number;
 
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
@@ -18,7 +19,31 @@ pub const TIME_UNITS: [(&str, i64); 7] = [
     ("d", 86_400_000_000_000),
 ];
 
-pub const OUT_OF_RANGE: &str = "is outside the years 1678 to 2262";
+const OUT_OF_RANGE: &str = "is outside the years 1678 to 2262";
+
+/// What a time that is a number counts.
+#[derive(Clone, Copy, Debug)]
+pub enum Count {
+    Since1970 {
+        unit_ns: i64,
+    },
+    /// A spreadsheet's days since 1899-12-30, which are good to a millisecond.
+    Excel,
+}
+
+impl Count {
+    pub fn instant_ns(self, plain: &str) -> Result<i64, String> {
+        const DAY_MS: f64 = 86_400_000.0;
+        const DAYS_TO_1970: f64 = 25_569.0;
+        let instant_ns = match self {
+            Count::Since1970 { unit_ns } => number::scale(plain, unit_ns).map(|(ns, _)| ns),
+            Count::Excel => plain.parse().ok().and_then(|days: f64| {
+                (((days - DAYS_TO_1970) * DAY_MS).round() as i64).checked_mul(1_000_000)
+            }),
+        };
+        instant_ns.ok_or_else(|| format!("{OUT_OF_RANGE}; check `time_unit`"))
+    }
+}
 
 /// A name such as `Europe/Paris`, or an offset such as `+05:30`.
 pub fn parse_zone(text: &str) -> Option<TimeZone> {

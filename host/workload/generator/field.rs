@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::model::Value;
 use crate::workload::limits;
-use crate::workload::random::{Random, Zipf};
+use crate::workload::random::{Odds, Random, Zipf};
 
 /// A recipe for values together with its state. Each pass starts from a clone of the fresh one.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,10 +27,9 @@ pub enum Generator {
     Time {
         unit_ns: i64,
     },
-    Choice {
-        items: Vec<Generator>,
-        totals: Option<Vec<f64>>,
-    },
+    /// A choice among constants.
+    Pool(Vec<Value>, Odds),
+    Choice(Vec<Generator>, Odds),
     Cycle {
         items: Vec<Generator>,
         next: usize,
@@ -123,6 +122,22 @@ impl Scope<'_> {
 }
 
 impl Generator {
+    /// Does what [`Self::next`] would for the commonest kinds, and says whether it did. Writing the
+    /// value straight into the event spares a stalled copy, which cost a third of an event's time.
+    #[inline]
+    pub fn push_plain(&self, random: &mut Random, time_ns: i64, values: &mut Vec<Value>) -> bool {
+        match self {
+            Generator::Pool(pool, odds) => match &pool[odds.draw(random)] {
+                Value::String(text) => values.push(Value::String(text.clone())),
+                value => values.push(value.clone()),
+            },
+            Generator::UniformInt(low, high) => values.push(Value::Int(random.int(*low, *high))),
+            Generator::Time { unit_ns } => values.push(Value::Int(time_ns.div_euclid(*unit_ns))),
+            _ => return false,
+        }
+        true
+    }
+
     pub fn next(&mut self, scope: &mut Scope<'_>) -> Value {
         let random = &mut *scope.random;
         match self {
@@ -134,13 +149,8 @@ impl Generator {
             Generator::Zipf(zipf) => Value::Int(zipf.draw(random)),
             Generator::Chance(chance) => Value::Bool(random.unit() < *chance),
             Generator::Time { unit_ns } => Value::Int(scope.time_ns.div_euclid(*unit_ns)),
-            Generator::Choice { items, totals } => {
-                let index = match totals {
-                    Some(totals) => random.weighted(totals),
-                    None => random.index(items.len()),
-                };
-                items[index].next(scope)
-            }
+            Generator::Pool(pool, odds) => pool[odds.draw(random)].clone(),
+            Generator::Choice(items, odds) => items[odds.draw(random)].next(scope),
             Generator::Cycle { items, next } => {
                 let index = *next;
                 *next = (index + 1) % items.len();

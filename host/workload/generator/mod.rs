@@ -9,7 +9,7 @@ pub use self::field::Generator;
 use self::field::Scope;
 use super::document::{Kind, Node, Parsed};
 use super::limits;
-use super::random::Random;
+use super::random::{Odds, Random};
 use super::source::stream_number;
 use crate::model::{Event, Stream, Value};
 
@@ -36,8 +36,8 @@ struct Recipe {
 #[derive(Clone, Debug, Default)]
 pub struct Mix {
     members: Vec<Member>,
-    /// Running totals of the weights, or none where the streams take turns.
-    totals: Option<Vec<f64>>,
+    /// None where the streams take turns.
+    odds: Option<Odds>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,8 +95,8 @@ impl Mix {
                 weights.push(weight);
             }
         }
-        let totals = parse::running_totals(choice.unwrap_or(table), &weights)?;
-        Ok(Mix { members, totals: is_weighted.then_some(totals) })
+        let odds = parse::odds(choice.unwrap_or(table), &weights)?;
+        Ok(Mix { members, odds: is_weighted.then_some(odds) })
     }
 }
 
@@ -177,10 +177,10 @@ impl<'a> Maker<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn make(&mut self, mix: &Mix, turn: &mut Turn, time_ns: i64) -> Result<Event> {
-        let member = match &mix.totals {
-            Some(totals) => &mix.members[self.streams.weighted(totals)],
+        let member = match &mix.odds {
+            Some(odds) => &mix.members[odds.draw(&mut self.streams)],
             None => {
                 if turn.made == mix.members[turn.member].run {
                     let is_last = turn.member + 1 == mix.members.len();
@@ -193,6 +193,9 @@ impl<'a> Maker<'a> {
         let mut values = Vec::with_capacity(member.generators.len());
         for place in &member.generators {
             let (generator, random) = &mut self.generators[*place];
+            if generator.push_plain(random, time_ns, &mut values) {
+                continue;
+            }
             let mut scope =
                 Scope { random, time_ns, earlier: &values, latest: &self.latest, is_full: false };
             let value = generator.next(&mut scope);

@@ -6,7 +6,7 @@ use super::field::{Arithmetic, Bounds, Format, Generator, Reference, Sequence};
 use crate::model::{Stream, Type, Value};
 use crate::workload::document::{Kind, Node, Parsed};
 use crate::workload::file::TIME_UNITS;
-use crate::workload::random::Zipf;
+use crate::workload::random::{Odds, Zipf};
 
 /// Kinds that draw a number afresh each time.
 const DRAWS: [&str; 4] = ["uniform", "normal", "exponential", "zipf"];
@@ -49,17 +49,10 @@ impl Generator {
     }
 }
 
-pub fn running_totals(place: &Node, weights: &[f64]) -> Parsed<Vec<f64>> {
-    let mut total = 0.0;
-    let totals = weights.iter().map(|weight| {
-        total += weight;
-        total
-    });
-    let totals: Vec<f64> = totals.collect();
-    match totals.last() {
-        Some(total) if total.is_normal() => Ok(totals),
-        _ => Err(place.fault(format!("`{}` needs a share above 0, and a finite sum", place.key))),
-    }
+pub fn odds(place: &Node, weights: &[f64]) -> Parsed<Odds> {
+    Odds::weighted(weights).ok_or_else(|| {
+        place.fault(format!("`{}` needs a share above 0, and a finite sum", place.key))
+    })
 }
 
 fn pair<'a>(node: &'a Node, form: &str) -> Parsed<(&'a Node, &'a Node)> {
@@ -77,7 +70,7 @@ impl Parser<'_> {
     fn generator(&mut self, node: &Node, ty: Type) -> Parsed<Generator> {
         match &node.kind {
             Kind::Table(_) => self.table(node, ty),
-            Kind::List(_) => Ok(Generator::Choice { items: self.items(node, ty)?, totals: None }),
+            Kind::List(_) => self.choice(node, node, ty),
             _ => self.constant(node, ty).map(Generator::Constant),
         }
     }
@@ -200,7 +193,7 @@ impl Parser<'_> {
 
     fn choice(&mut self, table: &Node, list: &Node, ty: Type) -> Parsed<Generator> {
         let items = self.items(list, ty)?;
-        let totals = table.read("weights", |node| {
+        let odds = table.read("weights", |node| {
             let weights: Vec<f64> =
                 node.items().iter().map(Node::non_negative).collect::<Parsed<_>>()?;
             if weights.len() != items.len() {
@@ -209,9 +202,17 @@ impl Parser<'_> {
                     node.fault(format!("{weights} weights for {items} values; give one each"))
                 );
             }
-            running_totals(node, &weights)
+            odds(node, &weights)
         })?;
-        Ok(Generator::Choice { items, totals })
+        let odds = odds.unwrap_or(Odds::even(items.len()));
+        let constants = items.iter().map(|item| match item {
+            Generator::Constant(value) => Some(value.clone()),
+            _ => None,
+        });
+        Ok(match constants.collect() {
+            Some(pool) => Generator::Pool(pool, odds),
+            None => Generator::Choice(items, odds),
+        })
     }
 
     fn sequence(&mut self, table: &Node, start: &Node, ty: Type) -> Parsed<Generator> {

@@ -1,1 +1,90 @@
-//! Tests of the workloads.
+//! Workload files, event files, the generator, `init`, `events` and the built-in suites.
+
+mod built_in;
+mod event_files;
+mod generator;
+mod init;
+mod sources;
+mod suites;
+mod workload_files;
+
+use anyhow::Result;
+use cepbench::model::{Batch, Event, Value};
+use cepbench::oracle::Oracle;
+use cepbench::workload::{Definition, Survey, Workload};
+
+const MS: i64 = 1_000_000;
+const SECOND: i64 = 1_000_000_000;
+
+struct Loaded {
+    workload: Workload,
+    survey: Survey,
+    events: Vec<Event>,
+}
+
+fn try_load(definition: &Definition) -> Result<Loaded> {
+    let workload = Workload::load(definition)?;
+    let survey = workload.survey()?;
+    let events = workload.events(&survey).collect::<Result<_>>()?;
+    Ok(Loaded { workload, survey, events })
+}
+
+fn with(mut definition: Definition, set: &[(&str, &str)]) -> Definition {
+    definition.set.extend(set.iter().map(|(name, value)| (name.to_string(), value.to_string())));
+    definition
+}
+
+#[track_caller]
+fn load(text: &str) -> Loaded {
+    load_with(text, &[])
+}
+
+#[track_caller]
+fn load_with(text: &str, set: &[(&str, &str)]) -> Loaded {
+    try_load(&with(Definition::from_text("w.toml", text), set)).unwrap()
+}
+
+/// Asserts that the outcome is an error that holds each of the parts.
+#[track_caller]
+fn assert_refused<T>(outcome: Result<T>, parts: &[&str]) {
+    let Err(error) = outcome else { panic!("accepted, where {parts:?} was due") };
+    let message = format!("{error:#}");
+    assert!(parts.iter().all(|part| message.contains(part)), "no {parts:?} in: {message}");
+}
+
+#[track_caller]
+fn refuses(text: &str, parts: &[&str]) {
+    assert_refused(try_load(&Definition::from_text("w.toml", text)), parts);
+}
+
+impl Loaded {
+    fn times_ns(&self) -> Vec<i64> {
+        self.events.iter().map(|event| event.time_ns).collect()
+    }
+
+    /// A field of every event, as JSON joined by spaces.
+    fn column(&self, field: usize) -> String {
+        let json = |event: &Event| serde_json::to_string(&event.values[field]).unwrap();
+        self.events.iter().map(json).collect::<Vec<_>>().join(" ")
+    }
+
+    fn numbers(&self, field: usize) -> Vec<f64> {
+        let number = |event: &Event| match event.values[field] {
+            Value::Int(number) => number as f64,
+            Value::Float(number) => number,
+            ref other => panic!("{other:?} is no number"),
+        };
+        self.events.iter().map(number).collect()
+    }
+
+    /// How many results the oracle gives for each query that emits.
+    fn result_counts(&self) -> Vec<u64> {
+        let network = &self.workload.network;
+        let mut counts = vec![0; network.queries.len()];
+        let mut oracle = Oracle::new(network, self.survey.earliest_ns);
+        let batch = Batch { events: self.events.clone(), watermark_ns: i64::MIN };
+        oracle.push(&batch, &mut |result| counts[result.query as usize] += 1).unwrap();
+        oracle.finish(&mut |result| counts[result.query as usize] += 1).unwrap();
+        counts.into_iter().zip(&network.queries).filter(|(_, q)| q.emit).map(|(n, _)| n).collect()
+    }
+}
