@@ -64,6 +64,28 @@ pub fn format_duration(ns: i64) -> String {
     format!("{}{unit}", ns / unit_ns)
 }
 
+/// Reads a size such as `512MiB`, `2G` or `1.5GB` as bytes. A bare prefix is binary.
+///
+/// # Errors
+/// A sentence for the user, if the text is no size.
+pub fn parse_bytes(text: &str) -> Result<u64, String> {
+    let number = text.trim().trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = text.trim()[number.len()..].to_ascii_lowercase();
+    let unit_bytes = (1..).zip(["k", "m", "g", "t"]).find_map(|(power, prefix)| {
+        match unit.strip_prefix(prefix)? {
+            "" | "ib" => Some(1024_f64.powi(power)),
+            "b" => Some(1000_f64.powi(power)),
+            _ => None,
+        }
+    });
+    let unit_bytes = unit_bytes.or(matches!(&*unit, "" | "b").then_some(1.0));
+    let bytes = number.trim().parse::<f64>().ok().zip(unit_bytes).map(|(count, each)| count * each);
+    let bytes = bytes.filter(|bytes| (0.0..1e18).contains(bytes)).map(|bytes| bytes as u64);
+    bytes.ok_or_else(|| {
+        format!("`{}` is not a size; write one such as `512MiB` or `2GB`", printable(text))
+    })
+}
+
 /// The known name that `unknown` is most likely a slip for, if any is close.
 pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // The distance is quadratic in the length, and no slip explains a name this long.
@@ -99,14 +121,19 @@ pub fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> S
     format!("choose from {}{rest}", listed.join(", "))
 }
 
+/// Whether a character can neither drive a terminal nor reorder the text around it.
+pub fn is_printable(c: char) -> bool {
+    !c.is_control() && !matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// One line that is safe to print: control characters and direction overrides become escapes.
 pub fn printable(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            line.extend(c.escape_default());
-        } else {
+        if is_printable(c) {
             line.push(c);
+        } else {
+            line.extend(c.escape_default());
         }
     }
     line
@@ -151,6 +178,13 @@ mod tests {
         ] {
             assert!(parse_duration_ns(text).unwrap_err().contains(fault), "{text}");
         }
+    }
+
+    #[test]
+    fn sizes_are_binary_or_decimal_as_written() {
+        let sizes = ["7", "2k", "512MiB", "1.5 GB"].map(parse_bytes);
+        assert_eq!(sizes, [Ok(7), Ok(2048), Ok(512 << 20), Ok(1_500_000_000)]);
+        assert!(["-1M", "lots", "1MiBs", "NaN"].iter().all(|text| parse_bytes(text).is_err()));
     }
 
     #[test]

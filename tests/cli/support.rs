@@ -57,6 +57,45 @@ impl Scratch {
     }
 }
 
+/// A row of `summary.csv`.
+#[derive(Debug, serde::Deserialize)]
+pub struct Row {
+    pub workload: String,
+    pub params: String,
+    pub engine: String,
+    pub status: String,
+    pub metric: String,
+    pub value: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    pub unit: String,
+}
+
+pub struct Summary(pub Vec<Row>);
+
+impl Summary {
+    pub fn of(scratch: &Scratch, folder: &str) -> Summary {
+        let mut reader = csv::Reader::from_path(scratch.path(folder).join("summary.csv")).unwrap();
+        Summary(reader.deserialize().map(Result::unwrap).collect())
+    }
+
+    /// The first row for the metric of an engine whose label ends so.
+    pub fn find(&self, engine: &str, metric: &str) -> Option<&Row> {
+        self.0.iter().find(|row| row.engine.ends_with(engine) && row.metric == metric)
+    }
+
+    #[track_caller]
+    pub fn value(&self, engine: &str, metric: &str) -> f64 {
+        let value = self.find(engine, metric).and_then(|row| row.value);
+        value.unwrap_or_else(|| panic!("no {metric} for {engine} in {:#?}", self.0))
+    }
+
+    #[track_caller]
+    pub fn status(&self, engine: &str) -> &str {
+        &self.find(engine, "throughput").unwrap().status
+    }
+}
+
 impl Output {
     pub fn of(command: &mut Command) -> Output {
         let output = command.output().unwrap();

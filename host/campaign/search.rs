@@ -1,0 +1,81 @@
+//! Finds the highest load that holds: doubles or halves until it is bracketed, then bisects.
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+
+/// The search ends when a load that holds and one that does not are this close.
+const PRECISION: f64 = 1.04;
+
+/// None if not even the least load of the range holds.
+pub(super) fn highest_load(
+    first: u64,
+    range: RangeInclusive<u64>,
+    mut holds: impl FnMut(u64) -> Result<bool>,
+) -> Result<Option<u64>> {
+    let (mut good, mut bad) = (None, None);
+    let mut load = first.clamp(*range.start(), *range.end());
+    loop {
+        *if holds(load)? { &mut good } else { &mut bad } = Some(load);
+        load = match (good, bad) {
+            (Some(good), None) => good.saturating_mul(2).min(*range.end()),
+            (None, Some(bad)) => (bad / 2).max(*range.start()),
+            (Some(good), Some(bad)) if bad as f64 > good as f64 * PRECISION => {
+                (good as f64 * bad as f64).sqrt().ceil() as u64
+            }
+            _ => return Ok(good),
+        };
+        if [good, bad].contains(&Some(load)) {
+            return Ok(good);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::{Latencies, Objective, observe_paced};
+    use crate::measure::simulation::Simulation;
+    use crate::workload::{Pace, Tempo};
+
+    #[test]
+    fn a_whole_number_limit_is_found_exactly_or_within_the_precision() {
+        for limit in (1..60).chain([1000, 77_777]) {
+            let found = highest_load(10, 1..=100_000, |load| Ok(load <= limit)).unwrap().unwrap();
+            assert!(
+                found <= limit && limit as f64 <= found as f64 * PRECISION,
+                "{found} for {limit}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_search_stays_in_its_range() {
+        assert_eq!(highest_load(10, 3..=100, |_| Ok(true)).unwrap(), Some(100));
+        assert_eq!(highest_load(10, 3..=100, |load| Ok(load < 3)).unwrap(), None);
+    }
+
+    fn capacity(engine: Simulation, objective: &str) -> f64 {
+        let objective: Objective = objective.parse().unwrap();
+        let holds = |rate: u64| {
+            let tempo = Some(Tempo::Rate { per_second: rate as f64, random: false });
+            let run = engine.paced(Pace { tempo, ..Pace::default() });
+            let seen = observe_paced(&run, &Latencies::read(run.paced.as_ref().unwrap())?, 0, None);
+            Ok(objective.breach(|metric| seen.get(metric).into_iter().collect())?.is_none())
+        };
+        highest_load(3000, 1000..=10_000_000, holds).unwrap().unwrap() as f64
+    }
+
+    #[test]
+    fn capacity_lands_within_a_tenth_of_a_simulated_engines_limit() {
+        // At 20 microseconds an event it sustains 50,000 a second, and a loose objective allows no more.
+        let steady = Simulation { cost_ns: |_| 20_000, batch_size: 5, ..Simulation::INSTANT };
+        assert!((45_000.0..=50_000.0).contains(&capacity(steady, "response_p99<10s")));
+
+        // Ten events of 1 ms each in a row: the last is done after 10 ms, and was due 9 gaps after
+        // the first. So a response within 5.5 ms needs gaps of 0.5 ms, which is 2,000 a second.
+        let bursty =
+            Simulation { cost_ns: |id| if id < 10 { 1_000_000 } else { 0 }, ..Simulation::INSTANT };
+        assert!((1800.0..=2000.0).contains(&capacity(bursty, "response_max<5.5ms")));
+    }
+}

@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::measuring_args::{LimitArgs, PaceArgs};
+use super::progress::Progress;
+use super::workload_args::WorkloadArgs;
+use super::{Exit, conclusion};
+use crate::analysis::Objective;
+use crate::campaign::{CapacityRequest, find_capacity};
+use crate::engine::{Engine, Status};
+use crate::measure::Harness;
+use crate::record::{Settings, Vary};
+use crate::text::parse_bytes;
+
+/// Find the highest rate or number of queries at which an engine meets an objective
+///
+/// Every probe is verified and kept in a result set. The exit status is 1 if no load meets it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cepbench capacity cepben/filter -e reference --vary rate --slo 'response_p99<10ms'
+  cepbench capacity cepben/pattern -e mine.wasm --vary queries --rate 100000 --slo 'response_max<50ms'")]
+pub struct Args {
+    #[command(flatten)]
+    workload: WorkloadArgs,
+
+    /// A built-in name or a .wasm file
+    #[arg(short, long)]
+    engine: String,
+
+    /// The load to raise
+    #[arg(long, default_value = "rate")]
+    vary: Vary,
+
+    /// Bounds on metrics of a paced run, joined by commas
+    #[arg(long, value_name = "METRIC<LIMIT,..")]
+    slo: Objective,
+
+    /// Runs of each probe; the median one is held against the objective
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    runs: u32,
+
+    /// The least number of batches in a run [default: twice what the objective's percentile needs]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+    batches: Option<u64>,
+
+    /// The param that sets the number of queries; a workload without it is cut to its first ones
+    #[arg(long, value_name = "NAME", default_value = "queries")]
+    queries_param: String,
+
+    /// The most queries to try
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    most_queries: u64,
+
+    /// The folder for the result set, which must be new or empty [default: in cepbench-results]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Record an input file above this size by its hash, and leave it out of the result set
+    #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
+    store_inputs_up_to: u64,
+
+    #[command(flatten)]
+    pace: PaceArgs,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let pace = args.pace.choice();
+    ensure!(
+        args.vary == Vary::Queries || pace.tempo.is_none(),
+        "`--vary rate` chooses the rate itself; leave out --rate, --interval and --speed"
+    );
+    let request = CapacityRequest {
+        definition: args.workload.definition()?,
+        engine: Engine::named(&args.engine)?,
+        vary: args.vary,
+        objective: args.slo,
+        settings: Settings { paced_runs: args.runs, ..args.pace.settings(&args.limits) },
+        pace,
+        batches: args.batches,
+        queries_param: args.queries_param,
+        most_queries: args.most_queries,
+        most_stored_bytes: args.store_inputs_up_to,
+    };
+    let progress = Progress::start();
+    let folder = conclusion::folder(args.out);
+    let set =
+        find_capacity(&Harness::of_this_program()?, request, &folder, &|step| progress.show(step))?;
+    drop(progress);
+
+    let analysis = conclusion::finish(&set)?;
+    conclusion::present(&analysis)?;
+    let has_capacity =
+        set.manifest.capacity.as_ref().is_some_and(|capacity| capacity.highest().is_some());
+    Ok(Exit::failure_if(
+        !has_capacity || analysis.cells.iter().any(|cell| cell.status() == Status::Wrong),
+    ))
+}

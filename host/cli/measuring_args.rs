@@ -1,0 +1,109 @@
+//! The arguments that the commands which run engines share.
+
+use indexmap::IndexMap;
+
+use crate::campaign::PaceChoice;
+use crate::measure::{Limits, parse_batch_size};
+use crate::record::Settings;
+use crate::text::{parse_bytes, parse_duration_ns};
+use crate::workload::{Due, Tempo};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub(super) struct LimitArgs {
+    /// The longest that one call into an engine may take [default: 30s]
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration_ns)]
+    timeout: Option<u64>,
+
+    /// The longest that an engine or the oracle may take over a whole input [default: 30m]
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration_ns)]
+    pass_timeout: Option<u64>,
+
+    /// The most memory that an engine may have [default: 2GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
+}
+
+impl LimitArgs {
+    pub fn limits(&self) -> Limits {
+        let usual = Limits::default();
+        Limits {
+            call_ns: self.timeout.unwrap_or(usual.call_ns),
+            pass_ns: self.pass_timeout.unwrap_or(usual.pass_ns),
+            memory_bytes: self.memory_limit.unwrap_or(usual.memory_bytes),
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pacing (overrides the workload's [pace])")]
+pub(super) struct PaceArgs {
+    /// Send this many events a second
+    #[arg(long, group = "tempo", value_parser = positive_number)]
+    rate: Option<f64>,
+
+    /// Send a batch at this interval
+    #[arg(long, group = "tempo", value_name = "DURATION", value_parser = positive_duration_ns)]
+    interval: Option<u64>,
+
+    /// Replay the input by its own timestamps, this many times faster
+    #[arg(long, group = "tempo", value_parser = positive_number)]
+    speed: Option<f64>,
+
+    /// Make the rate a Poisson process, or the intervals exponential
+    #[arg(long, conflicts_with = "speed")]
+    random: bool,
+
+    /// Count latency from when an event's batch was due, or from when the event itself was
+    #[arg(long, value_parser = ["batch", "event"])]
+    due: Option<String>,
+
+    /// The length of a paced run
+    #[arg(long, value_name = "DURATION", value_parser = positive_duration_ns)]
+    pace_for: Option<u64>,
+
+    /// Events in a batch of a paced run
+    #[arg(long, value_name = "N", value_parser = parse_batch_size)]
+    pace_batch_size: Option<usize>,
+
+    /// The response time that deadline_misses and deadline_overrun are measured against
+    #[arg(long, value_name = "DURATION", default_value = "10ms", value_parser = positive_duration_ns)]
+    deadline: u64,
+}
+
+impl PaceArgs {
+    pub fn choice(&self) -> PaceChoice {
+        let random = false;
+        PaceChoice {
+            is_random: self.random,
+            tempo: (self.rate.map(|per_second| Tempo::Rate { per_second, random }))
+                .or(self.interval.map(|mean_ns| Tempo::Interval { mean_ns, random }))
+                .or(self.speed.map(|speed| Tempo::Replay { speed })),
+            due: self.due.as_ref().map(|due| if due == "event" { Due::Event } else { Due::Batch }),
+            batch_size: self.pace_batch_size,
+            duration_ns: self.pace_for,
+        }
+    }
+
+    /// With no runs yet, and ranked by throughput.
+    pub fn settings(&self, limits: &LimitArgs) -> Settings {
+        Settings {
+            runs: 0,
+            paced_runs: 0,
+            counts_fuel: false,
+            limits: limits.limits(),
+            deadline_ns: self.deadline,
+            rank_by: IndexMap::from([("throughput".to_string(), 1.0)]),
+        }
+    }
+}
+
+fn positive_duration_ns(text: &str) -> Result<u64, String> {
+    let ns = parse_duration_ns(text)?;
+    if ns > 0 { Ok(ns as u64) } else { Err("it must be longer than 0".to_string()) }
+}
+
+fn positive_number(text: &str) -> Result<f64, String> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_normal() && *number > 0.0);
+    number.ok_or("write a number above 0, such as 50000 or 1e6".to_string())
+}

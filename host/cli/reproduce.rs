@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::progress::Progress;
+use super::{Exit, conclusion, print};
+use crate::analysis::Analysis;
+use crate::campaign::{discrepancies, reproduce};
+use crate::measure::Harness;
+use crate::record::ResultSet;
+use crate::report::reproduction_text;
+
+/// Check a result set's hashes, and run it again from its own contents
+///
+/// Inputs, answers, statuses and, under the same wasmtime, fuel must come out equal, or the exit
+/// status is 1. Timings are shown side by side. The set is treated as a stranger's: its engines run
+/// in the sandbox, and its workloads can open no file outside it.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cepbench reproduce downloads/their-results --out results/mine")]
+pub struct Args {
+    /// The result set
+    dir: PathBuf,
+
+    /// The folder for the new result set, which must be new or empty [default: in cepbench-results]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Your copy of an input that was too big to be stored in the set
+    #[arg(long, value_name = "FILE")]
+    input: Vec<PathBuf>,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let mut original = ResultSet::open(&args.dir)?;
+    args.input.iter().try_for_each(|path| original.offer_input(path))?;
+    let then = Analysis::of(&original)?;
+    let progress = Progress::start();
+    let folder = conclusion::folder(args.out);
+    let set =
+        reproduce(&Harness::of_this_program()?, &original, &folder, &|step| progress.show(step))?;
+    drop(progress);
+
+    let now = conclusion::finish(&set)?;
+    let discrepancies = discrepancies(&then, &now);
+    let verdict = if !discrepancies.is_empty() {
+        discrepancies
+            .iter()
+            .fold("Not reproduced:\n".to_string(), |text, each| text + &format!("  {each}\n"))
+    } else if original.manifest.versions.wasmtime == set.manifest.versions.wasmtime {
+        "Reproduced: inputs, answers, statuses and fuel are equal.\n".to_string()
+    } else {
+        "Reproduced: inputs, answers and statuses are equal. Fuel is not compared across wasmtimes.\n".to_string()
+    };
+    print(&format!("{}\n{verdict}", reproduction_text(&then, &now)))?;
+    conclusion::warn(&now)?;
+    Ok(Exit::failure_if(!discrepancies.is_empty()))
+}

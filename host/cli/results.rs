@@ -1,0 +1,73 @@
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+
+use super::Exit;
+use super::measuring_args::LimitArgs;
+use super::workload_args::WorkloadArgs;
+use crate::engine::Engine;
+use crate::measure::{Harness, Input, ResultLine, parse_batch_size};
+use crate::oracle::Oracle;
+
+/// Print every result as a line of JSON, from the oracle or from an engine
+///
+/// An engine's results are printed as it emits them; `run` and `conform` check them.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cepbench results trades.toml -e mine.wasm --batch-size 1")]
+pub struct Args {
+    #[command(flatten)]
+    workload: WorkloadArgs,
+
+    /// A built-in name or a .wasm file [default: the oracle]
+    #[arg(short, long)]
+    engine: Option<String>,
+
+    /// Events in a batch [default: the workload's]
+    #[arg(long, value_name = "N", value_parser = parse_batch_size)]
+    batch_size: Option<usize>,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let engine = args.engine.as_deref().map(Engine::named).transpose()?;
+    let (workload, survey) = args.workload.load()?;
+    let batch_size = args.batch_size.unwrap_or(workload.batch_size);
+    let mut output = BufWriter::new(io::stdout().lock());
+    let mut print =
+        |result| Ok(writeln!(output, "{}", ResultLine::new(&workload.network, result))?);
+
+    let mut exit = Exit::Success;
+    if let Some(engine) = engine {
+        let harness = Harness { limits: args.limits.limits(), ..Harness::of_this_program()? };
+        let input =
+            Input { batch_size, ..Input::new(&args.workload.definition()?, &workload, &survey) };
+        let finding = match harness.load(&engine)? {
+            Ok(_) => harness.each_result(&engine, &input, &mut print)?,
+            Err(failure) => Err(failure),
+        };
+        if let Err(failure) = finding {
+            eprintln!("{}: {failure}", crate::text::printable(&engine.label));
+            exit = Exit::Failure;
+        }
+    } else {
+        let mut oracle = Oracle::new(&workload.network, survey.earliest_ns);
+        // The oracle's sink cannot fail, so the first error waits for the end of the batch.
+        let mut printed = Ok(());
+        for batch in workload.batches(&survey, batch_size) {
+            oracle.push(&batch?, &mut |result| keep_first_error(&mut printed, || print(result)))?;
+            std::mem::replace(&mut printed, Ok(()))?;
+        }
+        oracle.finish(&mut |result| keep_first_error(&mut printed, || print(result)))?;
+        printed?;
+    }
+    output.flush()?;
+    Ok(exit)
+}
+
+fn keep_first_error(outcome: &mut Result<()>, next: impl FnOnce() -> Result<()>) {
+    if outcome.is_ok() {
+        *outcome = next();
+    }
+}

@@ -1,0 +1,157 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use indexmap::IndexMap;
+
+use super::measuring_args::{LimitArgs, PaceArgs};
+use super::progress::Progress;
+use super::workload_args::parse_assignment;
+use super::{Exit, conclusion};
+use crate::analysis::parse_weights;
+use crate::campaign::{Plan, Request, conduct};
+use crate::engine::Engine;
+use crate::measure::Harness;
+use crate::record::{ResultSet, Settings, Shard};
+use crate::text::parse_bytes;
+use crate::workload;
+
+const DEFAULT_SUITE: &str = "quick";
+const DEFAULT_PACED_RUNS: u32 = 3;
+
+/// Verify, measure and compare engines
+///
+/// Every run is checked against the oracle. The exit status is 1 if an engine was wrong or failed.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cepbench run
+  cepbench run cepben/pattern -e reference -e mine.wasm --set batches=50 --sweep queries=1,10,100
+  cepbench run trades.toml --runs 10 --rate 50000 --out results/trades")]
+pub struct Args {
+    /// Files or built-in names of workloads and suites [default: quick]
+    #[arg(value_name = "WORKLOAD")]
+    workloads: Vec<String>,
+
+    /// A built-in name, a .wasm file or a folder of them, with options as in amedias:order=natural
+    /// [default: the built-in engines and those in ./engines]
+    #[arg(short, long = "engine", value_name = "ENGINE")]
+    engines: Vec<String>,
+
+    /// Override a param, in each workload that has it
+    #[arg(long, value_name = "K=V", value_parser = parse_assignment)]
+    set: Vec<(String, String)>,
+
+    /// Run with each of these values of a param; several sweeps give every combination
+    #[arg(long, value_name = "K=A,B,..", value_parser = parse_assignment)]
+    sweep: Vec<(String, String)>,
+
+    /// Flat-out runs of each cell, each in a process of its own
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    runs: u32,
+
+    /// Paced runs of each cell [default: 3, or --runs if that is less]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=10_000))]
+    paced_runs: Option<u32>,
+
+    /// Leave out the paced runs, and with them the latencies
+    #[arg(long, conflicts_with = "paced_runs")]
+    no_pace: bool,
+
+    /// Leave out the pass that counts fuel
+    #[arg(long)]
+    no_fuel: bool,
+
+    /// Rank by these metrics with these weights, as in throughput=2,response_p99=1
+    #[arg(long, value_name = "METRIC[=WEIGHT],..", default_value = "throughput", value_parser = parse_weights)]
+    rank_by: IndexMap<String, f64>,
+
+    /// The folder for the result set, which must be new or empty [default: in cepbench-results]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+
+    /// Finish the result set in --out, keeping what is done; repeat the command that began it, or
+    /// name no workload and no engine
+    #[arg(long, requires = "out")]
+    resume: bool,
+
+    /// Run only part I of N, from 0, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+
+    /// Record an input file above this size by its hash, and leave it out of the result set
+    #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
+    store_inputs_up_to: u64,
+
+    #[command(flatten)]
+    pace: PaceArgs,
+
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let folder = conclusion::folder(args.out.clone());
+    let harness = Harness { limits: args.limits.limits(), ..Harness::of_this_program()? };
+    let progress = Progress::start();
+    let observer = &|step| progress.show(step);
+    let names_nothing = args.workloads.is_empty() && args.engines.is_empty();
+    let mut set = if !args.resume {
+        ResultSet::ensure_vacant(&folder)?;
+        Plan::new(&harness, args.request()?, observer)?.begin(&folder)?
+    } else if names_nothing && !ResultSet::is_barely_begun(&folder) {
+        ResultSet::open(&folder)?
+    } else {
+        Plan::new(&harness, args.request()?, observer)?.resume(&folder)?
+    };
+    conduct(&harness, &mut set, observer)?;
+    drop(progress);
+
+    let analysis = conclusion::finish(&set)?;
+    conclusion::present(&analysis)?;
+    Ok(Exit::failure_if(analysis.has_fault()))
+}
+
+impl Args {
+    fn request(self) -> Result<Request> {
+        let names = if self.workloads.is_empty() {
+            vec![DEFAULT_SUITE.to_string()]
+        } else {
+            self.workloads
+        };
+        let selections: Result<Vec<_>> = names.iter().map(|name| workload::select(name)).collect();
+        let mut sweep = IndexMap::new();
+        for (key, list) in self.sweep {
+            let values: Vec<String> =
+                list.split(',').map(|value| value.trim().to_string()).collect();
+            ensure!(
+                values.iter().all(|v| !v.is_empty()),
+                "the sweep of `{key}` has an empty value; write {key}=A,B"
+            );
+            ensure!(
+                sweep.insert(key.clone(), values).is_none(),
+                "`{key}` is swept twice; give one list"
+            );
+        }
+        let paced_runs = self.paced_runs.unwrap_or(if self.no_pace {
+            0
+        } else {
+            self.runs.min(DEFAULT_PACED_RUNS)
+        });
+        let (runs, counts_fuel, rank_by) = (self.runs, !self.no_fuel, self.rank_by);
+        Ok(Request {
+            selections: selections?.concat(),
+            set: self.set.into_iter().collect(),
+            sweep,
+            engines: Engine::select(&self.engines)?,
+            settings: Settings {
+                runs,
+                paced_runs,
+                counts_fuel,
+                rank_by,
+                ..self.pace.settings(&self.limits)
+            },
+            pace: self.pace.choice(),
+            shard: self.shard,
+            most_stored_bytes: self.store_inputs_up_to,
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! The WIT contract as Rust types.
+
+// The operator `lower` becomes a variant with the name of one of wasmtime's associated types.
+#[allow(ambiguous_associated_items)]
+mod bindings {
+    wasmtime::component::bindgen!({ path: "wit/0.1.0", world: "cep-engine" });
+}
+
+pub(crate) use bindings::cepbench::engine::queries as wit;
+pub(super) use bindings::{CepEngine, CepEnginePre};
+
+pub(super) const ENGINE_INTERFACE: &str = "cepbench:engine/engine@0.1.0";
+pub(super) const HOST_INTERFACE: &str = "cepbench:engine/host@0.1.0";

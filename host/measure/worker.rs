@@ -1,0 +1,91 @@
+//! The child process that does one task, and the lines that it exchanges with its parent.
+
+use std::io::{self, Write};
+use std::os::unix::process::parent_id;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::task::{Site, Task};
+use super::watchdog::{Limits, TICK, Watch, Watchdog};
+use crate::cache::Cache;
+use crate::engine::Failure;
+use crate::model::QueryResult;
+
+/// The first argument that makes the program a worker.
+pub(crate) const WORKER_ARGUMENT: &str = "--internal-worker";
+
+/// The one line on a worker's standard input.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Job {
+    pub task: Task,
+    pub limits: Limits,
+    pub cache: Cache,
+    pub is_verbose: bool,
+}
+
+/// A line on a worker's standard output.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Message {
+    /// So many events have been delivered.
+    Progress(u64),
+    Results(Vec<QueryResult>),
+    Done(serde_json::Value),
+    Failed(Failure),
+    /// The input was bad, or the engine's file.
+    Refused(String),
+}
+
+/// Does the job on standard input, and ends the process.
+pub(crate) fn serve(start_logging: impl FnOnce(bool)) -> ! {
+    let last = match work(start_logging) {
+        Ok(reply) => Message::Done(reply),
+        Err(error) => match error.downcast() {
+            Ok(failure) => Message::Failed(failure),
+            Err(error) => Message::Refused(format!("{error:#}")),
+        },
+    };
+    send(&last);
+    exit()
+}
+
+fn work(start_logging: impl FnOnce(bool)) -> Result<serde_json::Value> {
+    let parent = parent_id();
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let job: Job = serde_json::from_str(&line).context("the worker cannot read its job")?;
+    start_logging(job.is_verbose);
+
+    let watch = Arc::new(Watch::default());
+    let watched = watch.clone();
+    let mut watchdog = Watchdog::new(job.limits, job.task.waits_ns());
+    std::thread::spawn(move || {
+        while parent_id() == parent {
+            std::thread::sleep(TICK);
+            if let Err(failure) = watchdog.tick(&watched) {
+                send(&Message::Failed(failure));
+                break;
+            }
+            send(&Message::Progress(watched.events()));
+        }
+        exit()
+    });
+    job.task.perform(&Site { cache: &job.cache, limits: job.limits, watch: &watch })
+}
+
+/// Waits while the parent is not reading, and ends the process if it has gone.
+pub(super) fn send(message: &Message) {
+    let mut line = serde_json::to_vec(message).expect("messages are plain data");
+    line.push(b'\n');
+    let mut out = io::stdout().lock();
+    if out.write_all(&line).and_then(|()| out.flush()).is_err() {
+        exit();
+    }
+}
+
+fn exit() -> ! {
+    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no clean-up under the feet of a
+    // thread that is still inside the engine.
+    unsafe { libc::_exit(0) }
+}

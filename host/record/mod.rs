@@ -1,0 +1,17 @@
+//! Result sets on disk. docs/result-sets.md describes the format.
+
+mod checksums;
+mod machine;
+mod manifest;
+mod packing;
+mod round;
+mod store;
+
+pub use machine::Machine;
+pub use manifest::{
+    Capacity, EngineRecord, FORMAT, InputFile, Manifest, Probe, QueryMix, Scenario, Settings,
+    Shard, Vary, Versions,
+};
+pub use packing::{Packed, QueryRecord};
+pub use round::{FreshCheck, Round, RoundId};
+pub use store::ResultSet;

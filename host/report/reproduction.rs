@@ -1,0 +1,41 @@
+//! A result set and its reproduction side by side.
+
+use super::figure::{self, NONE};
+use super::terminal::{label, plain_table};
+use crate::analysis::{Analysis, Cell, Unit};
+
+/// Timings are only shown: they belong to the machine, and need not be equal.
+pub fn reproduction_text(original: &Analysis, again: &Analysis) -> String {
+    let rows = original.cells.iter().map(|cell| {
+        let cells = [Some(cell), again.cell(cell.scenario_index, cell.engine_index)];
+        let estimates =
+            |metric| cells.map(|cell| cell.and_then(|cell: &Cell| cell.estimate(metric)));
+        let [then, now] = estimates("throughput");
+        let ratio = then
+            .zip(now)
+            .map(|(then, now)| figure::amount(now.value / then.value, Unit::Ratio) + "x");
+        let mut row = vec![cell.scenario.title(), label(&cell.engine.label)];
+        row.push(cells[1].map_or(NONE.to_string(), |cell| cell.status().to_string()));
+        row.extend([then, now].map(|estimate| figure::value(estimate, Unit::EventsPerSecond)));
+        row.push(ratio.unwrap_or(NONE.to_string()));
+        row.extend(
+            estimates("response_p99").map(|estimate| figure::value(estimate, Unit::Nanoseconds)),
+        );
+        row
+    });
+    let headings = [
+        "workload",
+        "engine",
+        "status",
+        ">events/s then",
+        ">now",
+        ">ratio",
+        ">resp. p99 then",
+        ">now",
+    ];
+    let [then, now] = [original, again].map(|side| {
+        let manifest = &side.set.manifest;
+        format!("{}; wasmtime {}", manifest.machine, label(&manifest.versions.wasmtime))
+    });
+    format!("then: {then}\nnow:  {now}\n\n{}", plain_table(&headings, rows))
+}
