@@ -1,12 +1,20 @@
 //! The calls from an engine to the host.
 
+#[cfg(all(target_family = "wasm", not(feature = "sink")))]
+pub use crate::bindings::cepbench::engine::host::emit;
 #[cfg(target_family = "wasm")]
-pub use crate::bindings::cepbench::engine::host::{emit, log};
-#[cfg(not(target_family = "wasm"))]
-pub use native::{emit, log, set_sink};
+pub use crate::bindings::cepbench::engine::host::log;
+#[cfg(any(not(target_family = "wasm"), feature = "sink"))]
+pub use sink::{emit, set_sink};
 
+/// Writes a line to standard error.
 #[cfg(not(target_family = "wasm"))]
-mod native {
+pub fn log(message: &str) {
+    eprintln!("{message}");
+}
+
+#[cfg(any(not(target_family = "wasm"), feature = "sink"))]
+mod sink {
     use std::cell::RefCell;
 
     type Sink = Box<dyn FnMut(&[u8])>;
@@ -23,10 +31,5 @@ mod native {
     /// Delivers tables of results to the sink.
     pub fn emit(results: &[u8]) {
         SINK.with_borrow_mut(|sink| sink(results));
-    }
-
-    /// Writes a line to standard error.
-    pub fn log(message: &str) {
-        eprintln!("{message}");
     }
 }
