@@ -1,0 +1,107 @@
+//! `misfit` is `reference` until its options make it slow, wrong or hostile.
+
+mod options;
+mod tap;
+
+use std::hint::black_box;
+use std::mem::take;
+
+use cepbench_sdk::queries::{Query, StreamSchema};
+use cepbench_sdk::{Batch, Description, Engine, Results, Value, export_engine};
+use reference::Reference;
+use wasip2::clocks::monotonic_clock;
+
+use options::Options;
+use tap::Row;
+
+struct Misfit {
+    inner: Reference,
+    options: Options,
+    /// How many results `inner` has given.
+    count: u64,
+    held: Vec<Row>,
+}
+
+impl Misfit {
+    /// Makes a call of the inner engine, and passes its results on as the options say.
+    fn relay(&mut self, results: &mut Results, call: impl FnOnce(&mut Reference, &mut Results)) {
+        let Options { hold, drop, extra, nudge, .. } = self.options;
+        if !hold && drop == 0 && extra == 0 && nudge == 0.0 {
+            return call(&mut self.inner, results);
+        }
+        for mut row in tap::rows(results, |results| call(&mut self.inner, results)) {
+            self.count += 1;
+            if self.count.is_multiple_of(drop) {
+                continue;
+            }
+            for value in &mut row.values {
+                if let Value::Float(number) = value {
+                    *number *= 1.0 + nudge;
+                }
+            }
+            if self.count.is_multiple_of(extra) {
+                row.add_to(results);
+            }
+            if hold {
+                self.held.push(row);
+            } else {
+                row.add_to(results);
+            }
+        }
+    }
+}
+
+impl Engine for Misfit {
+    fn describe() -> Description {
+        Description {
+            name: "misfit".into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            summary: "Right by default, and misbehaves as its options say".into(),
+            options: Options::help(),
+            baseline: false,
+        }
+    }
+
+    fn open(streams: Vec<StreamSchema>, options: Vec<(String, String)>) -> Result<Misfit, String> {
+        tap::bypass();
+        let options = Options::parse(&options)?;
+        let inner = Reference::open(streams, Vec::new())?;
+        Ok(Misfit { inner, options, count: 0, held: Vec::new() })
+    }
+
+    fn add_query(&mut self, query: Query) -> Result<(), String> {
+        if self.options.decline {
+            return Err("it was told to decline".into());
+        }
+        self.inner.add_query(query)
+    }
+
+    fn remove_query(&mut self, id: u32, results: &mut Results) {
+        self.relay(results, |inner, results| inner.remove_query(id, results));
+    }
+
+    fn push(&mut self, batch: &Batch<'_>, results: &mut Results) {
+        sleep(take(&mut self.options.stall_ms) * 1_000_000 + self.options.sleep_us * 1_000);
+        spin(self.options.spin * batch.order.len() as u64);
+        self.relay(results, |inner, results| inner.push(batch, results));
+    }
+
+    fn finish(&mut self, results: &mut Results) {
+        self.relay(results, Reference::finish);
+        self.held.drain(..).for_each(|row| row.add_to(results));
+    }
+}
+
+fn sleep(duration_ns: u64) {
+    if duration_ns > 0 {
+        monotonic_clock::subscribe_duration(duration_ns).block();
+    }
+}
+
+/// Each step needs the one before, so that neither compiler nor processor can skip or overlap them.
+fn spin(steps: u64) {
+    let mix = |state: u64, _| (state ^ state >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    black_box((0..steps).fold(black_box(1), mix));
+}
+
+export_engine!(Misfit);

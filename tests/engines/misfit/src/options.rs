@@ -1,0 +1,58 @@
+use std::str::FromStr;
+
+use cepbench_sdk::OptionHelp;
+
+const HELP: &[(&str, &str)] = &[
+    ("stall_ms", "sleeps so long in the first push"),
+    ("sleep_us", "sleeps so long in every push"),
+    ("spin", "burns so many steps of a loop for each event"),
+    ("hold", "true to hold all results until the input ends"),
+    ("drop", "loses every Nth result"),
+    ("extra", "emits every Nth result twice"),
+    ("nudge", "multiplies every float of a result by 1 + X"),
+    ("decline", "true to decline every query"),
+];
+
+/// With the defaults, the engine is right.
+#[derive(Default)]
+pub struct Options {
+    pub stall_ms: u64,
+    pub sleep_us: u64,
+    pub spin: u64,
+    pub hold: bool,
+    pub drop: u64,
+    pub extra: u64,
+    pub nudge: f64,
+    pub decline: bool,
+}
+
+impl Options {
+    pub fn help() -> Vec<OptionHelp> {
+        HELP.iter().map(|&(key, help)| OptionHelp { key: key.into(), help: help.into() }).collect()
+    }
+
+    pub fn parse(given: &[(String, String)]) -> Result<Options, String> {
+        let mut options = Options::default();
+        for (key, value) in given {
+            let is_valid = match key.as_str() {
+                "stall_ms" => set(&mut options.stall_ms, value),
+                "sleep_us" => set(&mut options.sleep_us, value),
+                "spin" => set(&mut options.spin, value),
+                "hold" => set(&mut options.hold, value),
+                "drop" => set(&mut options.drop, value),
+                "extra" => set(&mut options.extra, value),
+                "nudge" => set(&mut options.nudge, value),
+                "decline" => set(&mut options.decline, value),
+                _ => false,
+            };
+            if !is_valid {
+                return Err(format!("`{key}` cannot be `{value}`"));
+            }
+        }
+        Ok(options)
+    }
+}
+
+fn set<T: FromStr>(option: &mut T, value: &str) -> bool {
+    value.parse().map(|value| *option = value).is_ok()
+}
