@@ -58,6 +58,17 @@ impl<'a> Analysis<'a> {
         self.cells.binary_search_by_key(&(scenario, engine), place).ok().map(|at| &self.cells[at])
     }
 
+    /// In a reproduction, which has the same scenarios but may lack engines, the same cell.
+    pub fn twin(&self, original: &Cell) -> Option<&Cell<'a>> {
+        let engine = self
+            .set
+            .manifest
+            .engines
+            .iter()
+            .position(|engine| engine.label == original.engine.label)?;
+        self.cell(original.scenario_index, engine)
+    }
+
     /// Whether an engine was wrong or failed.
     pub fn has_fault(&self) -> bool {
         self.cells.iter().any(|cell| cell.status().is_fault())
@@ -151,7 +162,7 @@ impl<'a> Cell<'a> {
             ("precision", Some(difference)) => share_right(difference.extra, difference.emitted),
             ("recall", Some(difference)) => share_right(difference.missing, difference.expected),
             ("compile_time", _) => {
-                self.timed_rounds().next().map(|_| self.engine.loaded.compile_ns as f64)
+                self.timed_rounds().next().and(self.engine.loaded.compile_ns).map(|ns| ns as f64)
             }
             _ => return pool(Metric::named(name).ok()?, &self.samples(name)),
         };

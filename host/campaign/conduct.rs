@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rand::seq::SliceRandom;
 
 use super::load::LoadMeter;
@@ -127,7 +127,7 @@ impl Tally<'_> {
 struct Stage<'a> {
     harness: &'a Harness,
     manifest: &'a Manifest,
-    engines: &'a [Engine],
+    engines: &'a [Option<Engine>],
     machine: &'a Machine,
     scenario: &'a Scenario,
     input: Input,
@@ -196,9 +196,14 @@ impl<'a> Stage<'a> {
         seed: u64,
         tally: &Tally,
     ) -> Result<Option<Run>> {
-        let engine = &self.engines[round.id.engine];
-        let is_baseline = self.manifest.engines[round.id.engine].loaded.description.baseline;
-        let is_moot = round.ends_cell() || (is_baseline && matches!(mode, Mode::Paced(_)));
+        let record = &self.manifest.engines[round.id.engine];
+        let unnamed =
+            || format!("`{}` starts only when you name it; repeat the whole command", record.label);
+        let engine = self.engines[round.id.engine].as_ref().with_context(unnamed)?;
+        let is_baseline = record.loaded.description.baseline;
+        let is_moot = round.ends_cell()
+            || (is_baseline && matches!(mode, Mode::Paced(_)))
+            || (mode == Mode::Fuel && !record.is_sandboxed);
         let progress = |share| tally.show(&engine.label, share);
         progress(0.0);
         let (run, fault) = if is_moot {

@@ -133,6 +133,7 @@ impl Plan {
             );
         }
         self.scenarios.iter().for_each(|packed| set.find_outside_inputs(packed));
+        set.offer_programs(&self.engines);
         Ok(set)
     }
 }
@@ -149,6 +150,7 @@ pub(super) fn load_engines(
             label: engine.label.clone(),
             sha256: engine.sha256.clone(),
             options: engine.options.clone(),
+            is_sandboxed: engine.is_sandboxed(),
             failure: finding.clone().err(),
             loaded: finding.unwrap_or_default(),
         })

@@ -8,7 +8,8 @@ use anyhow::{Result, ensure};
 use super::conduct::{Observer, Step, conduct};
 use super::plan::load_engines;
 use crate::analysis::{Analysis, Cell};
-use crate::measure::{Harness, Input};
+use crate::engine::Status;
+use crate::measure::{Harness, Input, Run};
 use crate::record::{Manifest, Packed, ResultSet};
 use crate::text::excerpt;
 
@@ -45,7 +46,12 @@ pub fn reproduce(
     );
     ResultSet::ensure_vacant(folder)?;
     let harness = &Harness { limits: old.settings.limits, ..harness.clone() };
-    let engines = load_engines(harness, &original.engines(), observer)?;
+    let engines: Vec<_> = original.engines().into_iter().flatten().collect();
+    ensure!(
+        !engines.is_empty(),
+        "{name} has only engines that are not sandboxed; name them with -e exec:PROGRAM"
+    );
+    let engines = load_engines(harness, &engines, observer)?;
     let mut manifest = Manifest {
         shard: old.shard,
         capacity: old.capacity.clone(),
@@ -96,9 +102,16 @@ pub fn discrepancies(original: &Analysis, again: &Analysis) -> Vec<Discrepancy> 
         demand(a.title(), "the hash of the answer", answers);
     }
     for cell in &original.cells {
-        let cells = [Some(cell), again.cell(cell.scenario_index, cell.engine_index)];
+        let cells = [Some(cell), again.twin(cell)];
+        if cells[1].is_none() && !cell.engine.is_sandboxed {
+            continue;
+        }
         let place = || format!("{} on {}", excerpt(&cell.engine.label, 60), cell.scenario.title());
-        demand(place(), "the status", cells.map(|cell| Some(cell?.status().to_string())));
+        let is_steered =
+            cell.rounds().any(|round| round.paced.as_ref().is_some_and(Run::is_steered));
+        if !is_steered || cells[1].is_none_or(|again| again.status() != Status::Ok) {
+            demand(place(), "the status", cells.map(|cell| Some(cell?.status().to_string())));
+        }
         demand(
             place(),
             "the number of results",

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
+use super::measuring_args::parse_percentage;
 use super::{Exit, print};
 use crate::analysis::{Analysis, Comparison};
 use crate::files::write_whole;
@@ -59,13 +60,4 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         eprintln!("warning: {gap}");
     }
     Ok(Exit::failure_if(comparison.has_tripped()))
-}
-
-/// The sign is required, since `0.05` could mean either 5% or a twentieth of one.
-fn parse_percentage(text: &str) -> Result<f64, String> {
-    let percent = text.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
-    let percent = percent.filter(|percent: &f64| percent.is_finite() && *percent >= 0.0);
-    percent
-        .map(|percent| percent / 100.0)
-        .ok_or("write a percentage with its sign, such as 5%".to_string())
 }

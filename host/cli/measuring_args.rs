@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::campaign::PaceChoice;
-use crate::measure::{Limits, parse_batch_size};
+use crate::measure::{Limits, Sampling, parse_batch_size};
 use crate::record::Settings;
 use crate::text::{parse_bytes, parse_duration_ns};
 use crate::workload::{Due, Tempo};
@@ -106,4 +106,22 @@ fn positive_duration_ns(text: &str) -> Result<u64, String> {
 fn positive_number(text: &str) -> Result<f64, String> {
     let number = text.parse().ok().filter(|number: &f64| number.is_normal() && *number > 0.0);
     number.ok_or("write a number above 0, such as 50000 or 1e6".to_string())
+}
+
+/// The sign is required, since `0.05` could mean either 5% or a twentieth of one.
+pub(super) fn parse_percentage(text: &str) -> Result<f64, String> {
+    let percent = text.trim().strip_suffix('%').and_then(|number| number.trim().parse().ok());
+    let percent = percent.filter(|percent: &f64| percent.is_finite() && *percent >= 0.0);
+    percent
+        .map(|percent| percent / 100.0)
+        .ok_or("write a percentage with its sign, such as 5%".to_string())
+}
+
+pub(super) fn parse_sampling(text: &str) -> Result<Sampling, String> {
+    let share = parse_percentage(text)?;
+    if share > 0.0 && share <= 1.0 {
+        Ok(Sampling(share))
+    } else {
+        Err("it must be above 0% and at most 100%".into())
+    }
 }

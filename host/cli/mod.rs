@@ -5,6 +5,7 @@ mod check;
 mod compare;
 mod conclusion;
 mod conform;
+mod dashboard;
 mod events;
 mod init;
 mod list;
@@ -18,6 +19,7 @@ mod reproduce;
 mod results;
 mod run;
 mod trace;
+mod verify;
 mod workload_args;
 
 use std::io::{self, Write};
@@ -56,6 +58,7 @@ enum Command {
     Init(init::Args),
     Capacity(Box<capacity::Args>),
     Trace(trace::Args),
+    Verify(verify::Args),
     Report(report::Args),
     Compare(compare::Args),
     Reproduce(reproduce::Args),
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
         Command::Results(args) => results::execute(args),
         Command::List(args) => list::execute(args),
         Command::Capacity(args) => capacity::execute(*args),
+        Command::Verify(args) => verify::execute(args),
         Command::Report(args) => report::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Reproduce(args) => reproduce::execute(args),

@@ -1,14 +1,16 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::progress::Progress;
 use super::{Exit, conclusion, print};
 use crate::analysis::Analysis;
 use crate::campaign::{discrepancies, reproduce};
+use crate::engine::Engine;
 use crate::measure::Harness;
 use crate::record::ResultSet;
 use crate::report::reproduction_text;
+use crate::text::printable;
 
 /// Check a result set's hashes, and run it again from its own contents
 ///
@@ -28,11 +30,35 @@ pub struct Args {
     /// Your copy of an input that was too big to be stored in the set
     #[arg(long, value_name = "FILE")]
     input: Vec<PathBuf>,
+
+    /// Your copy of an engine that is not sandboxed; without it, that engine's cells are left out
+    #[arg(short, long = "engine", value_name = "exec:PROGRAM")]
+    engines: Vec<String>,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let mut original = ResultSet::open(&args.dir)?;
     args.input.iter().try_for_each(|path| original.offer_input(path))?;
+    for argument in &args.engines {
+        let program = Engine::named(argument)?;
+        let mut records = original.manifest.engines.iter();
+        let is_wanted =
+            !program.is_sandboxed() && records.any(|record| record.label == program.label);
+        ensure!(
+            is_wanted,
+            "the set has no program called `{}`; its other engines come from the set",
+            program.label
+        );
+        original.offer_programs(&[program]);
+    }
+    for (record, _) in
+        original.manifest.engines.iter().zip(original.engines()).filter(|(_, e)| e.is_none())
+    {
+        eprintln!(
+            "warning: `{}` is left out; to run it, name your copy with -e exec:PROGRAM",
+            printable(&record.label)
+        );
+    }
     let then = Analysis::of(&original)?;
     let progress = Progress::start();
     let folder = conclusion::folder(args.out);

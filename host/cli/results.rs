@@ -3,10 +3,10 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 
 use super::Exit;
-use super::measuring_args::LimitArgs;
+use super::measuring_args::{LimitArgs, parse_sampling};
 use super::workload_args::WorkloadArgs;
 use crate::engine::Engine;
-use crate::measure::{Harness, Input, ResultLine, parse_batch_size};
+use crate::measure::{Harness, Input, ResultLine, Sampling, parse_batch_size};
 use crate::oracle::Oracle;
 
 /// Print every result as a line of JSON, from the oracle or from an engine
@@ -26,6 +26,10 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = parse_batch_size)]
     batch_size: Option<usize>,
 
+    /// Print only this share of the results; `verify --sample` checks such a log
+    #[arg(long, value_name = "PERCENT", default_value = "100%", value_parser = parse_sampling)]
+    sample: Sampling,
+
     #[command(flatten)]
     limits: LimitArgs,
 }
@@ -35,8 +39,12 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let (workload, survey) = args.workload.load()?;
     let batch_size = args.batch_size.unwrap_or(workload.batch_size);
     let mut output = BufWriter::new(io::stdout().lock());
-    let mut print =
-        |result| Ok(writeln!(output, "{}", ResultLine::new(&workload.network, result))?);
+    let mut print = |result| {
+        if args.sample.takes(&result) {
+            writeln!(output, "{}", ResultLine::new(&workload.network, result))?;
+        }
+        Ok(())
+    };
 
     let mut exit = Exit::Success;
     if let Some(engine) = engine {

@@ -1,22 +1,26 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
-use super::measuring_args::{LimitArgs, PaceArgs};
+use super::dashboard::{Dashboard, Quit};
+use super::measuring_args::{LimitArgs, PaceArgs, parse_sampling};
 use super::progress::Progress;
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
-use crate::analysis::parse_weights;
-use crate::campaign::{Plan, Request, conduct};
+use crate::analysis::{Analysis, parse_weights};
+use crate::campaign::{Observer, Plan, Request, conduct, write_logs, write_profiles};
 use crate::engine::Engine;
-use crate::measure::Harness;
+use crate::measure::{Harness, Sampling};
 use crate::record::{ResultSet, Settings, Shard};
+use crate::report::write_reports;
 use crate::text::parse_bytes;
 use crate::workload;
 
 const DEFAULT_SUITE: &str = "quick";
 const DEFAULT_PACED_RUNS: u32 = 3;
+const MOST_LIVE_NS: u64 = 3_600_000_000_000;
 
 /// Verify, measure and compare engines
 ///
@@ -31,7 +35,7 @@ pub struct Args {
     #[arg(value_name = "WORKLOAD")]
     workloads: Vec<String>,
 
-    /// A built-in name, a .wasm file or a folder of them, with options as in amedias:order=natural
+    /// A built-in name, a .wasm file or a folder of them, with options as in amedias:order=natural; or exec:PROGRAM, which is not sandboxed
     /// [default: the built-in engines and those in ./engines]
     #[arg(short, long = "engine", value_name = "ENGINE")]
     engines: Vec<String>,
@@ -77,6 +81,18 @@ pub struct Args {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
 
+    /// Watch the paced runs on a dashboard and steer them; they then take the whole input
+    #[arg(long, conflicts_with_all = ["no_pace", "shard", "verbose"])]
+    live: bool,
+
+    /// Also write each engine's profile, for profiler.firefox.com, into the result set
+    #[arg(long)]
+    profile: bool,
+
+    /// Also write this share of each engine's results into the result set; 100% is all
+    #[arg(long, value_name = "PERCENT", value_parser = parse_sampling)]
+    log_results: Option<Sampling>,
+
     /// Record an input file above this size by its hash, and leave it out of the result set
     #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
     store_inputs_up_to: u64,
@@ -89,37 +105,67 @@ pub struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
-    let folder = conclusion::folder(args.out.clone());
     let harness = Harness { limits: args.limits.limits(), ..Harness::of_this_program()? };
+    if args.live {
+        Dashboard::check_terminal()?;
+    }
     let progress = Progress::start();
     let observer = &|step| progress.show(step);
-    let names_nothing = args.workloads.is_empty() && args.engines.is_empty();
-    let mut set = if !args.resume {
-        ResultSet::ensure_vacant(&folder)?;
-        Plan::new(&harness, args.request()?, observer)?.begin(&folder)?
-    } else if names_nothing && !ResultSet::is_barely_begun(&folder) {
-        ResultSet::open(&folder)?
-    } else {
-        Plan::new(&harness, args.request()?, observer)?.resume(&folder)?
-    };
-    conduct(&harness, &mut set, observer)?;
+    let mut set = args.result_set(&harness, observer)?;
+    if !args.live {
+        conduct(&harness, &mut set, observer)?;
+    } else if let Err(error) = conduct_live(&harness, &mut set) {
+        error.downcast::<Quit>()?;
+        drop(progress);
+        let analysis = Analysis::of(&set)?;
+        write_reports(&analysis)?;
+        conclusion::present(&analysis)?;
+        return Ok(Exit::failure_if(analysis.has_fault()));
+    }
+    let analysis = conclusion::finish(&set)?;
+    let mut extras =
+        if args.profile { write_profiles(&harness, &set, observer)? } else { Vec::new() };
+    if let Some(sampling) = args.log_results {
+        extras.extend(write_logs(&harness, &set, sampling, observer)?);
+    }
     drop(progress);
 
-    let analysis = conclusion::finish(&set)?;
     conclusion::present(&analysis)?;
+    extras.iter().for_each(|name| eprintln!("  with {name}"));
     Ok(Exit::failure_if(analysis.has_fault()))
 }
 
+fn conduct_live(harness: &Harness, set: &mut ResultSet) -> Result<()> {
+    let dashboard = Arc::new(Dashboard::open()?);
+    let harness = Harness { monitor: Some(dashboard.clone()), ..harness.clone() };
+    conduct(&harness, set, &|step| dashboard.show(step))
+}
+
 impl Args {
-    fn request(self) -> Result<Request> {
-        let names = if self.workloads.is_empty() {
-            vec![DEFAULT_SUITE.to_string()]
+    fn result_set(&self, harness: &Harness, observer: Observer) -> Result<ResultSet> {
+        let folder = &conclusion::folder(self.out.clone());
+        if !self.resume {
+            ResultSet::ensure_vacant(folder)?;
+            Plan::new(harness, self.request()?, observer)?.begin(folder)
+        } else if self.workloads.is_empty()
+            && self.engines.is_empty()
+            && !ResultSet::is_barely_begun(folder)
+        {
+            ResultSet::open(folder)
         } else {
-            self.workloads
+            Plan::new(harness, self.request()?, observer)?.resume(folder)
+        }
+    }
+
+    fn request(&self) -> Result<Request> {
+        let names = if self.workloads.is_empty() {
+            &[DEFAULT_SUITE.to_string()][..]
+        } else {
+            &self.workloads
         };
         let selections: Result<Vec<_>> = names.iter().map(|name| workload::select(name)).collect();
         let mut sweep = IndexMap::new();
-        for (key, list) in self.sweep {
+        for (key, list) in &self.sweep {
             let values: Vec<String> =
                 list.split(',').map(|value| value.trim().to_string()).collect();
             ensure!(
@@ -131,15 +177,16 @@ impl Args {
                 "`{key}` is swept twice; give one list"
             );
         }
-        let paced_runs = self.paced_runs.unwrap_or(if self.no_pace {
-            0
-        } else {
-            self.runs.min(DEFAULT_PACED_RUNS)
-        });
-        let (runs, counts_fuel, rank_by) = (self.runs, !self.no_fuel, self.rank_by);
+        let mut pace = self.pace.choice();
+        let mut paced_runs = if self.no_pace { 0 } else { self.runs.min(DEFAULT_PACED_RUNS) };
+        if self.live {
+            (pace.duration_ns, paced_runs) = (pace.duration_ns.or(Some(MOST_LIVE_NS)), 1);
+        }
+        let paced_runs = self.paced_runs.unwrap_or(paced_runs);
+        let (runs, counts_fuel, rank_by) = (self.runs, !self.no_fuel, self.rank_by.clone());
         Ok(Request {
             selections: selections?.concat(),
-            set: self.set.into_iter().collect(),
+            set: self.set.iter().cloned().collect(),
             sweep,
             engines: Engine::select(&self.engines)?,
             settings: Settings {
@@ -149,7 +196,7 @@ impl Args {
                 rank_by,
                 ..self.pace.settings(&self.limits)
             },
-            pace: self.pace.choice(),
+            pace,
             shard: self.shard,
             most_stored_bytes: self.store_inputs_up_to,
         })

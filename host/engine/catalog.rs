@@ -15,6 +15,7 @@ static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/engines/prebuilt");
 
 /// Where dropped-in engines are looked for, relative to the current folder.
 const DROP_IN_FOLDER: &str = "engines";
+const PROGRAM_PREFIX: &str = "exec:";
 const MOST_FILE_BYTES: u64 = 1 << 30;
 
 /// An engine with its options.
@@ -31,6 +32,8 @@ pub struct Engine {
 pub enum Code {
     BuiltIn(String),
     File(PathBuf),
+    /// Runs outside the sandbox. Only an argument that starts with `exec:` makes one.
+    Program(PathBuf),
 }
 
 impl Engine {
@@ -106,7 +109,7 @@ impl Engine {
     /// If its file is gone or has changed since the engine was named.
     pub fn wasm(&self) -> Result<Cow<'static, [u8]>> {
         let bytes = match &self.code {
-            Code::File(path) => Cow::Owned(read(path)?),
+            Code::File(path) | Code::Program(path) => Cow::Owned(read(path)?),
             Code::BuiltIn(name) => {
                 let file = BUILT_IN.get_file(format!("{name}.wasm"));
                 Cow::Borrowed(file.with_context(|| format!("`{name}` is not built in"))?.contents())
@@ -116,21 +119,31 @@ impl Engine {
         Ok(bytes)
     }
 
+    pub fn is_sandboxed(&self) -> bool {
+        !matches!(self.code, Code::Program(_))
+    }
+
     /// How messages name it: by its path, where it has one.
     pub fn origin(&self) -> String {
         match &self.code {
             Code::BuiltIn(name) => name.clone(),
-            Code::File(path) => path.display().to_string(),
+            Code::File(path) | Code::Program(path) => path.display().to_string(),
         }
     }
 }
 
 fn resolve(argument: &str) -> Result<Vec<Engine>> {
-    let (name, options) = split_options(argument);
+    let program = argument.strip_prefix(PROGRAM_PREFIX);
+    let (name, options) = split_options(program.unwrap_or(argument));
     let path = Path::new(name);
     let built_in: Vec<Engine> =
         Engine::built_in().into_iter().filter(|e| e.label == name).collect();
-    let mut engines = if !built_in.is_empty() {
+    let mut engines = if program.is_some() {
+        // The label is in every report, so the mark is too. A bare name must not be sought in PATH.
+        let file = Engine::from_file(path)?;
+        let label = format!("{} (not sandboxed)", excerpt(&file.label, 28));
+        vec![Engine { label, code: Code::Program(Path::new(".").join(path)), ..file }]
+    } else if !built_in.is_empty() {
         built_in
     } else if path.is_dir() {
         let engines = Engine::in_folder(path)?;
@@ -207,7 +220,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path).with_context(cannot_read)?;
     ensure!(
         metadata.is_file() && metadata.len() <= MOST_FILE_BYTES,
-        "{} is not a plain file of at most 1 GiB; name an engine's .wasm file",
+        "{} is not a plain file of at most 1 GiB; name an engine's file",
         path.display()
     );
     fs::read(path).with_context(cannot_read)

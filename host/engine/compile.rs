@@ -9,6 +9,7 @@ use wasmtime::component::Component;
 
 use super::Engine;
 use super::contract::{CepEnginePre, ENGINE_INTERFACE};
+use super::profiler::Profiler;
 use super::sandbox::{State, linker};
 use crate::cache::Cache;
 use crate::text::excerpt;
@@ -24,16 +25,19 @@ const ENGINE_FUNCTIONS: [&str; 7] =
 
 /// What is compiled into the engine's code besides the engine.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Metering {
+pub enum Metering {
     /// Nothing: checks in every loop would slow vectorised engines most.
     Off,
     Fuel,
+    /// Checks at which the stack can be sampled.
+    Profile,
 }
 
 /// An engine that is ready to be instantiated any number of times.
-pub(crate) struct Compiled {
+pub struct Compiled {
     pub(super) linked: CepEnginePre<State>,
     pub(super) metering: Metering,
+    pub(super) profiler: Option<Profiler>,
     /// How long compiling took when it was done, which may be before this process.
     pub compile_ns: u64,
 }
@@ -67,7 +71,15 @@ impl Compiled {
                 (component, compile_ns)
             }
         };
-        Ok(Compiled { linked: link(&component).with_context(unusable)?, metering, compile_ns })
+        let linked = link(&component).with_context(unusable)?;
+        let profiler =
+            (metering == Metering::Profile).then(|| Profiler::start(&component, &engine.label));
+        Ok(Compiled { linked, metering, profiler: profiler.transpose()?, compile_ns })
+    }
+
+    /// The samples of all its instances, as JSON for the Firefox profiler.
+    pub(crate) fn finish_profile(&self) -> Result<String> {
+        self.profiler.as_ref().context("it was not compiled for profiling")?.finish()
     }
 }
 
@@ -77,6 +89,7 @@ fn configuration(metering: Metering) -> Config {
         .relaxed_simd_deterministic(true)
         .max_wasm_stack(STACK_BYTES)
         .async_stack_size(2 * STACK_BYTES)
+        .epoch_interruption(metering == Metering::Profile)
         .consume_fuel(metering == Metering::Fuel);
     config
 }

@@ -3,10 +3,10 @@
 // The operator `lower` becomes a variant with the name of one of wasmtime's associated types.
 #[allow(ambiguous_associated_items)]
 mod bindings {
-    wasmtime::component::bindgen!({ path: "wit/0.1.0", world: "cep-engine" });
+    wasmtime::component::bindgen!({ path: "wit/0.1.0", world: "cep-engine", additional_derives: [serde::Serialize] });
 }
 
-pub(crate) use bindings::cepbench::engine::queries as wit;
+pub use bindings::cepbench::engine::queries as wit;
 pub(super) use bindings::{CepEngine, CepEnginePre};
 
 pub(super) const ENGINE_INTERFACE: &str = "cepbench:engine/engine@0.1.0";

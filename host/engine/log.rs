@@ -33,11 +33,12 @@ impl Log {
         lines.end_line();
     }
 
-    /// What the engine said last, which explains a trap better than the trap does.
-    pub fn last_line(&self) -> Option<String> {
+    /// A clause with what the engine said last, which explains a crash better than the crash does.
+    pub fn last_words(&self) -> String {
         let mut lines = self.lines();
         lines.end_line();
-        (!lines.last.is_empty()).then(|| String::from_utf8_lossy(&lines.last).replace('\n', " "))
+        let last = String::from_utf8_lossy(&lines.last).replace('\n', " ");
+        if last.is_empty() { last } else { format!("; it last logged: {last}") }
     }
 
     fn append(&self, bytes: &[u8]) {
@@ -73,6 +74,17 @@ impl Lines {
             line.clone_into(&mut self.last);
         }
         self.unfinished.clear();
+    }
+}
+
+impl io::Write for Log {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.append(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

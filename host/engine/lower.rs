@@ -13,13 +13,13 @@ macro_rules! same_variant {
     };
 }
 
-pub(crate) fn lower_streams(streams: &[Stream]) -> Vec<wit::StreamSchema> {
+pub fn lower_streams(streams: &[Stream]) -> Vec<wit::StreamSchema> {
     let lower = |s: &Stream| wit::StreamSchema { name: s.name.clone(), fields: fields(&s.fields) };
     streams.iter().map(lower).collect()
 }
 
 /// `earliest_ns` is the time of the workload's earliest event, from which `start` and `stop` count.
-pub(crate) fn lower_query(id: u32, query: &plan::Query, earliest_ns: i64) -> wit::Query {
+pub fn lower_query(id: u32, query: &plan::Query, earliest_ns: i64) -> wit::Query {
     let mut nodes = Nodes::default();
     let aggregates = query.aggregates.iter().map(|aggregate| nodes.aggregate(aggregate)).collect();
     let body = nodes.body(&query.body);

@@ -10,23 +10,21 @@ use wasmtime::component::{Linker, ResourceTable, WasmList, WasmStr};
 use wasmtime::{ResourceLimiter, Store, StoreContextMut, Trap};
 use wasmtime_wasi::{HostMonotonicClock, HostWallClock, WasiCtx, WasiCtxView, WasiView};
 
-use super::compile::brief;
+use super::compile::{Compiled, brief};
 use super::contract::{CepEngine, HOST_INTERFACE};
+use super::instance::check_emit_size;
 use super::log::Log;
 use super::{
-    Compiled, Description, Failure, Heap, Instance, Metering, OptionHelp, SelfReport, SharedOutlet,
-    Status, wit,
+    Description, Failure, Heap, Instance, Metering, OptionHelp, SelfReport, SharedOutlet, Status,
+    wit,
 };
-use crate::text::excerpt;
 
-const MOST_EMIT_BYTES: usize = 16 << 20;
-/// Of an engine's options, and of its counters.
-const MOST_LISTED: usize = 64;
 const CLOCK_STEP: Duration = Duration::from_micros(1);
 
-pub(crate) struct Sandbox {
+pub struct Sandbox {
     store: Store<State>,
     exports: CepEngine,
+    is_profiled: bool,
 }
 
 pub(super) struct State {
@@ -66,8 +64,11 @@ impl Sandbox {
         if compiled.metering == Metering::Fuel {
             store.set_fuel(u64::MAX)?;
         }
+        if let Some(profiler) = &compiled.profiler {
+            profiler.attach(&mut store);
+        }
         match compiled.linked.instantiate(&mut store) {
-            Ok(exports) => Ok(Sandbox { store, exports }),
+            Ok(exports) => Ok(Sandbox { store, exports, is_profiled: compiled.profiler.is_some() }),
             Err(error) if error.is::<Trap>() || error.is::<Failure>() => {
                 Err(store.data().explain("while starting", &error).into())
             }
@@ -84,17 +85,10 @@ impl Instance for Sandbox {
     fn describe(&mut self) -> Result<Description> {
         let said = self.exports.cepbench_engine_engine().call_describe(&mut self.store);
         let said = self.checked("describe", said)?;
-        let options = said.options.iter().take(MOST_LISTED).map(|option| OptionHelp {
-            key: excerpt(&option.key, 64),
-            help: excerpt(&option.help, 300),
-        });
-        Ok(Description {
-            name: excerpt(&said.name, 64),
-            version: excerpt(&said.version, 64),
-            summary: excerpt(&said.summary, 300),
-            options: options.collect(),
-            baseline: said.baseline,
-        })
+        let options =
+            said.options.into_iter().map(|o| OptionHelp { key: o.key, help: o.help }).collect();
+        let (name, version, summary) = (said.name, said.version, said.summary);
+        Ok(Description { name, version, summary, options, baseline: said.baseline }.tamed())
     }
 
     fn open(
@@ -118,6 +112,10 @@ impl Instance for Sandbox {
     }
 
     fn push(&mut self, batch: &[u8]) -> Result<()> {
+        if self.is_profiled {
+            // Else the host's time since the last call would be charged to the engine's first function.
+            self.store.set_epoch_deadline(1);
+        }
         let said = self.exports.cepbench_engine_engine().call_push(&mut self.store, batch);
         self.checked("push", said)
     }
@@ -130,11 +128,8 @@ impl Instance for Sandbox {
     fn statistics(&mut self) -> Result<SelfReport> {
         let said = self.exports.cepbench_engine_engine().call_statistics(&mut self.store);
         let said = self.checked("statistics", said)?;
-        let counters = said.counters.iter().take(MOST_LISTED);
-        Ok(SelfReport {
-            heap: said.heap.map(|h| Heap { live_bytes: h.live_bytes, used_bytes: h.used_bytes }),
-            counters: counters.map(|(name, count)| (excerpt(name, 64), *count)).collect(),
-        })
+        let heap = said.heap.map(|h| Heap { live_bytes: h.live_bytes, used_bytes: h.used_bytes });
+        Ok(SelfReport { heap, counters: said.counters }.tamed())
     }
 
     fn memory_bytes(&self) -> u64 {
@@ -156,8 +151,7 @@ impl State {
             Some(trap) => (Status::Crashed, trap.to_string().replace("wasm trap: ", "")),
             None => (Status::Crashed, error.root_cause().to_string()),
         };
-        let last_words = self.log.last_line().map(|line| format!("; it last logged: {line}"));
-        Failure::new(status, format!("trapped {when}: {cause}{}", last_words.unwrap_or_default()))
+        Failure::new(status, format!("trapped {when}: {cause}{}", self.log.last_words()))
     }
 }
 
@@ -173,11 +167,7 @@ pub(super) fn linker(runtime: &wasmtime::Engine) -> Result<Linker<State>> {
     let mut host = linker.instance(HOST_INTERFACE)?;
     // Not the generated bindings: they would copy the list before the engine's clock is stopped.
     host.func_wrap("emit", |store: StoreContextMut<State>, (results,): (WasmList<u8>,)| {
-        if results.len() > MOST_EMIT_BYTES {
-            let reason =
-                format!("emitted {} bytes in one call; the limit is 16 MiB", results.len());
-            return Err(Failure::new(Status::Wrong, reason).into());
-        }
+        check_emit_size(results.len())?;
         let mut outlet = store.data().outlet.lock().expect("a panic ends the worker");
         Ok(outlet.emit(results.as_le_slice(&store))?)
     })?;
@@ -203,9 +193,7 @@ impl MemoryCap {
         if self.linear_bytes.saturating_add(self.table_bytes) <= self.most_bytes {
             return Ok(true);
         }
-        let most_mib = self.most_bytes >> 20;
-        let reason = format!("asked for more than {most_mib} MiB; --memory-limit allows more");
-        Err(Failure::new(Status::OutOfMemory, reason).into())
+        Err(Failure::beyond_memory(self.most_bytes).into())
     }
 }
 

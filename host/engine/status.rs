@@ -54,4 +54,10 @@ impl Failure {
     pub fn new(status: Status, reason: impl AsRef<str>) -> Failure {
         Failure { status, reason: excerpt(reason.as_ref(), 600) }
     }
+
+    pub(super) fn beyond_memory(most_bytes: u64) -> Failure {
+        let reason =
+            format!("asked for more than {} MiB; --memory-limit allows more", most_bytes >> 20);
+        Failure::new(Status::OutOfMemory, reason)
+    }
 }

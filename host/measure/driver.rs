@@ -1,5 +1,7 @@
 //! The measuring loop: makes the contract's calls in order, and keeps the engine's clock.
 
+use std::io::{BufReader, BufWriter, Read, Seek, Write};
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::{Result, anyhow};
@@ -9,6 +11,7 @@ use super::inbox::{Inbox, Reader};
 use super::input::{Feed, Parcel};
 use super::roster::Roster;
 use super::run::{Run, Sample};
+use super::steering::Command;
 use super::watchdog::{Call, Watch};
 use crate::engine::{Failure, Instance, SharedOutlet, Status, lower_query, lower_streams};
 use crate::text::excerpt;
@@ -23,7 +26,17 @@ pub(super) struct Bench<'a> {
     pub options: &'a [(String, String)],
     pub clock: Arc<dyn Clock>,
     pub watch: &'a Watch,
+    /// Present for a program, whose `push` returns before the work is done.
+    pub native_warm_up_ns: Option<u64>,
+    /// Present when a person is watching.
+    pub commands: Option<&'a Receiver<Command>>,
     pub start_instance: &'a dyn Fn(SharedOutlet) -> Result<Box<dyn Instance>>,
+}
+
+impl Bench<'_> {
+    pub fn is_asynchronous(&self) -> bool {
+        self.native_warm_up_ns.is_some()
+    }
 }
 
 /// One pass of one instance.
@@ -36,6 +49,8 @@ pub(super) struct Driver<'a, R> {
     inbox: Arc<Mutex<Inbox<R>>>,
     roster: Roster,
     fuel_at_start: u64,
+    own_cpu_at_start_ns: u64,
+    finished_at_ns: u64,
     next_sample_events: u64,
 }
 
@@ -45,13 +60,15 @@ impl<'a, R: Reader> Driver<'a, R> {
         let feed = bench.feed;
         let inbox = Arc::new(Mutex::new(Inbox::new(reader, &feed.network, &bench.clock)));
         let mut driver = Driver {
-            defers_reading: false,
+            defers_reading: bench.is_asynchronous(),
             run: Run::default(),
             bench,
             instance: bench.watch.over(Call::Start, || (bench.start_instance)(inbox.clone()))?,
             inbox,
             roster: Roster::new(&feed.network, feed.input.survey.earliest_ns),
             fuel_at_start: 0,
+            own_cpu_at_start_ns: 0,
+            finished_at_ns: 0,
             next_sample_events: 0,
         };
         let streams = lower_streams(&feed.network.streams);
@@ -60,13 +77,19 @@ impl<'a, R: Reader> Driver<'a, R> {
             anyhow!("the engine refused its options: {}", excerpt(&reason, 300))
         })?;
         driver.add_queries(Roster::START)?;
+        driver.timed(Call::Start, |engine| engine.start())?;
         driver.run = Run { setup_ns: driver.run.engine_ns, ..Run::default() };
+        driver.own_cpu_at_start_ns = driver.instance.own_cpu_ns().unwrap_or(0);
         driver.fuel_at_start = driver.instance.fuel().unwrap_or(0);
         Ok(driver)
     }
 
     pub fn inbox(&self) -> MutexGuard<'_, Inbox<R>> {
         self.inbox.lock().expect("a panic ends the worker")
+    }
+
+    pub fn memory_bytes(&self) -> u64 {
+        self.instance.memory_bytes()
     }
 
     pub fn deliver(&mut self, parcel: &Parcel) -> Result<()> {
@@ -90,7 +113,7 @@ impl<'a, R: Reader> Driver<'a, R> {
         self.run.input_bytes += parcel.bytes.len() as u64;
         self.run.largest_event_bytes = self.run.largest_event_bytes.max(parcel.largest_event_bytes);
         self.bench.watch.reached(frontier.events);
-        if frontier.events >= self.next_sample_events {
+        if frontier.events >= self.next_sample_events && !self.bench.is_asynchronous() {
             self.take_sample()?;
         }
         Ok(())
@@ -104,6 +127,10 @@ impl<'a, R: Reader> Driver<'a, R> {
             inbox.frontier = inbox.frontier.at_end_of_input();
         }
         self.timed(Call::Finish, |engine| engine.finish())?;
+        self.finished_at_ns = self.bench.clock.now_ns();
+        if let Some(cpu_ns) = self.instance.own_cpu_ns() {
+            self.run.cpu_ns = cpu_ns - self.own_cpu_at_start_ns;
+        }
         self.run.fuel = self.instance.fuel().map(|fuel| fuel - self.fuel_at_start);
         self.run.memory_peak_bytes = self.instance.memory_bytes();
         self.run.results = {
@@ -119,6 +146,9 @@ impl<'a, R: Reader> Driver<'a, R> {
 
     /// Delivers every batch as soon as the engine is free, and ends the input.
     pub fn flat_out(&mut self) -> Result<()> {
+        if self.bench.is_asynchronous() {
+            return self.flat_out_by_wall_clock();
+        }
         let feed = self.bench.feed;
         let mut parcel = Parcel::default();
         for batch in feed.batches() {
@@ -126,6 +156,36 @@ impl<'a, R: Reader> Driver<'a, R> {
             self.deliver(&parcel)?;
         }
         self.finish()
+    }
+
+    /// The engine works while the host does, so the host packs all batches first, into a file.
+    fn flat_out_by_wall_clock(&mut self) -> Result<()> {
+        let feed = self.bench.feed;
+        let mut spool = BufWriter::new(tempfile::tempfile()?);
+        let mut parcels = Vec::new();
+        for batch in feed.batches() {
+            let mut parcel = Parcel::default();
+            feed.pack(&batch?, &mut parcel)?;
+            let bytes = std::mem::take(&mut parcel.bytes);
+            spool.write_all(&bytes)?;
+            parcels.push((parcel, bytes.len()));
+        }
+        let mut spool = BufReader::new(spool.into_inner()?);
+        spool.rewind()?;
+
+        let mut bytes = Vec::new();
+        self.own_cpu_at_start_ns = self.instance.own_cpu_ns().unwrap_or(0);
+        let started_ns = self.bench.clock.now_ns();
+        for (parcel, length) in parcels {
+            bytes.resize(length, 0);
+            spool.read_exact(&mut bytes)?;
+            let parcel = Parcel { bytes, ..parcel };
+            self.deliver(&parcel)?;
+            bytes = parcel.bytes;
+        }
+        self.finish()?;
+        self.run.engine_ns = self.finished_at_ns - started_ns;
+        Ok(())
     }
 
     fn add_queries(&mut self, time_ns: i128) -> Result<()> {

@@ -4,12 +4,15 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::digest::Answer;
 use super::input::Input;
+use super::steering::Monitor;
 use super::task::{Loaded, Subject, Task};
 use super::watchdog::Limits;
 use super::worker::{Job, Message, WORKER_ARGUMENT};
@@ -27,17 +30,18 @@ pub type Finding<T> = Result<T, Failure>;
 pub type Progress<'a> = &'a dyn Fn(f64);
 
 /// Runs engines and the oracle, each task in a process of its own.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Harness {
     /// The `cepbench` binary, of this very version.
     pub program: PathBuf,
     pub cache: Cache,
     pub limits: Limits,
+    pub monitor: Option<Arc<dyn Monitor>>,
 }
 
 impl Harness {
     pub fn new(program: impl Into<PathBuf>, cache: Cache) -> Harness {
-        Harness { program: program.into(), cache, limits: Limits::default() }
+        Harness { program: program.into(), cache, limits: Limits::default(), monitor: None }
     }
 
     /// For a program whose `main` is [`crate::cli::main`].
@@ -120,6 +124,18 @@ impl Harness {
         Ok(finding.map(|()| results))
     }
 
+    /// Where a sandboxed engine spends its time, as JSON for the Firefox profiler.
+    ///
+    /// # Errors
+    /// If the input or the engine's file is bad.
+    pub fn profile(&self, engine: &Engine, input: &Input) -> Result<Finding<String>> {
+        self.ask(
+            Task::Profile(Subject { engine: engine.clone(), input: input.clone(), seed: 0 }),
+            0,
+            &|_| {},
+        )
+    }
+
     pub(super) fn ask<T: DeserializeOwned>(
         &self,
         task: Task,
@@ -136,13 +152,29 @@ impl Harness {
         on_result: &mut dyn FnMut(QueryResult) -> Result<()>,
     ) -> Result<Finding<T>> {
         let is_verbose = tracing::enabled!(tracing::Level::INFO);
-        let job = Job { task, limits: self.limits, cache: self.cache.clone(), is_verbose };
+        let job = Job {
+            task,
+            limits: self.limits,
+            cache: self.cache.clone(),
+            is_verbose,
+            is_watched: self.monitor.is_some(),
+        };
         let mut worker = Worker::start(self, &job)?;
         let mut lines = BufReader::new(worker.0.stdout.take().expect("it is piped"));
         let mut line = Vec::new();
+        let mut snapshot = None;
         while lines.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
             match serde_json::from_slice(&line).context("cannot understand the worker process")? {
-                Message::Progress(events) => on_events(events),
+                Message::Progress(events) => {
+                    on_events(events);
+                    if let Some(monitor) = &self.monitor {
+                        monitor
+                            .exchange(snapshot.take())?
+                            .iter()
+                            .try_for_each(|command| worker.tell(command))?;
+                    }
+                }
+                Message::Snapshot(latest) => snapshot = Some(latest),
                 Message::Results(results) => results.into_iter().try_for_each(&mut *on_result)?,
                 Message::Done(reply) => return Ok(Ok(serde_json::from_value(reply)?)),
                 Message::Failed(failure) => return Ok(Err(failure)),
@@ -165,15 +197,20 @@ struct Worker(Child);
 
 impl Worker {
     fn start(harness: &Harness, job: &Job) -> Result<Worker> {
-        let mut line = serde_json::to_vec(job).context("a path is not UTF-8; rename it")?;
-        line.push(b'\n');
         let cannot_start = || format!("cannot start {} as a worker", harness.program.display());
         let mut command = Command::new(&harness.program);
         command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut worker = Worker(command.spawn().with_context(cannot_start)?);
-        // A worker that has died already is explained by its exit status, not by this write.
-        let _ = worker.0.stdin.as_mut().expect("it is piped").write_all(&line);
+        worker.tell(job)?;
         Ok(worker)
+    }
+
+    fn tell(&mut self, message: &impl Serialize) -> Result<()> {
+        let mut line = serde_json::to_vec(message).context("a path is not UTF-8; rename it")?;
+        line.push(b'\n');
+        // A worker that has died already is explained by its exit status, not by this write.
+        let _ = self.0.stdin.as_mut().expect("it is piped").write_all(&line);
+        Ok(())
     }
 }
 

@@ -8,6 +8,8 @@ use hdrhistogram::Histogram;
 use hdrhistogram::serialization::V2DeflateSerializer;
 use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
 
+use serde::{Deserialize, Serialize};
+
 use super::frontier::{Decidability, Finger, Frontier};
 use super::run::Paced;
 use super::schedule::Mark;
@@ -67,8 +69,24 @@ pub(super) struct Recorder {
     batches: Vec<(Frontier, u64)>,
     duration_ns: u64,
     intervals: Vec<Histograms>,
+    overall: Tab,
+    queries: Vec<(Histograms, Tab)>,
+}
+
+/// What is kept of some results besides their histograms.
+#[derive(Default)]
+struct Tab {
+    /// The batches that made one decidable.
     support: HashSet<usize>,
-    queries: Vec<(Histograms, HashSet<usize>)>,
+    recent: Recent,
+}
+
+/// The results since a live display last looked.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Recent {
+    pub results: u64,
+    pub total_response_ns: f64,
+    pub most_response_ns: u64,
 }
 
 /// All that a result's latencies depend on, but for when it was emitted.
@@ -89,8 +107,8 @@ impl Recorder {
             batches: Vec::new(),
             duration_ns,
             intervals: (0..INTERVALS).map(|_| Histograms::new(OVERALL_DIGITS)).collect(),
-            support: HashSet::new(),
-            queries: detailed.map(|_| (Histograms::new(QUERY_DIGITS), HashSet::new())).collect(),
+            overall: Tab::default(),
+            queries: detailed.map(|_| (Histograms::new(QUERY_DIGITS), Tab::default())).collect(),
         }
     }
 
@@ -152,14 +170,23 @@ impl Recorder {
             (wait, dues.trigger_ns.abs_diff(dues.target_ns)),
         ];
         let interval = self.interval_of(dues.deciding_batch);
-        let overall = (&mut self.intervals[interval], &mut self.support);
-        let own = self.queries.get_mut(query).map(|(histograms, support)| (histograms, support));
-        for (histograms, support) in [overall].into_iter().chain(own) {
+        let overall = (&mut self.intervals[interval], &mut self.overall);
+        let own = self.queries.get_mut(query).map(|(histograms, tab)| (histograms, tab));
+        for (histograms, Tab { support, recent }) in [overall].into_iter().chain(own) {
             latencies.iter().for_each(|&(kind, ns)| histograms.record(kind, ns, count));
             if support.len() < MOST_SUPPORT {
                 support.insert(dues.deciding_batch);
             }
+            recent.results += count;
+            recent.total_response_ns += since(dues.trigger_ns) as f64 * count as f64;
+            recent.most_response_ns = recent.most_response_ns.max(since(dues.trigger_ns));
         }
+    }
+
+    /// Overall, and by query.
+    pub fn take_recent(&mut self) -> (Recent, Vec<Recent>) {
+        let by_query = self.queries.iter_mut().map(|(_, tab)| std::mem::take(&mut tab.recent));
+        (std::mem::take(&mut self.overall.recent), by_query.collect())
     }
 
     fn interval_ns(&self) -> u64 {
@@ -193,12 +220,13 @@ impl Recorder {
             }
         }
         Ok(Paced {
-            duration_ns: self.duration_ns,
-            support: self.support.len() as u64,
+            duration_ns: self.batches.last().map_or(0, |(_, due_ns)| *due_ns),
+            steering: Vec::new(),
+            support: self.overall.support.len() as u64,
             support_by_query: self
                 .queries
                 .iter()
-                .map(|(_, support)| support.len() as u64)
+                .map(|(_, tab)| tab.support.len() as u64)
                 .collect(),
             histograms: String::from_utf8(log)?,
         })

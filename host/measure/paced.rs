@@ -9,7 +9,9 @@ use super::frontier::Frontier;
 use super::inbox::{Reader, Stamp};
 use super::input::Parcel;
 use super::latency::Recorder;
+use super::run::Paced;
 use super::schedule::{Mark, Pacing, Schedule};
+use super::steering::Steering;
 use crate::engine::{Failure, ResultTable};
 
 /// Batches are packed ahead of time up to this, so that packing does not make the harness late.
@@ -59,10 +61,19 @@ pub(super) fn run_paced<'a, R: Reader>(
     driver.inbox().reader.recorder.origin_ns = origin_ns;
     // When the engine would be done with a batch if the harness took no time and was never late.
     let mut ideal_done_ns = 0;
-    while let Some((parcel, marks)) = outbox.next()? {
+    let mut steering = bench.commands.map(|commands| Steering::new(bench, commands));
+    while let Some((parcel, mut marks)) = outbox.next()? {
+        if let Some(steering) = &mut steering
+            && !steering.attend(&mut driver, &mut marks)?
+        {
+            break;
+        }
         let due_ns = origin_ns + driver.inbox().reader.recorder.expect(parcel.frontier, &marks);
         let fits = |cost_ns: u64| clock.now_ns() + CHORE_NS + cost_ns < due_ns;
-        driver.inbox().read_while(|bytes| fits(bytes as u64 * READ_NS_PER_BYTE))?;
+        // A program emits at any time, and its results must not wait for their stamps meanwhile.
+        if !bench.is_asynchronous() {
+            driver.inbox().read_while(|bytes| fits(bytes as u64 * READ_NS_PER_BYTE))?;
+        }
         outbox.pack_while(|| fits(parcel.bytes.len() as u64 * PACK_NS_PER_BYTE))?;
         clock.wait_until(due_ns);
 
@@ -74,7 +85,7 @@ pub(super) fn run_paced<'a, R: Reader>(
     }
     driver.finish()?;
     let paced = driver.inbox().reader.recorder.report()?;
-    driver.run.paced = Some(paced);
+    driver.run.paced = Some(Paced { steering: steering.map_or(Vec::new(), |s| s.obeyed), ..paced });
     Ok(driver)
 }
 

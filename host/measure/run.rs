@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::steering::Command;
 use crate::engine::Heap;
 
 /// One measurement of a cell.
@@ -70,7 +71,15 @@ pub struct Paced {
     /// How many batches made a result decidable, counted up to 10,000. Percentiles rest on this.
     pub support: u64,
     pub support_by_query: Vec<u64>,
+    /// What a person did to the run while watching it.
+    pub steering: Vec<Command>,
     /// An HdrHistogram interval log. A result set keeps it in a file of its own.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub histograms: String,
+}
+
+impl Run {
+    pub fn is_steered(&self) -> bool {
+        self.paced.as_ref().is_some_and(|paced| !paced.steering.is_empty())
+    }
 }

@@ -75,6 +75,8 @@ impl Simulation {
             options: &[],
             clock: clock.clone(),
             watch,
+            native_warm_up_ns: None,
+            commands: None,
             start_instance: &start_instance,
         };
         let measured = measure(&bench, mode).unwrap();
@@ -166,9 +168,5 @@ impl Instance for Simulated {
 
     fn memory_bytes(&self) -> u64 {
         0
-    }
-
-    fn fuel(&self) -> Option<u64> {
-        None
     }
 }

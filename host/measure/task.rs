@@ -1,8 +1,9 @@
 //! The things that a worker can be asked to do.
 
+use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::to_value;
 
@@ -18,18 +19,21 @@ use super::input::{Feed, Input, Parcel};
 use super::paced::run_paced;
 use super::run::Run;
 use super::schedule::Pacing;
+use super::steering::Command;
 use super::watchdog::{Call, Limits, Watch};
 use super::worker::{Message, send};
 use crate::cache::Cache;
 use crate::engine::{
-    Compiled, Description, Engine, Failure, Instance, Metering, ResultTable, Sandbox, SharedOutlet,
-    Status,
+    Description, Engine, Failure, Launcher, Metering, ResultTable, SharedOutlet, Status,
 };
 use crate::model::QueryResult;
 use crate::oracle::{Oracle, OracleLimit};
 use crate::text::{excerpt, suggest};
 
-/// The warm-up ends at whichever comes first.
+/// A short input is run again for a profile, until one of these is reached.
+const PROFILED_NS: u64 = 1_000_000_000;
+const MOST_PROFILING_NS: u64 = 5_000_000_000;
+/// A component's warm-up ends at whichever comes first.
 const WARM_UP_EVENTS: u64 = 50_000;
 const WARM_UP_NS: u64 = 100_000_000;
 
@@ -41,6 +45,7 @@ pub(super) enum Task {
     /// Compares the results of the queries that are marked.
     Inspect(Subject, Vec<bool>, Slice),
     Results(Subject),
+    Profile(Subject),
 }
 
 /// An engine on an input.
@@ -66,7 +71,8 @@ pub enum Mode {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Loaded {
     pub description: Description,
-    pub compile_ns: u64,
+    /// None for a program.
+    pub compile_ns: Option<u64>,
 }
 
 /// A run that is not verified yet.
@@ -90,11 +96,17 @@ pub(super) struct Site<'a> {
     pub cache: &'a Cache,
     pub limits: Limits,
     pub watch: &'a Watch,
+    pub commands: Option<Receiver<Command>>,
 }
 
 impl Task {
-    pub fn waits_ns(&self) -> u64 {
-        if let Task::Measure(_, Mode::Paced(pacing)) = self { pacing.duration_ns } else { 0 }
+    /// How long it may spend waiting. A person may pause a run for any time.
+    pub fn waits_ns(&self, is_watched: bool) -> u64 {
+        match self {
+            Task::Measure(_, Mode::Paced(_)) if is_watched => u64::MAX,
+            Task::Measure(_, Mode::Paced(pacing)) => pacing.duration_ns,
+            _ => 0,
+        }
     }
 
     pub fn perform(self, site: &Site) -> Result<serde_json::Value> {
@@ -103,15 +115,18 @@ impl Task {
             Task::Answer(input) => to_value(answer(site, &Feed::open(input)?)?),
             Task::Measure(subject, mode) => {
                 let metering = if mode == Mode::Fuel { Metering::Fuel } else { Metering::Off };
-                to_value(site.on_bench(subject, metering, |bench| measure(bench, mode))?)
+                to_value(site.on_bench(subject, metering, |bench, _| measure(bench, mode))?)
             }
-            Task::Inspect(subject, queries, slice) => {
-                to_value(
-                    site.on_bench(subject, Metering::Off, |bench| inspect(bench, queries, slice))?,
-                )
-            }
+            Task::Inspect(subject, queries, slice) => to_value(site.on_bench(
+                subject,
+                Metering::Off,
+                |bench, _| inspect(bench, queries, slice),
+            )?),
             Task::Results(subject) => {
-                to_value(site.on_bench(subject, Metering::Off, send_results)?)
+                to_value(site.on_bench(subject, Metering::Off, |bench, _| send_results(bench))?)
+            }
+            Task::Profile(subject) => {
+                to_value(site.on_bench(subject, Metering::Profile, profile)?)
             }
         }?)
     }
@@ -122,27 +137,33 @@ impl Site<'_> {
         &self,
         subject: Subject,
         metering: Metering,
-        pass: impl FnOnce(&Bench) -> Result<T>,
+        pass: impl FnOnce(&Bench, &Launcher) -> Result<T>,
     ) -> Result<T> {
-        let compiled = Compiled::load(&subject.engine, metering, self.cache)?;
-        let start_instance = |outlet| -> Result<Box<dyn Instance>> {
-            Ok(Box::new(Sandbox::start(&compiled, self.limits.memory_bytes, subject.seed, outlet)?))
-        };
-        pass(&Bench {
+        let launcher = self.launcher(&subject.engine, metering)?;
+        let bench = Bench {
             feed: &Feed::open(subject.input)?,
             options: &subject.engine.options,
             clock: Arc::new(SystemClock::new()),
             watch: self.watch,
-            start_instance: &start_instance,
-        })
+            native_warm_up_ns: launcher.native_warm_up_ns(),
+            commands: self.commands.as_ref(),
+            start_instance: &|outlet| launcher.instance(subject.seed, outlet),
+        };
+        pass(&bench, &launcher)
+    }
+
+    /// Compiling is the host's work, and has no limit but the pass's. A program's start is its own.
+    fn launcher(&self, engine: &Engine, metering: Metering) -> Result<Launcher> {
+        let make = || Launcher::new(engine, metering, self.limits.memory_bytes, self.cache);
+        if engine.is_sandboxed() { make() } else { self.watch.over(Call::Describe, make) }
     }
 }
 
 fn load(site: &Site, engine: &Engine) -> Result<Loaded> {
-    let compiled = Compiled::load(engine, Metering::Off, site.cache)?;
+    let launcher = site.launcher(engine, Metering::Off)?;
     let inbox = Inbox::new((), &Arc::default(), &(Arc::new(SystemClock::new()) as _));
     let outlet: SharedOutlet = Arc::new(Mutex::new(inbox));
-    let start = || Sandbox::start(&compiled, site.limits.memory_bytes, 0, outlet);
+    let start = || launcher.instance(0, outlet);
     let mut instance = site.watch.over(Call::Start, start)?;
     let description = site.watch.over(Call::Describe, || instance.describe())?;
 
@@ -157,7 +178,7 @@ fn load(site: &Site, engine: &Engine) -> Result<Loaded> {
     }
     let opened = site.watch.over(Call::Open, || instance.open(&[], &engine.options))?;
     opened.map_err(|reason| anyhow!("{name} refused its options: {}", excerpt(&reason, 300)))?;
-    Ok(Loaded { description, compile_ns: compiled.compile_ns })
+    Ok(Loaded { description, compile_ns: launcher.compiled().map(|compiled| compiled.compile_ns) })
 }
 
 fn answer(site: &Site, feed: &Feed) -> Result<Answer> {
@@ -202,7 +223,7 @@ pub(super) fn measure(bench: &Bench, mode: Mode) -> Result<Measured> {
     let tallying = Tallying { answer, history: History::new(bench.feed) };
     let conclude = |run: &Run, tallying: &Tallying, premature: &Option<Failure>| {
         let mut run = Run { results_by_query: tallying.answer.results_by_query(), ..run.clone() };
-        if mode == Mode::FlatOut {
+        if mode == Mode::FlatOut && !bench.is_asynchronous() {
             run.information = tallying.history.report();
         } else {
             run.trace.clear();
@@ -224,16 +245,36 @@ pub(super) fn measure(bench: &Bench, mode: Mode) -> Result<Measured> {
 /// Brings the code into memory and caches with an instance of its own, so that the timed one
 /// starts empty and sees every event.
 fn warm_up(bench: &Bench) -> Result<()> {
-    let mut driver = Driver::open(bench, ())?;
+    let native_end_ns = bench.native_warm_up_ns.map(|ns| bench.clock.now_ns() + ns);
+    let is_warm = |run: &Run| match native_end_ns {
+        Some(end_ns) => bench.clock.now_ns() >= end_ns,
+        None => run.events >= WARM_UP_EVENTS || run.engine_ns >= WARM_UP_NS,
+    };
     let mut parcel = Parcel::default();
-    for batch in bench.feed.batches() {
-        bench.feed.pack(&batch?, &mut parcel)?;
-        driver.deliver(&parcel)?;
-        if driver.run.events >= WARM_UP_EVENTS || driver.run.engine_ns >= WARM_UP_NS {
-            break;
+    loop {
+        let mut driver = Driver::open(bench, ())?;
+        for batch in bench.feed.batches() {
+            bench.feed.pack(&batch?, &mut parcel)?;
+            driver.deliver(&parcel)?;
+            if is_warm(&driver.run) {
+                break;
+            }
+        }
+        driver.finish()?;
+        if native_end_ns.is_none() || is_warm(&driver.run) {
+            return Ok(());
         }
     }
-    driver.finish()
+}
+
+fn profile(bench: &Bench, launcher: &Launcher) -> Result<String> {
+    let mut engine_ns = 0;
+    while engine_ns == 0 || (engine_ns < PROFILED_NS && bench.clock.now_ns() < MOST_PROFILING_NS) {
+        let mut driver = Driver::open(bench, ())?;
+        driver.flat_out()?;
+        engine_ns += driver.run.engine_ns.max(1);
+    }
+    launcher.compiled().context("only a sandboxed engine can be profiled")?.finish_profile()
 }
 
 struct Comparing {

@@ -9,7 +9,7 @@ use super::differ::Slice;
 use super::difference::Difference;
 use super::digest::Answer;
 use super::harness::{Finding, Harness, Progress};
-use super::input::Input;
+use super::input::{Cut, Input};
 use super::run::Run;
 use super::task::{Inspected, Measured, Mode, Subject, Task};
 use crate::engine::{Engine, Failure, Status};
@@ -65,22 +65,34 @@ impl<'a> Verifier<'a> {
             Ok(measured) => measured,
             Err(failure) => return Ok((None, Some(failure.into()))),
         };
+        let unranked = |reason: &str| Some(Failure::new(Status::Unverified, reason).into());
         let fault = if is_baseline {
-            Some(Failure::new(Status::Unverified, "a baseline gives no answers").into())
+            unranked("a baseline gives no answers")
+        } else if measured.run.is_steered() {
+            // It may have been stopped early, and then answers for only the events that it was sent.
+            let cut = Cut { events: Some(measured.run.events), ..self.input.cut };
+            let sent = Verifier::new(self.harness, Input { cut, ..self.input.clone() }, progress)?;
+            let subject = Subject { input: sent.input.clone(), ..subject };
+            sent.fault(&subject, &measured)?
+                .or(unranked("steered by hand, so not ranked; its answer was right"))
         } else {
-            let fault = match &self.answer {
-                Ok(due) => self.judge(&subject, due, &measured.answer)?,
-                Err(failure) => Some(failure.clone().into()),
-            };
-            // A different answer is shown first, since it often explains the premature result.
-            match (fault, measured.premature) {
-                (Some(fault), _) if fault.failure.status == Status::Wrong => Some(fault),
-                (fault, premature) => premature.map(Fault::from).or(fault),
-            }
+            self.fault(&subject, &measured)?
         };
         let has_numbers =
             fault.as_ref().is_none_or(|fault| fault.failure.status == Status::Unverified);
         Ok((has_numbers.then_some(Run { seed, ..measured.run }), fault))
+    }
+
+    fn fault(&self, subject: &Subject, measured: &Measured) -> Result<Option<Fault>> {
+        let fault = match &self.answer {
+            Ok(due) => self.judge(subject, due, &measured.answer)?,
+            Err(failure) => Some(failure.clone().into()),
+        };
+        // A different answer is shown first, since it often explains the premature result.
+        Ok(match fault {
+            Some(fault) if fault.failure.status == Status::Wrong => Some(fault),
+            fault => measured.premature.clone().map(Fault::from).or(fault),
+        })
     }
 
     fn judge(&self, subject: &Subject, due: &Answer, got: &Answer) -> Result<Option<Fault>> {

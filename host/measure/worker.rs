@@ -3,26 +3,30 @@
 use std::io::{self, Write};
 use std::os::unix::process::parent_id;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::steering::{Command, Snapshot};
 use super::task::{Site, Task};
 use super::watchdog::{Limits, TICK, Watch, Watchdog};
 use crate::cache::Cache;
-use crate::engine::Failure;
+use crate::engine::{Failure, ProcessGroup};
 use crate::model::QueryResult;
 
 /// The first argument that makes the program a worker.
 pub(crate) const WORKER_ARGUMENT: &str = "--internal-worker";
 
-/// The one line on a worker's standard input.
+/// The first line on a worker's standard input.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Job {
     pub task: Task,
     pub limits: Limits,
     pub cache: Cache,
     pub is_verbose: bool,
+    /// Further lines are [`Command`]s, and a paced run sends snapshots.
+    pub is_watched: bool,
 }
 
 /// A line on a worker's standard output.
@@ -30,6 +34,7 @@ pub(super) struct Job {
 pub(super) enum Message {
     /// So many events have been delivered.
     Progress(u64),
+    Snapshot(Snapshot),
     Results(Vec<QueryResult>),
     Done(serde_json::Value),
     Failed(Failure),
@@ -46,8 +51,7 @@ pub(crate) fn serve(start_logging: impl FnOnce(bool)) -> ! {
             Err(error) => Message::Refused(format!("{error:#}")),
         },
     };
-    send(&last);
-    exit()
+    end_with(&last)
 }
 
 fn work(start_logging: impl FnOnce(bool)) -> Result<serde_json::Value> {
@@ -59,19 +63,38 @@ fn work(start_logging: impl FnOnce(bool)) -> Result<serde_json::Value> {
 
     let watch = Arc::new(Watch::default());
     let watched = watch.clone();
-    let mut watchdog = Watchdog::new(job.limits, job.task.waits_ns());
+    let mut watchdog = Watchdog::new(job.limits, job.task.waits_ns(job.is_watched));
     std::thread::spawn(move || {
         while parent_id() == parent {
             std::thread::sleep(TICK);
             if let Err(failure) = watchdog.tick(&watched) {
-                send(&Message::Failed(failure));
-                break;
+                end_with(&Message::Failed(failure));
             }
             send(&Message::Progress(watched.events()));
         }
         exit()
     });
-    job.task.perform(&Site { cache: &job.cache, limits: job.limits, watch: &watch })
+    let commands = job.is_watched.then(listen_for_commands);
+    job.task.perform(&Site { cache: &job.cache, limits: job.limits, watch: &watch, commands })
+}
+
+fn listen_for_commands() -> Receiver<Command> {
+    let (sender, commands) = channel();
+    std::thread::spawn(move || {
+        let mut commands =
+            io::stdin().lines().map_while(|line| serde_json::from_str(&line.ok()?).ok());
+        commands.try_for_each(|command| sender.send(command))
+    });
+    commands
+}
+
+/// The parent kills the worker on reading this, so a native engine is ended first. Holding the
+/// output keeps the other thread from reporting that as a crash.
+fn end_with(last: &Message) -> ! {
+    let _held = io::stdout().lock();
+    ProcessGroup::kill_current();
+    send(last);
+    exit()
 }
 
 /// Waits while the parent is not reading, and ends the process if it has gone.
@@ -85,6 +108,7 @@ pub(super) fn send(message: &Message) {
 }
 
 fn exit() -> ! {
+    ProcessGroup::kill_current();
     // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no clean-up under the feet of a
     // thread that is still inside the engine.
     unsafe { libc::_exit(0) }

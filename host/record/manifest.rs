@@ -67,6 +67,8 @@ pub struct EngineRecord {
     pub label: String,
     pub sha256: String,
     pub options: Vec<(String, String)>,
+    /// False for a program, of which the set holds only the hash.
+    pub is_sandboxed: bool,
     #[serde(flatten)]
     pub loaded: Loaded,
     /// Present if it failed before it was given any workload.
@@ -244,8 +246,8 @@ impl Scenario {
     }
 
     /// All that decides where batches end and what their watermarks are.
-    pub fn batching(&self) -> (usize, i64) {
-        (self.batch_size, self.survey.max_delay_ns)
+    pub fn batching(&self) -> (usize, i64, Option<i64>) {
+        (self.batch_size, self.survey.max_delay_ns, self.survey.heartbeat_ns)
     }
 
     /// Printable, and distinct within a result set.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -26,6 +27,8 @@ pub struct ResultSet {
     folder: PathBuf,
     /// By hash, where the user keeps the inputs that are too big to be stored.
     outside_inputs: HashMap<String, PathBuf>,
+    /// The programs that the user has named. Nothing in a set can start one.
+    programs: Vec<Engine>,
 }
 
 impl ResultSet {
@@ -63,9 +66,11 @@ impl ResultSet {
         engines: &[Engine],
         scenarios: Vec<Packed>,
     ) -> Result<ResultSet> {
-        let (rounds, outside_inputs) = Default::default();
-        let mut set = ResultSet { manifest, rounds, folder: folder.into(), outside_inputs };
-        for engine in engines {
+        let (rounds, outside_inputs, programs) = Default::default();
+        let mut set =
+            ResultSet { manifest, rounds, folder: folder.into(), outside_inputs, programs };
+        set.offer_programs(engines);
+        for engine in engines.iter().filter(|engine| engine.is_sandboxed()) {
             set.write(&engine_file(&engine.sha256), &engine.wasm()?)?;
         }
         set.add_scenarios(scenarios)?;
@@ -104,6 +109,11 @@ impl ResultSet {
     pub fn find_outside_inputs(&mut self, packed: &Packed) {
         let hashes = packed.scenario.inputs.iter().map(|input| input.sha256.clone());
         self.outside_inputs.extend(hashes.zip(packed.input_paths.clone()));
+    }
+
+    /// Lets those of the engines that are programs stand for the set's engines of the same label.
+    pub fn offer_programs(&mut self, engines: &[Engine]) {
+        self.programs.extend(engines.iter().filter(|engine| !engine.is_sandboxed()).cloned());
     }
 
     /// Offers a file as one of the inputs that are known only by their hash.
@@ -149,6 +159,24 @@ impl ResultSet {
     /// # Errors
     /// If it cannot be written.
     pub fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
+        self.write_from(name, contents)
+    }
+
+    /// As [`ResultSet::write`], for contents of any size.
+    ///
+    /// # Errors
+    /// If it cannot be written, or its folder is a link, which could lead out of the set.
+    pub fn write_from(&self, name: &str, contents: impl Read) -> Result<()> {
+        let inner =
+            Path::new(name).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+        if let Some(link) =
+            inner.map(|folder| self.folder.join(folder)).find(|path| path.is_symlink())
+        {
+            bail!(
+                "{} is a link; remove it, since nothing is written outside a result set",
+                link.display()
+            );
+        }
         write_whole(&self.folder.join(name), contents)
     }
 
@@ -191,8 +219,9 @@ impl ResultSet {
         let manifest: Manifest = read_json(&path)?;
         manifest.validate().with_context(|| damaged(&path))?;
 
-        let (rounds, outside_inputs) = Default::default();
-        let mut set = ResultSet { manifest, rounds, folder: folder.into(), outside_inputs };
+        let (rounds, outside_inputs, programs) = Default::default();
+        let mut set =
+            ResultSet { manifest, rounds, folder: folder.into(), outside_inputs, programs };
         for name in files.iter().filter(|name| name.starts_with("runs/") && name.ends_with(".json"))
         {
             let round = set.read_round(name)?;
@@ -252,13 +281,18 @@ impl ResultSet {
             && !self.rounds_of(id.scenario, id.engine).any(Round::ends_cell)
     }
 
-    /// The engines, as the set's own copies.
-    pub fn engines(&self) -> Vec<Engine> {
-        let engines = self.manifest.engines.iter().map(|record| Engine {
-            label: record.label.clone(),
-            code: Code::File(self.folder.join(engine_file(&record.sha256))),
-            sha256: record.sha256.clone(),
-            options: record.options.clone(),
+    /// The engines, as the set's own copies. None for a program that has not been offered.
+    pub fn engines(&self) -> Vec<Option<Engine>> {
+        let engines = self.manifest.engines.iter().map(|record| {
+            if !record.is_sandboxed {
+                return self.programs.iter().find(|program| program.label == record.label).cloned();
+            }
+            Some(Engine {
+                label: record.label.clone(),
+                code: Code::File(self.folder.join(engine_file(&record.sha256))),
+                sha256: record.sha256.clone(),
+                options: record.options.clone(),
+            })
         });
         engines.collect()
     }
@@ -311,9 +345,14 @@ impl ResultSet {
         {
             write_whole(&folder.join(name), File::open(self.folder.join(name))?)?;
         }
-        let outside_inputs = self.outside_inputs.clone();
-        let set =
-            ResultSet { manifest, rounds: BTreeMap::new(), folder: folder.into(), outside_inputs };
+        let (outside_inputs, programs) = (self.outside_inputs.clone(), self.programs.clone());
+        let set = ResultSet {
+            manifest,
+            rounds: BTreeMap::new(),
+            folder: folder.into(),
+            outside_inputs,
+            programs,
+        };
         set.save_manifest()?;
         Ok(set)
     }
