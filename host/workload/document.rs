@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::anyhow;
 use toml::de::{DeTable, DeValue};
 
+use super::limits;
 use crate::text::{excerpt, parse_duration_ns, suggest};
 
 /// A value, with the key that it stands under and its byte offset in the file.
@@ -85,6 +86,10 @@ fn convert(key: Arc<str>, offset: usize, value: &DeValue<'_>) -> Parsed<Node> {
                 .map(|item| convert(key.clone(), item.span().start, item.get_ref()))
                 .collect::<Parsed<_>>()?,
         ),
+        DeValue::Table(table) if table.len() > limits::KEYS => {
+            let message = format!("a table has at most {} keys; remove some", limits::KEYS);
+            return Err(Fault { offset, message });
+        }
         DeValue::Table(table) => Kind::Table(
             table
                 .iter()
@@ -112,6 +117,20 @@ pub fn parse_number(text: &str) -> Option<Kind> {
 impl Node {
     pub fn with(&self, kind: Kind) -> Node {
         Node { key: self.key.clone(), offset: self.offset, kind }
+    }
+
+    /// The memory that it takes, without the values within it.
+    pub fn own_bytes(&self) -> usize {
+        size_of::<Node>() + if let Kind::Text(text) = &self.kind { text.len() } else { 0 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match &self.kind {
+            Kind::List(within) | Kind::Table(within) => {
+                self.own_bytes() + within.iter().map(Node::bytes).sum::<usize>()
+            }
+            _ => self.own_bytes(),
+        }
     }
 
     pub fn fault(&self, message: impl Display) -> Fault {

@@ -212,6 +212,16 @@ impl<'a> Playing<'a> {
                 return Ok(Some(event));
             }
             self.reader = None;
+            let is_cut =
+                matches!(&self.phase.timing, Timing::Clock(it) if it.expected_events().is_some());
+            ensure!(
+                is_cut
+                    || *loops == 1
+                    || lap.rows.saturating_mul(*loops) <= limits::GENERATED_EVENTS,
+                "{loops} loops of {} rows make over {} events; lower `loops`",
+                lap.rows,
+                limits::GENERATED_EVENTS
+            );
             lap.number = if lap.rows == 0 { *loops } else { lap.number + 1 };
             lap.shift_ns += lap.period_ns();
         }

@@ -5,8 +5,11 @@ pub const WORKLOAD_BYTES: u64 = 64 << 20;
 pub const EXPANDED_BYTES: usize = 256 << 20;
 /// Of values that templates make, and of suites within suites. TOML and JSON have bounds of their own.
 pub const NESTING: usize = 32;
+pub const TEMPLATE_BYTES: usize = 16 << 10;
 pub const FUEL_PER_TEMPLATE: u64 = 2_000_000;
 pub const FUEL_PER_WORKLOAD: u64 = 100_000_000;
+/// In one table of a workload or suite, and the fields of all streams together.
+pub const KEYS: usize = 10_000;
 pub const QUERIES: u64 = 200_000;
 pub const SOURCES: u64 = 1_000;
 pub const SUITE_ENTRIES: usize = 10_000;

@@ -1,18 +1,22 @@
 //! From a definition to a workload: params, streams, sources, queries and pace.
 
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::thread;
 
 use anyhow::Result;
 
 use super::definition::{Definition, path_params};
 use super::document::{Kind, Node, Parsed};
-use super::source::{Setting, Source};
+use super::source::{self, Setting, Source};
 use super::template::{Templates, is_template};
 use super::{Pace, Tempo, Workload, limits};
 use crate::model::{Field, Stream, Type};
 use crate::query::{self, Declaration, Network};
 
 const DEFAULT_BATCH_SIZE: usize = 1_000;
+/// Enough for the deepest template that the limits allow, whatever stack the caller has.
+const STACK_BYTES: usize = 64 << 20;
 const SETTINGS: [&str; 6] =
     ["description", "max_delay", "heartbeat", "batch_size", "stream", "pace"];
 const TYPES: [(&str, Type); 4] =
@@ -26,7 +30,12 @@ impl Workload {
     pub fn load(definition: &Definition) -> Result<Workload> {
         let root = definition.parse()?;
         let params = definition.params(&root)?;
-        build(definition, &root, &params).map_err(|fault| definition.locate(fault))
+        let built = thread::scope(|scope| {
+            let builder = thread::Builder::new().stack_size(STACK_BYTES);
+            let builder = builder.spawn_scoped(scope, || build(definition, &root, &params));
+            builder.map(|builder| builder.join().unwrap_or_else(|panic| resume_unwind(panic)))
+        })?;
+        built.map_err(|fault| definition.locate(fault))
     }
 
     /// The event files that it reads, each as written and as found.
@@ -88,7 +97,12 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
         let fields = fields.iter().map(field).collect::<Parsed<_>>()?;
         Ok(Stream { name: stream.key.to_string(), fields })
     };
+    let field_count = |stream: &Node| stream.entries().map_or(0, <[Node]>::len);
     match settings.read("stream", Node::entries)? {
+        Some(streams) if streams.iter().map(field_count).sum::<usize>() > limits::KEYS => {
+            let most = limits::KEYS;
+            Err(streams[0].fault(format!("streams have at most {most} fields in all; remove some")))
+        }
         Some(streams) if !streams.is_empty() => streams.iter().map(stream).collect(),
         _ => Err(settings.fault(
             "the workload has no streams; add one, such as [stream.Trade] with price = \"float\"",
@@ -118,7 +132,9 @@ fn each_copy<'a>(
         }
         for index in 0..count.unwrap_or(1) {
             let index = count.map(|_| index);
-            visit(table, templates.expand(table, &purpose, index)?, index)?;
+            let expanded = templates.expand(table, &purpose, index)?;
+            templates.charge(table, source::inherited_bytes(&expanded))?;
+            visit(table, expanded, index)?;
         }
     }
     Ok(())

@@ -13,7 +13,8 @@ use crate::model::Stream;
 const OWN_KEYS: [&str; 4] = ["count", "when", "start", "phase"];
 const PHASE_KEYS: [&str; 4] = ["name", "stream", "delay", "loops"];
 /// A phase that gives one key of a group inherits none of the others.
-const ALTERNATIVES: [&[&str]; 2] = [&["stream", "stream_column", "mix", "cycle"], &file::CONTENTS];
+const ALTERNATIVES: [&[&str]; 3] =
+    [&["events", "duration"], &["stream", "stream_column", "mix", "cycle"], &file::CONTENTS];
 
 /// What a source needs to know of its workload.
 pub struct Setting<'a> {
@@ -158,6 +159,11 @@ impl Source {
     pub fn title_lines(&self) -> u64 {
         self.event_files().map(EventFile::title_lines).sum()
     }
+}
+
+/// What the phases of a table, if it has any, copy from it.
+pub fn inherited_bytes(table: &Node) -> usize {
+    table.get("phase").map_or(0, |phases| (table.bytes() - phases.bytes()) * phases.items().len())
 }
 
 /// The phase with those keys of its source that it does not give itself.

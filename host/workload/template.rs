@@ -41,6 +41,24 @@ fn sole_expression(text: &str) -> Option<&str> {
     (!is_template(inside)).then_some(inside)
 }
 
+/// minijinja recurses over expressions and values, and fuel does not stop a stack from overflowing.
+/// Without macros and recursive loops, neither can be nested more deeply than the text is long.
+fn check_depth(node: &Node, text: &str) -> Parsed<()> {
+    if text.len() > limits::TEMPLATE_BYTES {
+        let (most, remedy) = (limits::TEMPLATE_BYTES >> 10, "put long lists under [let]");
+        return Err(node.fault(format!("a template is at most {most} KiB; {remedy}")));
+    }
+    let is_word = |c: char| c.is_alphabetic() || c == '_';
+    let mut tags = text.split("{%").skip(1).map(|tag| tag.trim_start_matches(|c| !is_word(c)));
+    let defines =
+        tags.any(|tag| matches!(tag.split(|c| !is_word(c)).next(), Some("macro" | "call")));
+    let mut ends = text.split("%}").map(|before| before.trim_end_matches(|c| !is_word(c)));
+    if defines || (text.contains("{%") && ends.any(|before| before.ends_with("recursive"))) {
+        return Err(node.fault("a template has no macros or recursive loops; use plain loops"));
+    }
+    Ok(())
+}
+
 fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -53,7 +71,8 @@ impl Templates {
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(limits::FUEL_PER_TEMPLATE));
-        environment.set_recursion_limit(100);
+        // It could hold itself, which `check_depth` has no way to see.
+        environment.remove_global("namespace");
         // No template has the empty name, so `include`, `import` and `extends` find nothing.
         environment.set_path_join_callback(|_, _| "".into());
         let printed = shared.clone();
@@ -95,11 +114,12 @@ impl Templates {
             Kind::Table(entries) => Kind::Table(each(entries)?),
             kind => kind.clone(),
         };
-        self.charge(node.with(kind))
+        self.keep(node.with(kind))
     }
 
     fn render(&mut self, node: &Node, text: &str, scope: &Value) -> Parsed<Value> {
         if self.environment.get_template(text).is_err() {
+            check_depth(node, text)?;
             let added = self.environment.add_template_owned(text.to_string(), text.to_string());
             added.map_err(|error| self.explain(node, text, &error))?;
         }
@@ -160,6 +180,9 @@ impl Templates {
             ValueKind::Seq | ValueKind::Iterable => Kind::List(
                 items()?.map(|item| self.adopt(place, &item, depth + 1)).collect::<Parsed<_>>()?,
             ),
+            ValueKind::Map if value.len() > Some(limits::KEYS) => {
+                return Err(place.fault(format!("a table has at most {} keys", limits::KEYS)));
+            }
             ValueKind::Map => Kind::Table(
                 items()?
                     .map(|key| {
@@ -171,17 +194,20 @@ impl Templates {
             ),
             _ => Kind::Text(value.to_string()),
         };
-        self.charge(place.with(kind))
+        self.keep(place.with(kind))
     }
 
-    fn charge(&mut self, node: Node) -> Parsed<Node> {
-        let text_bytes = if let Kind::Text(text) = &node.kind { text.len() } else { 0 };
-        self.bytes_left =
-            self.bytes_left.checked_sub(size_of::<Node>() + text_bytes).ok_or_else(|| {
-                let most = limits::EXPANDED_BYTES >> 20;
-                node.fault(format!("the workload expands to over {most} MiB; lower its counts"))
-            })?;
-        Ok(node)
+    fn keep(&mut self, node: Node) -> Parsed<Node> {
+        self.charge(&node, node.own_bytes()).map(|()| node)
+    }
+
+    /// Counts bytes against the size that the workload may expand to.
+    pub fn charge(&mut self, place: &Node, bytes: usize) -> Parsed<()> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(|| {
+            let most = limits::EXPANDED_BYTES >> 20;
+            place.fault(format!("the workload expands to over {most} MiB; lower its counts"))
+        })?;
+        Ok(())
     }
 }
 
@@ -224,15 +250,20 @@ fn add_draws(environment: &mut Environment<'static>, shared: &Arc<Mutex<Shared>>
     });
     let state = shared.clone();
     environment.add_function("choice", move |list: Value| {
+        // Finding an item of a lazy list takes time that no fuel pays for.
+        const LONGEST_LAZY: usize = 1_000;
         let len = list.len().unwrap_or(0);
         insist(len > 0 && list.kind() != ValueKind::Map, "choice(list) needs a list with items")?;
+        let is_direct = list.downcast_object_ref::<Vec<Value>>().is_some();
+        insist(is_direct || len <= LONGEST_LAZY, "choice needs `| list` on so long a sequence")?;
         let index = lock(&state).random.index(len);
         list.get_item_by_index(index)
     });
     let state = shared.clone();
     environment.add_function("shuffle", move |list: Value| {
-        let most = limits::FUEL_PER_TEMPLATE as usize;
-        let mut items: Vec<Value> = list.try_iter()?.take(most).collect();
+        const LONGEST: usize = 1_000_000;
+        let mut items: Vec<Value> = list.try_iter()?.take(LONGEST + 1).collect();
+        insist(items.len() <= LONGEST, "shuffle(list) takes at most a million items")?;
         for last in (1..items.len()).rev() {
             items.swap(last, lock(&state).random.index(last + 1));
         }

@@ -113,7 +113,7 @@ impl Head {
         }
     }
 
-    /// The first row that holds most of the names, and how many rows stand above it.
+    /// The first row that holds most of the names, and the lines of text that stand above it.
     pub fn find_header(
         &self,
         names: &[&str],
@@ -131,7 +131,8 @@ impl Head {
                 let merit = (found, !is_prose, usize::MAX - above, row.cells.len());
                 let is_better = best.as_ref().is_none_or(|(best, _)| merit > *best);
                 if is_better && !(is_prose && found < names.len()) {
-                    best = Some((merit, (dialect, row, above as u64)));
+                    let title_lines = if above == 0 { 0 } else { row.lines_before - self.skipped };
+                    best = Some((merit, (dialect, row, title_lines)));
                 }
             }
         }

@@ -78,7 +78,7 @@ fn a_file_as_people_save_it_gives_the_same_events_as_a_clean_one() {
     for (variant, bytes) in variants() {
         let loaded = read(FIELDS, "", bytes).unwrap_or_else(|error| panic!("{variant}: {error:#}"));
         assert_is_the_clean_file(&loaded, variant);
-        assert_eq!(loaded.survey.title_lines, if variant == "title" { 2 } else { 0 });
+        assert_eq!(loaded.survey.title_lines, if variant == "title" { 3 } else { 0 });
     }
 }
 

@@ -1,6 +1,7 @@
 //! Workload files, event files, the generator, `init`, `events` and the built-in suites.
 
 mod built_in;
+mod damage;
 mod event_files;
 mod generator;
 mod init;

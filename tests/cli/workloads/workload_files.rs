@@ -103,6 +103,22 @@ fn a_workload_beyond_a_limit_is_refused() {
 }
 
 #[test]
+fn no_template_overflows_the_stack() {
+    let workload = |template: &str| format!("let.x = '''{template}'''\n{TICKS}");
+    let chain = |link: &str, count| format!("{{{{ 1{} }}}}", link.repeat(count));
+    assert_eq!(load(&workload(&chain("+1", 8_000))).events.len(), 5);
+    refuses(&workload(&chain("+1", 100_000)), &["at most 16 KiB"]);
+    let nested = format!("{{% set x = {}1{} %}}", "[".repeat(40), "]".repeat(40)).replace('1', "x");
+    refuses(
+        &workload(&format!("{{% set x = 1 %}}{}{{{{ x }}}}", nested.repeat(170))),
+        &["w.toml:1:"],
+    );
+    refuses(&workload("{% set n = namespace() %}{% set n.x = n %}{{ n }}"), &["namespace"]);
+    refuses(&workload("{%- macro m() %}{{ m() }}{% endmacro %}"), &["no macros"]);
+    refuses(&workload("{% for a in [1] recursive -%}{{ loop([a]) }}{% endfor %}"), &["no macros"]);
+}
+
+#[test]
 fn times_that_a_chain_of_spans_would_overflow_are_refused() {
     let first =
         format!("{TICKS}[[query]]\ntext = 'SELECT max(n) AS n FROM T WINDOW TUMBLING 60000d'\n");

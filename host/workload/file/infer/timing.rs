@@ -115,11 +115,12 @@ fn suggests_time(column: &Column) -> bool {
 /// The likeliest columns: those that every row has, then the most exact, then the best named.
 fn find(columns: &[Column], rows: u64, mark: Mark) -> Vec<&Column> {
     let is_clock = |it: &&Column| it.is_mostly_times() && !it.times.have_day;
+    let first_clock = columns.iter().find(is_clock);
     let mut candidates: Vec<(u8, Vec<&Column>)> = Vec::new();
     for (place, column) in columns.iter().enumerate() {
         let is_compact = column.times.compact_digits.is_some() && suggests_time(column);
         let is_day = column.is_mostly_times() && column.times.have_day;
-        let clock = || columns[place..].iter().chain(columns).find(is_clock);
+        let clock = || columns.get(place + 1).filter(is_clock).or(first_clock);
         let numbers = column.mostly_numbers(mark);
         let is_epoch = numbers.is_some_and(|it| it.min >= 1e8 && suggests_time(column));
         let is_sorted_epoch = numbers.is_some_and(|it| {
