@@ -7,13 +7,13 @@ use super::*;
 use crate::support::{Output, Scratch, repository};
 
 /// What makes any generated built-in workload small.
-const SMALL: (&str, &str) = ("size", "0.01");
+pub const SMALL: (&str, &str) = ("size", "0.01");
 
 fn built_in(name: &str, set: &[(&str, &str)]) -> Definition {
     with(select(name).unwrap().remove(0).definition, set)
 }
 
-fn generated_workloads() -> impl Iterator<Item = String> {
+pub fn generated_workloads() -> impl Iterator<Item = String> {
     let workloads = built_ins().into_iter().filter(|listing| !listing.is_suite);
     workloads.map(|listing| listing.name).filter(|name| !name.starts_with("examples/"))
 }

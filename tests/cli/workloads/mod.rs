@@ -5,6 +5,7 @@ mod damage;
 mod event_files;
 mod generator;
 mod init;
+mod runs;
 mod sources;
 mod suites;
 mod workload_files;

@@ -108,11 +108,9 @@ fn no_template_overflows_the_stack() {
     let chain = |link: &str, count| format!("{{{{ 1{} }}}}", link.repeat(count));
     assert_eq!(load(&workload(&chain("+1", 8_000))).events.len(), 5);
     refuses(&workload(&chain("+1", 100_000)), &["at most 16 KiB"]);
-    let nested = format!("{{% set x = {}1{} %}}", "[".repeat(40), "]".repeat(40)).replace('1', "x");
-    refuses(
-        &workload(&format!("{{% set x = 1 %}}{}{{{{ x }}}}", nested.repeat(170))),
-        &["w.toml:1:"],
-    );
+    let nest = format!("{{% set x = {}x{} %}}", "[".repeat(40), "]".repeat(40));
+    let printed = format!("{{% set x = 1 %}}{}{{{{ x }}}}", nest.repeat(170));
+    assert_eq!(load(&workload(&printed)).events.len(), 5);
     refuses(&workload("{% set n = namespace() %}{% set n.x = n %}{{ n }}"), &["namespace"]);
     refuses(&workload("{%- macro m() %}{{ m() }}{% endmacro %}"), &["no macros"]);
     refuses(&workload("{% for a in [1] recursive -%}{{ loop([a]) }}{% endfor %}"), &["no macros"]);
