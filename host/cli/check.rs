@@ -1,6 +1,165 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, BufWriter, Write};
 
-pub(super) fn execute(_: Args) -> anyhow::Result<super::Exit> {
-    anyhow::bail!("`check` is not written yet")
+use anyhow::{Context, Result};
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::Exit;
+use super::workload_args::WorkloadArgs;
+use crate::oracle::{Activity, activity};
+use crate::query::{Network, Notation, Remark, analyse, draw};
+use crate::text::{excerpt, format_duration, printable};
+use crate::workload::Survey;
+
+/// Validate a workload, and analyse its network of queries
+///
+/// It reads the whole input, refuses what `run` would refuse, and then reports streams that nothing
+/// reads, queries that nothing reaches, dead ends, and state without a bound.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  cepbench check trades.toml --run\n  \
+                        cepbench check trades.toml --graph dot | dot -Tsvg > network.svg")]
+pub struct Args {
+    #[command(flatten)]
+    workload: WorkloadArgs,
+
+    /// Also run the oracle, for each query's selectivity and the queries that never fire
+    #[arg(long)]
+    run: bool,
+
+    /// Print the network as a graph, and the report to standard error
+    #[arg(long, value_name = "NOTATION", num_args = 0..=1, default_missing_value = "dot")]
+    graph: Option<GraphNotation>,
+
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    strict: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum GraphNotation {
+    #[value(alias = "graphviz")]
+    Dot,
+    Mermaid,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let (workload, survey) = args.workload.load()?;
+    let network = &workload.network;
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    let mut report: Box<dyn Write> = match args.graph {
+        None => Box::new(stdout),
+        Some(notation) => {
+            let notation = match notation {
+                GraphNotation::Dot => Notation::Dot,
+                GraphNotation::Mermaid => Notation::Mermaid,
+            };
+            draw(network, notation, &mut stdout)?;
+            stdout.flush()?;
+            Box::new(io::stderr())
+        }
+    };
+
+    let has_events: Vec<bool> = survey.mix.values().map(|&events| events > 0).collect();
+    let remarks = analyse(network, &has_events, survey.latest_ns - survey.earliest_ns);
+    let mut has_warning =
+        !survey.warnings().is_empty() || remarks.iter().any(|remark| remark.concern.is_warning());
+    summarise(network, &survey, &mut report)?;
+    list_remarks(network, &remarks, &mut report)?;
+    report.flush()?;
+    if args.run {
+        let activities = activity(&workload, &survey).context("cannot run the workload")?;
+        has_warning |= activities.iter().any(|activity| activity.results == 0);
+        list_activities(network, &activities, &mut report)?;
+    }
+    if !has_warning {
+        writeln!(report, "\nok: no warnings")?;
+    }
+    report.flush()?;
+    Ok(if has_warning && args.strict { Exit::Failure } else { Exit::Success })
+}
+
+fn summarise(network: &Network, survey: &Survey, out: &mut dyn Write) -> io::Result<()> {
+    let streams =
+        survey.mix.iter().map(|(name, events)| format!("{} ({events})", excerpt(name, 80)));
+    let kinds = ["select", "window", "join", "lookup", "pattern"].into_iter().filter_map(|kind| {
+        let count = network.queries.iter().filter(|query| query.kind() == kind).count();
+        (count > 0).then(|| format!("{kind} ({count})"))
+    });
+    let span = format_duration(survey.latest_ns - survey.earliest_ns);
+    writeln!(out, "events:  {} over {span}, {} out of order", survey.events, survey.out_of_order)?;
+    writeln!(out, "streams: {}", some_of(streams.collect()))?;
+    writeln!(out, "queries: {}", some_of(kinds.collect()))
+}
+
+fn list_remarks(network: &Network, remarks: &[Remark], out: &mut dyn Write) -> io::Result<()> {
+    for alike in remarks.chunk_by(|a, b| a.concern == b.concern) {
+        let concern = alike[0].concern;
+        let level = if concern.is_warning() { "warning" } else { "note" };
+        let names = alike.iter().map(|remark| quoted(network.name(remark.subject)));
+        writeln!(
+            out,
+            "\n{level}: {}: {}\n  {}",
+            concern.title(),
+            some_of(names.collect()),
+            concern.advice()
+        )?;
+    }
+    Ok(())
+}
+
+fn list_activities(
+    network: &Network,
+    activities: &[Activity],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header([
+        "query",
+        "kind",
+        "events",
+        "results",
+        "selectivity",
+    ]);
+    let mut silent = Vec::new();
+    for (query, activity) in network.queries.iter().zip(activities) {
+        let selectivity = match activity.selectivity() {
+            None => "-".to_string(),
+            Some(share) if share > 0.0 && share < 1e-4 => format!("{:.1e}%", share * 100.0),
+            Some(share) => format!("{:.2}%", share * 100.0),
+        };
+        let (events, results) = (activity.events.to_string(), activity.results.to_string());
+        table.add_row([
+            printable(&query.name),
+            query.kind().to_string(),
+            events,
+            results,
+            selectivity,
+        ]);
+        silent.extend((activity.results == 0).then(|| quoted(&query.name)));
+    }
+    table
+        .column_iter_mut()
+        .skip(2)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    writeln!(out, "\n{}", table.trim_fmt())?;
+    if !silent.is_empty() {
+        writeln!(out, "\nwarning: queries that never fired: {}", some_of(silent))?;
+        writeln!(
+            out,
+            "  an engine that ignored them would pass; loosen their conditions, or lengthen the input"
+        )?;
+    }
+    Ok(())
+}
+
+fn quoted(name: &str) -> String {
+    format!("`{}`", excerpt(name, 80))
+}
+
+fn some_of(items: Vec<String>) -> String {
+    const MOST_LISTED: usize = 20;
+    match items.len() {
+        0 => "none".to_string(),
+        1..=MOST_LISTED => items.join(", "),
+        all => format!("{} and {} more", items[..MOST_LISTED].join(", "), all - MOST_LISTED),
+    }
 }

@@ -1,6 +1,193 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, BufWriter, Write};
+use std::rc::Rc;
 
-pub(super) fn execute(_: Args) -> anyhow::Result<super::Exit> {
-    anyhow::bail!("`trace` is not written yet")
+use anyhow::{Context, Result, ensure};
+use foldhash::HashSet;
+use serde_json::json;
+
+use super::Exit;
+use super::workload_args::WorkloadArgs;
+use crate::measure::ResultLine;
+use crate::model::Value;
+use crate::oracle::{Derivation, Occurrence, Wanted, trace};
+use crate::query::{Network, Source, quote_name, quote_string};
+use crate::text::{excerpt, printable, suggest};
+
+/// Show the events behind results, or the results that an event took part in
+///
+/// It runs the oracle, and follows derived events back to the input. The options narrow which
+/// results are shown, and can be combined. Ids are those that `events` and `results` print.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  cepbench trace trades.toml --query fraud --trigger 1042\n  \
+                        cepbench trace trades.toml --event 17")]
+pub struct Args {
+    #[command(flatten)]
+    workload: WorkloadArgs,
+
+    /// Only the results that this event took part in
+    #[arg(long, value_name = "ID")]
+    event: Option<u64>,
+
+    /// Only this result: a line that `cepbench results` printed
+    #[arg(long, value_name = "JSON", conflicts_with_all = ["query", "trigger", "time"])]
+    result: Option<String>,
+
+    /// Only the results of this query
+    #[arg(long, value_name = "NAME")]
+    query: Option<String>,
+
+    /// Only the results that this event completed
+    #[arg(long, value_name = "ID")]
+    trigger: Option<u64>,
+
+    /// Only the results with this time, in nanoseconds since 1970
+    #[arg(long, value_name = "NS", allow_negative_numbers = true)]
+    time: Option<i64>,
+
+    /// Stop after this many results
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..))]
+    limit: u64,
+
+    /// Print one JSON object a line: the result, with all the raw events behind it
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let (workload, survey) = args.workload.load()?;
+    let network = &workload.network;
+    for id in args.event.into_iter().chain(args.trigger) {
+        let events = survey.events;
+        ensure!(
+            id < events,
+            "there is no event {id}; ids count from 0, and the input has {events} events"
+        );
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    let mut found = 0;
+    trace(&workload, &survey, &wanted(&args, network)?, &mut |derivation| {
+        found += 1;
+        match found <= args.limit {
+            true if args.json => writeln!(out, "{}", as_json(network, &derivation))?,
+            true => Tree { network, traced: args.event, shown: HashSet::default(), out: &mut out }
+                .result(&derivation)?,
+            false => {}
+        }
+        Ok(found <= args.limit)
+    })?;
+    out.flush()?;
+    if found == 0 {
+        eprintln!("no result fits; `cepbench results` lists all that are emitted");
+    } else if found > args.limit {
+        eprintln!("there are more than these {}; narrow them, or raise --limit", args.limit);
+    }
+    Ok(Exit::Success)
+}
+
+fn wanted(args: &Args, network: &Network) -> Result<Wanted> {
+    let names = || network.queries.iter().map(|query| &*query.name);
+    let id_of = |name: &str| {
+        let id = names().position(|known| known == name).map(|id| id as u32);
+        id.with_context(|| {
+            format!("there is no query `{}`; {}", excerpt(name, 80), suggest(name, names()))
+        })
+    };
+    let Some(json) = &args.result else {
+        let query = args.query.as_deref().map(id_of).transpose()?;
+        let trigger = args.trigger.map(Some);
+        return Ok(Wanted {
+            query,
+            time_ns: args.time,
+            trigger,
+            event: args.event,
+            ..Wanted::default()
+        });
+    };
+    let line: ResultLine = serde_json::from_str(json)
+        .context("--result takes one line of `cepbench results`, in quotes")?;
+    Ok(Wanted {
+        query: Some(id_of(&line.query)?),
+        time_ns: Some(line.time),
+        trigger: Some(line.trigger),
+        target: Some(line.target),
+        values: Some(line.values),
+        event: args.event,
+    })
+}
+
+fn as_json(network: &Network, derivation: &Derivation) -> serde_json::Value {
+    let event = |event: &Occurrence| {
+        let stream = network.name(event.source);
+        json!({ "id": event.target, "stream": stream, "time": event.time_ns, "values": event.values })
+    };
+    let mut line = json!(ResultLine::new(network, derivation.result.clone()));
+    line["events"] = derivation.raw_events().into_iter().map(event).collect();
+    line
+}
+
+/// Writes one result with its causes below it, and theirs below them.
+struct Tree<'a> {
+    network: &'a Network,
+    traced: Option<u64>,
+    /// Derived events whose causes have been written.
+    shown: HashSet<*const Occurrence>,
+    out: &'a mut dyn Write,
+}
+
+impl Tree<'_> {
+    fn result(&mut self, Derivation { result, causes }: &Derivation) -> io::Result<()> {
+        let line = self.describe(
+            Source::Derived(result.query),
+            result.time_ns,
+            result.trigger,
+            &result.values,
+        );
+        writeln!(self.out, "{line}")?;
+        self.causes(causes, 1)
+    }
+
+    fn causes(&mut self, causes: &[Rc<Occurrence>], depth: usize) -> io::Result<()> {
+        for event in causes {
+            let is_raw = matches!(event.source, Source::Raw(_));
+            let is_repeated = !is_raw && !self.shown.insert(Rc::as_ptr(event));
+            let mark = match is_raw && self.traced == event.trigger {
+                true => "  <--",
+                false if is_repeated => "  (as above)",
+                false => "",
+            };
+            let line = self.describe(event.source, event.time_ns, event.trigger, &event.values);
+            writeln!(self.out, "{}{line}{mark}", "  ".repeat(depth))?;
+            if !is_repeated {
+                self.causes(&event.causes, depth + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(
+        &self,
+        source: Source,
+        time_ns: i64,
+        trigger: Option<u64>,
+        values: &[Value],
+    ) -> String {
+        let fields = self.network.fields(source).iter().zip(values).map(|(field, value)| {
+            let value = match value {
+                Value::String(text) => quote_string(&excerpt(text, 200)),
+                other => json!(other).to_string(),
+            };
+            if field.name.is_empty() {
+                value
+            } else {
+                format!("{} = {value}", quote_name(&field.name))
+            }
+        });
+        let name = self.network.name(source);
+        let head = match (source, trigger) {
+            (Source::Raw(_), Some(id)) => format!("event {id} of {name} at {time_ns}"),
+            (_, Some(id)) => format!("result of {name} at {time_ns}, triggered by event {id}"),
+            (_, None) => format!("result of {name} at {time_ns}, triggered by the clock"),
+        };
+        printable(&format!("{head}: {}", fields.collect::<Vec<_>>().join(", ")))
+    }
 }

@@ -3,6 +3,7 @@
 //! It shares no code with any engine. One agenda puts raw events, derived events and deadlines in
 //! the defined order, and each query is offered its events one at a time.
 
+mod activity;
 mod agenda;
 mod aggregate;
 mod deadlines;
@@ -16,6 +17,7 @@ mod pattern;
 mod readers;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod window;
 
 use std::ops::Range;
@@ -24,11 +26,13 @@ use std::rc::Rc;
 use crate::model::{Batch, QueryResult};
 use crate::query::{Network, Source};
 use crate::text::excerpt;
+pub use activity::{Activity, activity};
 use agenda::{Agenda, Item};
 use memory::{Account, Exhausted};
 pub use occurrence::Occurrence;
 use operator::{Operator, Output};
 use readers::Readers;
+pub use trace::{Derivation, Wanted, trace};
 
 /// The most state that the oracle holds, as it estimates it.
 const MOST_STATE_BYTES: usize = 1 << 30;
@@ -177,30 +181,5 @@ impl Oracle {
                 .to_string(),
         };
         OracleLimit { most_mib: most_bytes >> 20, culprit }
-    }
-}
-
-/// An [`Oracle`] that gives each result with the events that it was made from. It also gives the
-/// results of queries that do not emit.
-pub struct Tracer(Oracle);
-
-impl Tracer {
-    pub fn new(network: &Network, earliest_ns: i64) -> Tracer {
-        let mut oracle = Oracle::new(network, earliest_ns);
-        oracle.tracing = true;
-        oracle.queries.iter_mut().for_each(|query| query.emit = true);
-        Tracer(oracle)
-    }
-
-    /// Takes the next batch or, with none, the end of the input.
-    ///
-    /// # Errors
-    /// If the state passes its bound.
-    pub fn advance(
-        &mut self,
-        batch: Option<&Batch>,
-        sink: &mut dyn FnMut(QueryResult, Vec<Rc<Occurrence>>),
-    ) -> Result<(), OracleLimit> {
-        self.0.advance(batch, sink)
     }
 }

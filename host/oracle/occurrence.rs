@@ -1,6 +1,7 @@
 //! An event as queries see it.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::memory::{Account, Charge, Exhausted};
@@ -16,6 +17,8 @@ pub struct Occurrence {
     pub values: Vec<Value>,
     /// When tracing, the events that a derived one was made from.
     pub causes: Vec<Rc<Occurrence>>,
+    /// When tracing an event, whether it is behind this one.
+    pub(super) is_involved: OnceCell<bool>,
     _charge: Charge,
 }
 
@@ -28,6 +31,7 @@ impl Occurrence {
             target: event.id,
             values: event.values.clone(),
             causes: Vec::new(),
+            is_involved: OnceCell::new(),
             _charge: account.charge_for::<Occurrence>(&event.values)?,
         })
     }
@@ -41,7 +45,16 @@ impl Occurrence {
         let mut charge = account.charge_for::<Occurrence>(&values)?;
         charge.grow(size_of_val(&causes[..]))?;
         let source = Source::Derived(query);
-        Ok(Occurrence { source, time_ns, trigger, target, values, causes, _charge: charge })
+        Ok(Occurrence {
+            source,
+            time_ns,
+            trigger,
+            target,
+            values,
+            causes,
+            is_involved: OnceCell::new(),
+            _charge: charge,
+        })
     }
 
     pub(super) fn attribute(&self, attribute: Attribute) -> Cow<'_, Value> {

@@ -5,8 +5,7 @@ use foldhash::HashMap;
 use super::Occurrence;
 use crate::model::Value;
 use crate::query::{
-    Attribute, BinaryOperator, Body, Expr, Extent, Link, Network, Operation, Pattern, Query, Shape,
-    Source,
+    Attribute, BinaryOperator, Body, Expr, Extent, Link, Network, Operation, Pattern, Query, Source,
 };
 
 pub struct Readers {
@@ -89,10 +88,7 @@ fn entrances(query: &Query) -> Vec<(Source, Option<&Expr>)> {
 }
 
 fn ignores_misfits(pattern: &Pattern) -> bool {
-    let is_strict = pattern.steps.iter().any(|step| {
-        step.link == Link::Strict || matches!(step.shape, Shape::Repeat { link: Link::Strict, .. })
-    });
-    !is_strict && !matches!(pattern.within, Some(Extent::Events(_)))
+    !pattern.links().contains(&Link::Strict) && !matches!(pattern.within, Some(Extent::Events(_)))
 }
 
 /// A field and the value that it must have for the condition to hold.

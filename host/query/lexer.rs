@@ -1,5 +1,7 @@
 //! Splits query text into tokens, and writes names and strings as tokens.
 
+use std::ops::Range;
+
 use super::error::{Fault, Place, shown};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +126,13 @@ pub fn quote_name(name: &str) -> String {
 /// Writes a string as a literal of query text.
 pub fn quote_string(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
+}
+
+/// The bytes of each token, for tools that edit queries. Text that is not all tokens has none.
+pub(crate) fn token_ranges(text: &str) -> Vec<Range<usize>> {
+    let tokens =
+        tokens(text).unwrap_or_default().into_iter().filter(|token| token.kind != Kind::End);
+    tokens.map(|token| token.place.start..token.place.end).collect()
 }
 
 /// The tokens of the text, of which the last is [`Kind::End`].

@@ -1,7 +1,10 @@
 //! The query language: from text to a checked [`Network`]. `docs/queries.md` defines it.
 
+mod analysis;
 mod check;
+mod drawing;
 mod error;
+mod inspect;
 mod lexer;
 mod limits;
 mod parse;
@@ -10,7 +13,10 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+pub use analysis::{Concern, Remark, analyse};
 pub use check::{Declaration, check};
+pub use drawing::{Notation, draw};
 pub use error::QueryError;
+pub(crate) use lexer::token_ranges;
 pub use lexer::{quote_name, quote_string};
 pub use plan::*;

@@ -29,6 +29,13 @@ pub struct Declaration {
     pub stop_ns: Option<i64>,
 }
 
+impl From<&Query> for Declaration {
+    fn from(query: &Query) -> Declaration {
+        let &Query { emit, start_ns, stop_ns, .. } = query;
+        Declaration { name: query.name.clone(), text: query.text.clone(), emit, start_ns, stop_ns }
+    }
+}
+
 /// Parses and checks queries, in time linear in their text.
 ///
 /// # Errors
@@ -43,11 +50,8 @@ pub fn check(streams: Vec<Stream>, declarations: &[Declaration]) -> Result<Netwo
         let query = catalog
             .check(&network, declaration)
             .map_err(|fault| QueryError::at(id, name, text, &fault))?;
-        let depth_of = |source: &Source| match *source {
-            Source::Raw(_) => 0,
-            Source::Derived(read) => depths[read as usize],
-        };
-        let depth = 1 + query.sources().iter().map(depth_of).max().unwrap_or(0);
+        let feeders = query.sources().into_iter().filter_map(Source::query);
+        let depth = 1 + feeders.map(|feeder| depths[feeder]).max().unwrap_or(0);
         if depth > limits::NETWORK_DEPTH {
             let message = format!(
                 "it ends a chain of more than {} queries; merge some of them",
