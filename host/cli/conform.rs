@@ -1,6 +1,146 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::fmt::Write;
+use std::path::PathBuf;
 
-pub(super) fn execute(_: Args) -> anyhow::Result<super::Exit> {
-    anyhow::bail!("`conform` is not written yet")
+use anyhow::Result;
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::ProgressBar;
+
+use super::{Exit, print};
+use crate::conformance::{Case, Counterexample, Examiner, Outcome, Report};
+use crate::engine::Engine;
+use crate::files::{sha256, write_whole};
+use crate::measure::Harness;
+use crate::text::{excerpt, parse_duration_ns, printable};
+
+/// Test an engine against the oracle, and show the smallest workload that it fails
+///
+/// It runs the built-in cases and random ones, each at batch sizes 1, 7 and 20000, and prints what
+/// the engine supports, feature by feature. Declining a query is not a failure.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  cepbench conform my-engine.wasm\n  \
+                        cepbench conform reference --random 1000 --seed 7000")]
+pub struct Args {
+    /// A built-in name or a .wasm file, perhaps with options after a colon
+    engine: String,
+
+    /// How many random workloads to run, of 10 queries each
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    random: u32,
+
+    /// The seed of the first random workload; the others count up from it
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// The folder in which to save a failing workload
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+
+    /// How long one call into the engine may take
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = parse_duration_ns)]
+    timeout: i64,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let engine = Engine::named(&args.engine)?;
+    let mut harness = Harness::of_this_program()?;
+    harness.limits.call_ns = args.timeout.unsigned_abs();
+    let label = printable(&engine.label);
+    match harness.load(&engine)? {
+        Ok(loaded) if loaded.description.baseline => {
+            eprintln!("warning: {label} is a baseline, which does not try to answer queries");
+        }
+        Ok(_) => {}
+        Err(failure) => {
+            print(&format!("{label} does not start: {failure}\n"))?;
+            return Ok(Exit::Failure);
+        }
+    }
+
+    let examiner = Examiner { results: &|input| harness.results(&engine, input) };
+    let fixed = Case::fixed();
+    let total = fixed.len() + args.random as usize;
+    let random = (0..args.random).map(|number| Case::random(args.seed.wrapping_add(number.into())));
+    let progress = ProgressBar::new(total as u64);
+    let report = examiner.examine(fixed.into_iter().chain(random), &|| progress.inc(1));
+    progress.finish_and_clear();
+    let report = report?;
+    print_report(&report, &label, total)?;
+
+    let Some(smallest) =
+        report.counterexamples.into_iter().min_by_key(|each| each.case.text().len())
+    else {
+        return Ok(Exit::Success);
+    };
+    eprintln!("shrinking a failure in the case {}", smallest.case.name);
+    print_counterexample(&examiner.shrink(smallest)?, &args)?;
+    Ok(Exit::Failure)
+}
+
+fn print_report(report: &Report, label: &str, total_cases: usize) -> Result<()> {
+    const MOST_REASONS: usize = 8;
+    let mut out = String::new();
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header([
+        "area",
+        "feature",
+        "supported",
+        "right",
+        "failed",
+        "declined",
+    ]);
+    for tally in report.features() {
+        let words = [
+            tally.feature.area.to_string(),
+            tally.feature.name.to_string(),
+            tally.support.to_string(),
+        ];
+        let counts = [tally.right, tally.failed, tally.declined].map(|count| count.to_string());
+        table.add_row(words.into_iter().chain(counts));
+    }
+    table
+        .column_iter_mut()
+        .skip(3)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    writeln!(out, "{}\n", table.trim_fmt())?;
+    for (reason, count) in report.reasons().into_iter().take(MOST_REASONS) {
+        writeln!(out, "declined {count} times: {}", excerpt(reason, 200))?;
+    }
+
+    let right = report.count(|outcome| *outcome == Outcome::Right);
+    let failed = report.count(|outcome| *outcome == Outcome::Failed);
+    let declined = report.queries.len() - right - failed;
+    let Report { cases, results, .. } = report;
+    writeln!(
+        out,
+        "{label}: {right} queries right ({results} results), {failed} failed, {declined} declined, in {cases} cases"
+    )?;
+    if *cases < total_cases {
+        writeln!(out, "it hung, so {} cases were not run", total_cases - cases)?;
+    }
+    if right + failed == 0 {
+        eprintln!("warning: {label} declined every query, so nothing was tested");
+    }
+    print(&out)
+}
+
+fn print_counterexample(found: &Counterexample, args: &Args) -> Result<()> {
+    let mut out = String::new();
+    let text = found.case.text();
+    writeln!(
+        out,
+        "\nThe smallest failing workload, cut from the case {}:\n\n{text}",
+        found.case.name
+    )?;
+    writeln!(out, "{}", found.failure)?;
+    if let Some(difference) = &found.difference {
+        writeln!(out, "{difference}")?;
+    }
+    print(&out)?;
+    // Named by its contents, so that it replaces no other file.
+    let path = args.out.join(format!("failure-{}.toml", &sha256(&text)[..8]));
+    write_whole(&path, text.as_bytes())?;
+    print(&format!(
+        "\nSaved as {}\nGive it to `cepbench results` with and without `-e`, or to `cepbench trace`.\n",
+        printable(&path.display().to_string())
+    ))
 }

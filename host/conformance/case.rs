@@ -1,0 +1,116 @@
+//! A small workload with inline events, in a form that can be cut down.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
+use include_dir::{Dir, include_dir};
+use toml::{Table, Value};
+
+use crate::measure::{Cut, Input};
+use crate::model::QueryResult;
+use crate::oracle::Oracle;
+use crate::query::{Network, Source};
+use crate::workload::Definition;
+
+static FIXED: Dir = include_dir!("$CARGO_MANIFEST_DIR/workloads/cases");
+
+/// A case is small: one whose state or answer passes these is not used.
+const MOST_STATE_BYTES: usize = 2 << 20;
+const MOST_RESULTS: usize = 10_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("its state or its answer is too large for a case")]
+pub(super) struct TooLarge;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Case {
+    pub name: String,
+    /// The workload without its queries and its CSV.
+    pub(super) settings: Table,
+    pub(super) header: String,
+    pub(super) rows: Vec<String>,
+    pub(super) queries: Vec<Table>,
+}
+
+/// A case that is ready to run, with the oracle's answer.
+pub struct Prepared {
+    pub input: Input,
+    pub network: Network,
+    pub due: Vec<QueryResult>,
+}
+
+impl Case {
+    /// The cases of `workloads/cases`, by name.
+    pub fn fixed() -> Vec<Case> {
+        let workloads = FIXED.files().filter_map(|file| {
+            Some((file.path().to_str()?.strip_suffix(".toml")?, file.contents_utf8()?))
+        });
+        workloads
+            .map(|(name, text)| {
+                Case::parse(name, text).expect("a fixed case has inline events and queries")
+            })
+            .collect()
+    }
+
+    /// Reads a workload with one source, whose CSV is inline and has one event on each line.
+    pub(super) fn parse(name: &str, text: &str) -> Option<Case> {
+        let mut settings: Table = text.parse().ok()?;
+        let queries = settings.remove("query")?.try_into().ok()?;
+        let csv = settings.get_mut("source")?.get_mut(0)?.as_table_mut()?.remove("csv")?;
+        let mut lines = csv.as_str()?.lines().map(String::from);
+        Some(Case {
+            name: name.to_string(),
+            settings,
+            header: lines.next()?,
+            rows: lines.collect(),
+            queries,
+        })
+    }
+
+    /// As a workload file.
+    pub fn text(&self) -> String {
+        let csv = [&self.header].into_iter().chain(&self.rows).map(|line| format!("{line}\n"));
+        let mut workload = self.settings.clone();
+        if let Some(source) = workload["source"][0].as_table_mut() {
+            source.insert("csv".into(), csv.collect::<String>().into());
+        }
+        workload.insert("query".into(), self.queries.clone().into());
+        workload.to_string()
+    }
+
+    /// # Errors
+    /// If it is no valid workload, or its answer is too large for a case.
+    pub fn prepare(&self) -> Result<Prepared> {
+        let (input, workload) =
+            Input::survey(&Definition::from_text(&self.name, &self.text()), Cut::default())?;
+        let mut oracle =
+            Oracle::with_limit(&workload.network, input.survey.earliest_ns, MOST_STATE_BYTES);
+        let mut due = Vec::new();
+        for batch in workload.batches(&input.survey, 1) {
+            oracle.push(&batch?, &mut |result| due.push(result)).or(Err(TooLarge))?;
+            ensure!(due.len() <= MOST_RESULTS, TooLarge);
+        }
+        oracle.finish(&mut |result| due.push(result)).or(Err(TooLarge))?;
+        Ok(Prepared { input, network: workload.network, due })
+    }
+
+    pub(super) fn with_batch_size(&self, batch_size: usize) -> Case {
+        let mut case = self.clone();
+        case.settings.insert("batch_size".into(), Value::Integer(batch_size as i64));
+        case
+    }
+
+    /// With only these queries, and those that they read. The network is the case's own.
+    pub(super) fn with_queries(&self, network: &Network, ids: &[usize]) -> Case {
+        let mut kept = BTreeSet::from_iter(ids.iter().copied());
+        for (id, query) in network.queries.iter().enumerate().rev() {
+            if kept.contains(&id) {
+                kept.extend(query.sources().into_iter().filter_map(Source::query));
+            }
+        }
+        Case {
+            queries: kept.into_iter().map(|id| self.queries[id].clone()).collect(),
+            ..self.clone()
+        }
+    }
+}
