@@ -1,44 +1,62 @@
 //! A capacity search as text: its trade-off curve, and what it found.
 
 use super::figure;
-use super::terminal::{fault_text, label, plain_table};
+use super::table::{Entry, Table, Tone};
+use super::terminal::{fault_text, label};
 use crate::analysis::{Analysis, Metric, Objective, Unit};
 use crate::engine::Status;
 use crate::record::{Capacity, Probe, QueryMix, Vary};
 use crate::text::printable;
 
 pub fn capacity_text(analysis: &Analysis, capacity: &Capacity) -> String {
-    let cell = |probe: &Probe| analysis.cell(probe.scenario, 0);
+    let faults: String = analysis.cells.iter().map(fault_text).collect();
+    let table = probes(analysis, capacity).plain();
+    format!("{table}{faults}\ncapacity: {}\n", finding(analysis, capacity))
+}
+
+/// The usual metrics of a paced run, and then those that the objective bounds.
+pub(super) fn shown_metrics(capacity: &Capacity) -> Vec<Metric> {
     let bounded =
         capacity.objective.parse().map_or(Vec::new(), |o: Objective| o.metrics().collect());
     let usual = ["response_p50", "response_p99", "paced_utilization"]
         .map(Metric::named)
         .into_iter()
         .flatten();
-    let metrics: Vec<Metric> =
-        usual.filter(|metric| !bounded.contains(metric)).chain(bounded.clone()).collect();
-
-    let mut probes: Vec<&Probe> = capacity.probes.iter().collect();
-    probes.sort_by_key(|probe| probe.load);
-    let rows = probes.iter().map(|probe| {
-        let figures = metrics
-            .iter()
-            .map(|m| figure::value(cell(probe).and_then(|c| c.median(m.name)), m.unit));
-        let mut outcome = probe.breach.clone().unwrap_or("holds".to_string());
-        if cell(probe).is_some_and(|cell| cell.was_limited_by_harness()) {
-            outcome += " (the harness was late)";
-        }
-        [figure::whole(probe.load as f64)].into_iter().chain(figures).chain([outcome]).collect()
-    });
-    let load = if capacity.vary == Vary::Rate { ">events/s" } else { ">queries" };
-    let names: Vec<String> = metrics.iter().map(|metric| format!(">{}", metric.name)).collect();
-    let headings: Vec<&str> =
-        [load].into_iter().chain(names.iter().map(String::as_str)).chain(["outcome"]).collect();
-    let faults: String = analysis.cells.iter().map(fault_text).collect();
-    format!("{}{faults}\n{}\n", plain_table(&headings, rows), finding(analysis, capacity))
+    usual.filter(|metric| !bounded.contains(metric)).chain(bounded.clone()).collect()
 }
 
-fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
+pub(super) fn probes_by_load(capacity: &Capacity) -> Vec<&Probe> {
+    let mut probes: Vec<&Probe> = capacity.probes.iter().collect();
+    probes.sort_by_key(|probe| probe.load);
+    probes
+}
+
+pub(super) fn load_name(capacity: &Capacity) -> &'static str {
+    if capacity.vary == Vary::Rate { "events/s" } else { "queries" }
+}
+
+pub(super) fn probes(analysis: &Analysis, capacity: &Capacity) -> Table {
+    let metrics = shown_metrics(capacity);
+    let mut table = Table::new("Each load that was tried, with the median run's figures.", &[]);
+    table.number_column(load_name(capacity));
+    metrics.iter().for_each(|metric| table.number_column(metric.name));
+    table.text_column("outcome");
+    for probe in probes_by_load(capacity) {
+        let cell = analysis.cell(probe.scenario, 0);
+        let figures =
+            metrics.iter().map(|m| figure::value(cell.and_then(|c| c.median(m.name)), m.unit));
+        let mut outcome = probe.breach.clone().unwrap_or("holds".to_string());
+        if cell.is_some_and(|cell| cell.was_limited_by_harness()) {
+            outcome += " (the harness was late)";
+        }
+        let tone = if probe.breach.is_none() { Tone::Good } else { Tone::Doubtful };
+        let figures = [figure::whole(probe.load as f64)].into_iter().chain(figures);
+        table.row(figures.map(Entry::from).chain([Entry::from(outcome).toned(tone)]));
+    }
+    table
+}
+
+pub(super) fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
     let engine =
         analysis.set.manifest.engines.first().map_or(String::new(), |engine| label(&engine.label));
     let objective = printable(&capacity.objective);
@@ -75,7 +93,5 @@ fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
             format!("{} queries ({mix}) at {rate} events/s", filters + transformations + patterns)
         }
     };
-    format!(
-        "capacity: {engine} sustains {what} in batches of {batch_size}, with {objective}{caveat}"
-    )
+    format!("{engine} sustains {what} in batches of {batch_size}, with {objective}{caveat}")
 }

@@ -1,11 +1,15 @@
 //! Numbers as people read them: three significant digits, and a unit that suits.
 
+use unicode_width::UnicodeWidthChar;
+
 use crate::analysis::{Estimate, Unit};
+use crate::text::printable;
 
 /// Stands where there is no figure.
 pub(super) const NONE: &str = "-";
 
-pub(super) fn amount(value: f64, unit: Unit) -> String {
+/// A value to three digits, with the prefix or unit that suits its size.
+pub fn amount(value: f64, unit: Unit) -> String {
     match unit {
         Unit::Nanoseconds => scaled(value, 1000.0, &[" ns", " µs", " ms", " s"]),
         Unit::Bytes => scaled(value, 1024.0, &[" B", " KiB", " MiB", " GiB"]),
@@ -37,9 +41,40 @@ pub(super) fn factor(ratio: Estimate) -> String {
 
 /// With thousands set apart.
 pub(super) fn whole(value: f64) -> String {
-    let plain = format!("{value:.0}");
+    let plain = format!("{:.0}", value.abs());
     let groups: Vec<_> = plain.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
+    format!("{}{}", if value <= -0.5 { "-" } else { "" }, groups.join(","))
+}
+
+/// As in `1 run` and `2 runs`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", whole(count as f64), if count == 1 { "" } else { "s" })
+}
+
+/// The date of a time in RFC 3339.
+pub(super) fn day(time: &str) -> String {
+    printable(&time.chars().take(10).collect::<String>())
+}
+
+pub(super) fn short_hash(sha256: &str) -> String {
+    sha256.chars().take(12).collect()
+}
+
+/// Printable, and cut to a width in its middle: labels mostly differ at their ends.
+pub(super) fn shortened(text: &str, most_columns: usize) -> String {
+    let chars: Vec<char> = printable(text).chars().collect();
+    let fitting = |chars: &mut dyn Iterator<Item = &char>, most: usize| {
+        let left = |left: &mut usize, c: &char| {
+            left.checked_sub(c.width().unwrap_or(1).max(1)).map(|rest| *left = rest)
+        };
+        chars.scan(most, left).count()
+    };
+    if fitting(&mut chars.iter(), most_columns) == chars.len() {
+        return chars.into_iter().collect();
+    }
+    let half = most_columns.saturating_sub(1) / 2;
+    let (head, tail) = (fitting(&mut chars.iter(), half), fitting(&mut chars.iter().rev(), half));
+    chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
 }
 
 fn scaled(mut value: f64, step: f64, suffixes: &[&str]) -> String {
@@ -78,5 +113,12 @@ mod tests {
         ] {
             assert_eq!(amount(value, unit), text);
         }
+    }
+
+    #[test]
+    fn a_long_label_keeps_both_its_ends() {
+        assert_eq!(shortened("amedias:order=natural", 21), "amedias:order=natural");
+        assert_eq!(shortened("amedias:order=natural", 15), "amedias…natural");
+        assert_eq!(shortened("事件事件事件", 9), "事件…事件");
     }
 }

@@ -1,26 +1,37 @@
 //! What people read: tables for the terminal, and the files beside a result set's data.
 
 mod capacity;
+mod chart;
 mod comparison;
+mod contents;
 mod figure;
+mod folder;
+mod latex;
 mod markdown;
+mod page;
+mod paper;
+mod ranks;
 mod reproduction;
 mod spreadsheet;
+mod table;
 mod terminal;
 
 use anyhow::Result;
 
 pub use capacity::capacity_text;
 pub use comparison::comparison_markdown;
+pub use figure::amount;
+pub use paper::{PaperFiles, write_paper_files};
 pub use reproduction::reproduction_text;
 pub use terminal::{plain_table, standings_text};
 
 use crate::analysis::Analysis;
 
-/// Writes `summary.csv`, `queries.csv` and `timeline.csv` into the set.
+/// Writes `report.html`, `summary.csv`, `queries.csv` and `timeline.csv` into the set.
 ///
 /// # Errors
 /// If a file cannot be read or written.
 pub fn write_reports(analysis: &Analysis) -> Result<()> {
-    spreadsheet::write(analysis)
+    spreadsheet::write(analysis)?;
+    analysis.set.write("report.html", contents::page(analysis, Vec::new())?.html()?.as_bytes())
 }

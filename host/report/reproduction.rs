@@ -7,7 +7,7 @@ use crate::analysis::{Analysis, Cell, Unit};
 /// Timings are only shown: they belong to the machine, and need not be equal.
 pub fn reproduction_text(original: &Analysis, again: &Analysis) -> String {
     let rows = original.cells.iter().map(|cell| {
-        let cells = [Some(cell), again.cell(cell.scenario_index, cell.engine_index)];
+        let cells = [Some(cell), again.twin(cell)];
         let estimates =
             |metric| cells.map(|cell| cell.and_then(|cell: &Cell| cell.estimate(metric)));
         let [then, now] = estimates("throughput");
