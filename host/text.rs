@@ -99,7 +99,8 @@ pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> O
             let is_part = unknown.len().min(folded.len()) >= 3
                 && (folded.contains(&unknown) || unknown.contains(&folded));
             let allowed = (unknown.chars().count().max(folded.chars().count()) / 3).max(1);
-            (distance <= allowed || is_part).then_some((distance, name))
+            // Among names that merely share a part, the first listed is as likely as the shortest.
+            (distance <= allowed || is_part).then_some((if distance <= allowed { distance } else { usize::MAX }, name))
         })
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, name)| name)

@@ -87,7 +87,9 @@ fn configuration(metering: Metering) -> Config {
     let mut config = Config::new();
     config
         .relaxed_simd_deterministic(true)
-        .max_wasm_stack(STACK_BYTES)
+        // Copy-on-write would move part of starting an instance into its first timed calls.
+.memory_init_cow(false)
+.max_wasm_stack(STACK_BYTES)
         .async_stack_size(2 * STACK_BYTES)
         .epoch_interruption(metering == Metering::Profile)
         .consume_fuel(metering == Metering::Fuel);

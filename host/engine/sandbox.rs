@@ -72,7 +72,7 @@ impl Sandbox {
             Err(error) if error.is::<Trap>() || error.is::<Failure>() => {
                 Err(store.data().explain("while starting", &error).into())
             }
-            Err(error) => Err(anyhow!("the engine does not fit the contract: {}", brief(&error))),
+            Err(error) => Err(anyhow!("cannot make an instance of the engine: {}", brief(&error))),
         }
     }
 

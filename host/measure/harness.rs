@@ -9,6 +9,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::TempDir;
 
 use super::digest::Answer;
 use super::input::Input;
@@ -160,7 +161,7 @@ impl Harness {
             is_watched: self.monitor.is_some(),
         };
         let mut worker = Worker::start(self, &job)?;
-        let mut lines = BufReader::new(worker.0.stdout.take().expect("it is piped"));
+        let mut lines = BufReader::new(worker.process.stdout.take().expect("it is piped"));
         let mut line = Vec::new();
         let mut snapshot = None;
         while lines.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
@@ -182,7 +183,7 @@ impl Harness {
             }
             line.clear();
         }
-        let status = worker.0.wait()?;
+        let status = worker.process.wait()?;
         if let Some(libc::SIGINT | libc::SIGTERM | libc::SIGHUP | libc::SIGKILL) = status.signal() {
             bail!(
                 "a worker process was ended from outside ({status}); is the machine out of memory?"
@@ -193,14 +194,21 @@ impl Harness {
 }
 
 /// Ends the process when dropped. A worker also ends itself when its parent has gone.
-struct Worker(Child);
+struct Worker {
+    process: Child,
+    /// A program is killed, not asked to leave, so its temporary files are removed for it.
+    _temporary: Option<TempDir>,
+}
 
 impl Worker {
     fn start(harness: &Harness, job: &Job) -> Result<Worker> {
         let cannot_start = || format!("cannot start {} as a worker", harness.program.display());
         let mut command = Command::new(&harness.program);
         command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut worker = Worker(command.spawn().with_context(cannot_start)?);
+        let temporary = (!job.task.is_sandboxed()).then(TempDir::new).transpose()?;
+        command.envs(temporary.iter().map(|folder| ("TMPDIR", folder.path())));
+        let mut worker =
+            Worker { process: command.spawn().with_context(cannot_start)?, _temporary: temporary };
         worker.tell(job)?;
         Ok(worker)
     }
@@ -209,14 +217,14 @@ impl Worker {
         let mut line = serde_json::to_vec(message).context("a path is not UTF-8; rename it")?;
         line.push(b'\n');
         // A worker that has died already is explained by its exit status, not by this write.
-        let _ = self.0.stdin.as_mut().expect("it is piped").write_all(&line);
+        let _ = self.process.stdin.as_mut().expect("it is piped").write_all(&line);
         Ok(())
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
+        let _ = self.process.kill();
+        let _ = self.process.wait();
     }
 }

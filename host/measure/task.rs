@@ -100,6 +100,17 @@ pub(super) struct Site<'a> {
 }
 
 impl Task {
+    pub fn is_sandboxed(&self) -> bool {
+        match self {
+            Task::Answer(_) => true,
+            Task::Load(engine) => engine.is_sandboxed(),
+            Task::Measure(subject, _)
+            | Task::Inspect(subject, ..)
+            | Task::Results(subject)
+            | Task::Profile(subject) => subject.engine.is_sandboxed(),
+        }
+    }
+
     /// How long it may spend waiting. A person may pause a run for any time.
     pub fn waits_ns(&self, is_watched: bool) -> u64 {
         match self {
@@ -245,23 +256,28 @@ pub(super) fn measure(bench: &Bench, mode: Mode) -> Result<Measured> {
 /// Brings the code into memory and caches with an instance of its own, so that the timed one
 /// starts empty and sees every event.
 fn warm_up(bench: &Bench) -> Result<()> {
-    let native_end_ns = bench.native_warm_up_ns.map(|ns| bench.clock.now_ns() + ns);
-    let is_warm = |run: &Run| match native_end_ns {
-        Some(end_ns) => bench.clock.now_ns() >= end_ns,
-        None => run.events >= WARM_UP_EVENTS || run.engine_ns >= WARM_UP_NS,
-    };
+    let clock = &*bench.clock;
+    // A program is warmed by time with events flowing, and its starts may take at most twice that.
+    let mut lacking_ns = bench.native_warm_up_ns.unwrap_or(0);
+    let latest_ns = clock.now_ns() + 3 * lacking_ns;
     let mut parcel = Parcel::default();
     loop {
         let mut driver = Driver::open(bench, ())?;
+        let end_ns = clock.now_ns() + lacking_ns;
         for batch in bench.feed.batches() {
             bench.feed.pack(&batch?, &mut parcel)?;
             driver.deliver(&parcel)?;
-            if is_warm(&driver.run) {
+            let is_warm = match bench.native_warm_up_ns {
+                Some(_) => clock.now_ns() >= end_ns,
+                None => driver.run.events >= WARM_UP_EVENTS || driver.run.engine_ns >= WARM_UP_NS,
+            };
+            if is_warm {
                 break;
             }
         }
         driver.finish()?;
-        if native_end_ns.is_none() || is_warm(&driver.run) {
+        lacking_ns = end_ns.saturating_sub(clock.now_ns());
+        if lacking_ns == 0 || clock.now_ns() >= latest_ns {
             return Ok(());
         }
     }

@@ -1,0 +1,109 @@
+//! `compare`. How often the time gate is right is a benchmark's matter: see benches/harness.
+
+use super::{cepbench, ticks};
+use crate::support::{Scratch, Summary};
+
+fn measure(scratch: &Scratch, out: &str, arguments: &str) {
+    cepbench(scratch, &format!("run w.toml --no-pace --out {out} {arguments}"));
+}
+
+#[test]
+fn fuel_is_identical_from_run_to_run_and_a_tenth_more_fails_the_gate() {
+    let scratch = ticks();
+    for (out, spin) in [("old", 20_000), ("same", 20_000), ("costlier", 22_100)] {
+        measure(&scratch, out, &format!("--runs 1 -e misfit.wasm:spin={spin}"));
+    }
+    let [old, same, costlier] = ["old", "same", "costlier"]
+        .map(|set| Summary::of(&scratch, set).value("", "fuel_per_event"));
+    assert_eq!(old, same);
+    assert!((1.09..1.11).contains(&(costlier / old)), "{costlier} over {old}");
+
+    cepbench(&scratch, "compare old same --metric fuel_per_event --fail-over 0%")
+        .exits(0)
+        .prints("gate passed");
+    let line = "compare old costlier --metric fuel_per_event --fail-over 5% --markdown comment.md";
+    let output = cepbench(&scratch, line).exits(1).prints("**regressed**").prints("| worse |");
+    assert_eq!(scratch.read("comment.md"), output.stdout);
+    cepbench(&scratch, "compare old costlier --metric fuel_per_event --fail-over 15%").exits(0);
+    cepbench(&scratch, "compare costlier old --metric fuel_per_event")
+        .exits(0)
+        .prints("| better |");
+}
+
+#[test]
+fn it_gates_on_memory() {
+    let scratch = ticks();
+    for (out, engine) in [("old", "misfit.wasm"), ("new", "misfit.wasm:hold=true")] {
+        let line = format!(
+            "run cepben/filter --set batches=3 --runs 1 --no-pace --no-fuel -e {engine} --out {out}"
+        );
+        cepbench(&scratch, &line).exits(0);
+    }
+    cepbench(&scratch, "compare old new --metric memory_peak").exits(1).prints("**regressed**");
+    cepbench(&scratch, "compare new old --metric memory_peak").exits(0);
+}
+
+#[test]
+fn it_gates_on_time_only_where_the_interval_is_sure() {
+    let scratch = ticks();
+    // The stored times are set by hand, so that nothing here depends on this machine.
+    let with_times = |out: &str, times_ms: [u64; 4]| {
+        measure(&scratch, out, "--runs 4 --no-fuel -e reference");
+        std::fs::remove_file(scratch.path(&format!("{out}/SHA256SUMS"))).unwrap();
+        for (round, ms) in times_ms.into_iter().enumerate() {
+            let name = format!("{out}/runs/s0-e0-r{round}.json");
+            let mut json: serde_json::Value = serde_json::from_str(&scratch.read(&name)).unwrap();
+            json["flat_out"]["engine_ns"] = (ms * 1_000_000).into();
+            scratch.write(&name, json.to_string());
+        }
+        cepbench(&scratch, &format!("run --resume --out {out}")).exits(0)
+    };
+    with_times("old", [100, 101, 99, 100]);
+    with_times("slower", [150, 153, 147, 150]);
+    with_times("noisy", [90, 160, 100, 150]);
+    with_times("drifting", [100, 120, 145, 173]).says("drifted from run to run");
+    cepbench(&scratch, "compare old old").exits(0).prints("| same | passed |");
+    cepbench(&scratch, "compare old slower")
+        .exits(1)
+        .prints("-33.3%")
+        .prints("| slower | **regressed** |");
+    cepbench(&scratch, "compare old noisy").exits(0).prints("| unsure | passed |");
+    cepbench(&scratch, "compare slower old").exits(0).prints("| faster | passed |");
+}
+
+#[test]
+fn an_engine_that_broke_trips_the_gate() {
+    let scratch = ticks();
+    measure(&scratch, "old", "--runs 1 -e misfit.wasm");
+    for (out, option) in [("wrong", "drop=9"), ("declining", "decline=true")] {
+        measure(&scratch, out, &format!("--runs 1 -e misfit.wasm:{option}"));
+        cepbench(&scratch, &format!("compare old {out} --metric fuel_per_event"))
+            .exits(1)
+            .prints("**broke**");
+    }
+}
+
+#[test]
+fn sets_that_are_not_comparable_are_refused_with_the_reason() {
+    let scratch = ticks();
+    measure(&scratch, "old", "--runs 1 -e reference");
+    for (out, arguments, reason) in [
+        ("queries", "-e reference --set least=1", "the queries differ"),
+        ("batches", "-e reference --set batch_size=7", "the batches or their watermarks differ"),
+        ("sweep", "-e reference --sweep least=0", "no cell for reference on w"),
+        ("engine", "-e misfit.wasm", "fuel compares versions of one engine"),
+        ("fuelless", "-e reference --no-fuel", "has no `fuel_per_event`"),
+        ("shard", "-e reference --shard 0/2", "only a shard"),
+    ] {
+        measure(&scratch, out, &format!("--runs 1 {arguments}"));
+        cepbench(&scratch, &format!("compare old {out} --metric fuel_per_event"))
+            .exits(2)
+            .says("not comparable")
+            .says(reason);
+    }
+    scratch.write("ticks.csv", "ms,n,x\n0,0,0\n");
+    measure(&scratch, "events", "--runs 1 -e reference");
+    cepbench(&scratch, "compare old events").exits(2).says("the events differ");
+    cepbench(&scratch, "compare old old --fail-over 5%").exits(2).says("at least 2 runs");
+    cepbench(&scratch, "compare old old --fail-over 0.05").exits(2).says("such as 5%");
+}

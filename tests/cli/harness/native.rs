@@ -1,0 +1,89 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::{cepbench, ticks};
+use crate::support::{BINARY, Scratch, Summary};
+
+/// A folder whose `program` is a shell script, in which `$ENGINE` is the example engine.
+fn with_program(script: &str) -> Scratch {
+    let engine = Path::new(BINARY).with_file_name("examples").join("native_engine");
+    assert!(
+        engine.exists(),
+        "build it with `cargo build --release --examples`, as a whole `cargo test` does"
+    );
+    let scratch = ticks();
+    scratch.write(
+        "w.toml",
+        scratch.read("w.toml").replace(" WHERE n >= {{ least }} AND n < {{ events }}", ""),
+    );
+    // A copy, since a file that another test's child inherited for writing cannot be executed.
+    scratch.write("script", format!("#!/bin/sh\nENGINE='{}'\n{script}\n", engine.display()));
+    assert!(
+        std::process::Command::new("cp")
+            .args([scratch.path("script"), scratch.path("program")])
+            .status()
+            .unwrap()
+            .success()
+    );
+    fs::set_permissions(scratch.path("program"), Permissions::from_mode(0o755)).unwrap();
+    scratch
+}
+
+#[test]
+fn a_program_is_verified_and_marked_and_only_the_command_line_starts_it() {
+    let scratch = with_program("touch started; exec \"$ENGINE\"");
+    let output =
+        cepbench(&scratch, "run w.toml -e reference -e exec:program --runs 1 --out set").exits(0);
+    output.prints("program (not sandboxed)");
+    let summary = Summary::of(&scratch, "set");
+    assert_eq!(
+        (summary.status("(not sandboxed)"), summary.value("(not sandboxed)", "results")),
+        ("ok", 1000.0)
+    );
+    assert!(
+        summary.value("(not sandboxed)", "response_p99") > 0.0
+            && summary.value("(not sandboxed)", "memory_peak") > 0.0
+    );
+    assert!(summary.find("(not sandboxed)", "fuel_per_event").is_none());
+    assert!(scratch.read("set/report.html").contains("program (not sandboxed)"));
+    assert_eq!(fs::read_dir(scratch.path("set/engines")).unwrap().count(), 1);
+
+    fs::remove_file(scratch.path("started")).unwrap();
+    cepbench(&scratch, "reproduce set --out again").exits(0).says("is left out");
+    cepbench(&scratch, "run w.toml -e ./program").exits(2).says("not WebAssembly");
+    assert!(!scratch.path("started").exists());
+    cepbench(&scratch, "reproduce set -e exec:program --out with").exits(0);
+    assert_eq!(Summary::of(&scratch, "with").status("(not sandboxed)"), "ok");
+}
+
+#[test]
+fn a_program_that_misbehaves_gets_a_status_and_a_reason() {
+    for (script, status, reason) in [
+        ("echo no JVM here >&2; exit 1", "crashed", "it last logged: no JVM here"),
+        ("echo Starting up...; exec \"$ENGINE\"", "crashed", "text belongs on standard error"),
+        ("exec sleep 600", "timeout", "did not return from `describe`"),
+    ] {
+        let scratch = with_program(script);
+        cepbench(&scratch, "run w.toml -e exec:program --timeout 3s --out set")
+            .exits(1)
+            .prints(reason);
+        assert_eq!(Summary::of(&scratch, "set").status("(not sandboxed)"), status);
+    }
+}
+
+#[test]
+fn a_programs_children_and_temporary_files_do_not_outlive_it() {
+    let scratch = with_program(
+        "(while :; do echo >> alive; sleep 0.05; done) & echo $TMPDIR > temporary; exec \"$ENGINE\"",
+    );
+    cepbench(&scratch, "results w.toml -e exec:program").exits(0).prints("[999,999.5]");
+    assert!(!Path::new(scratch.read("temporary").trim()).exists());
+    let _ = fs::remove_file(scratch.path("alive"));
+    let end = Instant::now() + Duration::from_millis(500);
+    while Instant::now() < end {
+        assert!(!scratch.path("alive").exists());
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -1,0 +1,306 @@
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{cepbench, ticks};
+use crate::support::{Scratch, Summary};
+
+const RUN: &str =
+    "run w.toml -e reference -e misfit.wasm --sweep least=0,500 --runs 3 --paced-runs 1";
+
+fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut all = BTreeMap::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            all.extend(
+                files(&entry.path())
+                    .into_iter()
+                    .map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)),
+            );
+        } else {
+            all.insert(name, fs::read(entry.path()).unwrap());
+        }
+    }
+    all
+}
+
+/// All in a summary that does not depend on the machine.
+fn exact_rows(scratch: &Scratch, folder: &str) -> Vec<String> {
+    let rows = Summary::of(scratch, folder).0.into_iter();
+    let exact =
+        rows.filter(|row| ["results", "fuel_per_event", "memory_peak"].contains(&&*row.metric));
+    exact.map(|row| format!("{row:?}")).collect()
+}
+
+/// Changes the manifest as a stranger could, who then writes the checksums to match.
+fn forge(scratch: &Scratch, change: impl Fn(String) -> String) {
+    scratch.write("set/manifest.json", change(scratch.read("set/manifest.json")));
+    let sums = scratch.read("set/SHA256SUMS");
+    let lines = sums.lines().map(|line| {
+        let hash = <sha2::Sha256 as sha2::Digest>::digest(
+            fs::read(scratch.path("set").join(&line[66..])).unwrap(),
+        );
+        format!("{}{}\n", hex::encode(hash), &line[64..])
+    });
+    scratch.write("set/SHA256SUMS", lines.collect::<String>());
+}
+
+#[test]
+fn a_set_names_no_path_and_reproduces_elsewhere_once_its_sources_are_gone() {
+    let scratch = ticks();
+    let home = scratch.path("").to_str().unwrap().trim_end_matches('/').to_string();
+    scratch
+        .write("w.toml", scratch.read("w.toml").replace("ticks.csv", &format!("{home}/ticks.csv")));
+    let (workload, engine) = (format!("{home}/w.toml"), format!("{home}/misfit.wasm"));
+    scratch
+        .run(&[
+            "run",
+            &workload,
+            "-e",
+            &engine,
+            "-e",
+            "floor",
+            "--runs",
+            "1",
+            "--out",
+            &format!("{home}/set"),
+        ])
+        .exits(0);
+
+    let elsewhere = Scratch::new();
+    for (name, bytes) in files(&scratch.path("set")) {
+        assert!(!String::from_utf8_lossy(&bytes).contains(&home), "{name}");
+        elsewhere.write(&format!("copy/{name}"), bytes);
+    }
+    drop(scratch);
+    let before = files(&elsewhere.path("copy"));
+    cepbench(&elsewhere, "reproduce copy --out again")
+        .exits(0)
+        .prints("Reproduced")
+        .prints("events/s then");
+    assert_eq!(exact_rows(&elsewhere, "copy"), exact_rows(&elsewhere, "again"));
+    assert!(before == files(&elsewhere.path("copy")));
+}
+
+#[test]
+fn a_changed_missing_or_added_file_is_named() {
+    let scratch = ticks();
+    cepbench(&scratch, "run w.toml -e reference --runs 1 --out set").exits(0);
+    let listed: Vec<String> =
+        scratch.read("set/SHA256SUMS").lines().map(|line| format!("set/{}", &line[66..])).collect();
+    assert_eq!(listed.len(), 7, "{listed:?}");
+    for name in &listed {
+        let bytes = fs::read(scratch.path(name)).unwrap();
+        let mut changed = bytes.clone();
+        changed[bytes.len() / 2] ^= 1;
+        scratch.write(name, changed);
+        cepbench(&scratch, "reproduce set --out again").exits(2).says(name).says("has changed");
+        scratch.write(name, bytes);
+    }
+    scratch.write("set/runs/s0-e0-r1.json", "{}");
+    cepbench(&scratch, "report set").exits(2).says("s0-e0-r1.json").says("does not list it");
+    fs::remove_file(scratch.path("set/runs/s0-e0-r1.json")).unwrap();
+    fs::remove_file(scratch.path("set/runs/s0-e0-r0.json")).unwrap();
+    cepbench(&scratch, "reproduce set --out again")
+        .exits(2)
+        .says("`runs/s0-e0-r0.json` is missing");
+    assert!(!scratch.path("again").exists());
+}
+
+#[test]
+fn a_forged_figure_does_not_reproduce() {
+    let scratch = ticks();
+    cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
+    let mut round: serde_json::Value =
+        serde_json::from_str(&scratch.read("set/runs/s0-e0-r0.json")).unwrap();
+    round["fuel"]["fuel"] = 7.into();
+    round["answer_sha256"] = "0".into();
+    scratch.write("set/runs/s0-e0-r0.json", round.to_string());
+    forge(&scratch, |manifest| manifest);
+    let output = cepbench(&scratch, "reproduce set --out again").exits(1);
+    output.prints("the fuel was recorded as 7").prints("the hash of the answer was recorded as 0");
+}
+
+#[test]
+fn a_strangers_set_reaches_no_file_outside_itself() {
+    let scratch = ticks();
+    cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
+    let honest = scratch.read("set/manifest.json");
+    let input = files(&scratch.path("set/inputs")).into_keys().next().unwrap();
+
+    // The workload still names ticks.csv, which is there in the current folder.
+    forge(&scratch, |manifest| manifest.replace("\"ticks.csv\"", "\"other.csv\""));
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("ticks.csv");
+    forge(&scratch, |_| honest.replace(&input, "../../ticks.csv"));
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("not a SHA-256 hash");
+    forge(&scratch, |_| honest.replace("\"is_sandboxed\": true", "\"is_sandboxed\": false"));
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("name them with -e exec:");
+    forge(&scratch, |_| honest.replace("\"format\": 1", "\"format\": 999"));
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("upgrade");
+
+    forge(&scratch, |_| honest.clone());
+    let stored = scratch.path("set/inputs").join(input);
+    fs::remove_file(&stored).unwrap();
+    std::os::unix::fs::symlink(scratch.path("ticks.csv"), stored).unwrap();
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("never links");
+}
+
+#[test]
+fn a_big_input_is_left_out_by_hash_and_asked_for() {
+    let scratch = ticks();
+    cepbench(
+        &scratch,
+        "run w.toml -e reference --runs 1 --no-pace --store-inputs-up-to 1k --out set",
+    )
+    .exits(0);
+    assert!(!scratch.path("set/inputs").exists());
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("--input FILE");
+    cepbench(&scratch, "reproduce set --input w.toml --out again")
+        .exits(2)
+        .says("none of the inputs");
+    cepbench(&scratch, "reproduce set --input ticks.csv --out again").exits(0);
+}
+
+#[test]
+fn a_set_is_never_overwritten_or_resumed_by_another_command() {
+    let scratch = ticks();
+    cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
+    let before = files(&scratch.path("set"));
+    cepbench(&scratch, "run w.toml -e reference --out set").exits(2).says("never overwritten");
+    cepbench(&scratch, "reproduce set --out set").exits(2).says("never overwritten");
+    cepbench(&scratch, "run w.toml -e floor --runs 1 --no-pace --out set --resume")
+        .exits(2)
+        .says("the engines differ");
+    assert!(before == files(&scratch.path("set")));
+}
+
+#[test]
+fn a_run_killed_at_random_points_and_resumed_loses_no_finished_round() {
+    let scratch = ticks();
+    cepbench(&scratch, &format!("{RUN} --out whole")).exits(0);
+    let resume = format!("{RUN} --out set --resume");
+    let rounds = || {
+        let mut all = files(&scratch.path("set/runs"));
+        all.retain(|name, _| name.ends_with(".json"));
+        all
+    };
+    let has_file = |folder: &str, count| {
+        fs::read_dir(scratch.path(folder)).is_ok_and(|all| all.count() >= count)
+    };
+    let mut random = ChaCha8Rng::seed_from_u64(7);
+    let mut finished = BTreeMap::new();
+    for (folder, count) in
+        [("set", 1), ("set/runs", 1), ("set/runs", 5), ("set/runs", 9), ("set/runs", 12)]
+    {
+        let arguments: Vec<&str> = resume.split(' ').collect();
+        let mut child = scratch
+            .command(&arguments)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        while !has_file(folder, count) && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        std::thread::sleep(Duration::from_micros(random.random_range(0..20_000)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(finished.iter().all(|(name, bytes)| rounds().get(name) == Some(bytes)));
+        finished = rounds();
+    }
+    assert!(!finished.is_empty());
+    cepbench(&scratch, "run --resume --out set").exits(0);
+    assert!(finished.iter().all(|(name, bytes)| rounds().get(name) == Some(bytes)));
+    assert_eq!((rounds().len(), exact_rows(&scratch, "set")), (12, exact_rows(&scratch, "whole")));
+}
+
+#[test]
+fn a_write_that_fails_leaves_a_set_that_can_be_resumed() {
+    let scratch = ticks();
+    cepbench(&scratch, &format!("{RUN} --out set")).exits(0);
+    let whole = exact_rows(&scratch, "set");
+    for name in ["SHA256SUMS", "runs/s1-e0-r0.json"] {
+        fs::remove_file(scratch.path("set").join(name)).unwrap();
+    }
+    // Files are cut off at 512 bytes, as by a disk that fills up during a write.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run --resume --out set";
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", script, crate::support::BINARY]).current_dir(scratch.path(""));
+    crate::support::Output::of(limited.env("CEPBENCH_CACHE", crate::support::cache_dir()))
+        .exits(2)
+        .says("cannot write");
+    cepbench(&scratch, "report set").exits(0).says("1 planned rounds are missing");
+    cepbench(&scratch, "run --resume --out set").exits(0);
+    assert_eq!(exact_rows(&scratch, "set"), whole);
+}
+
+#[test]
+fn merged_shards_give_the_same_cells_answers_and_fuel_as_one_run() {
+    let scratch = ticks();
+    cepbench(&scratch, &format!("{RUN} --out whole")).exits(0);
+    for index in 0..4 {
+        cepbench(&scratch, &format!("{RUN} --shard {index}/4 --out s{index}")).exits(0);
+        let names = files(&scratch.path(&format!("s{index}/runs")));
+        let rivals = |engine: &str| {
+            names
+                .keys()
+                .filter(|name| name.contains(engine))
+                .map(|name| name.replace(engine, ""))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(rivals("-e0-"), rivals("-e1-"));
+    }
+    cepbench(&scratch, "merge s0 s1 s3 --out set").exits(2).says("shard 2/4 is missing");
+    cepbench(&scratch, "merge s0 s1 s2 s3 s1 --out set").exits(2).says("overlap");
+    cepbench(&scratch, "merge s0 whole --out set").exits(2).says("not a shard");
+    cepbench(&scratch, &format!("{RUN} --set events=9 --shard 2/4 --out other")).exits(0);
+    cepbench(&scratch, "merge s0 s1 other s3 --out set").exits(2).says("do not match");
+
+    cepbench(&scratch, "merge s3 s2 s1 s0 --out set").exits(0);
+    assert_eq!(exact_rows(&scratch, "set"), exact_rows(&scratch, "whole"));
+    let answers = |set: &str| {
+        let rounds = files(&scratch.path(set).join("runs"))
+            .into_iter()
+            .filter(|(name, _)| name.ends_with(".json"));
+        let answer = |json: &[u8]| {
+            serde_json::from_slice::<serde_json::Value>(json).unwrap()["answer_sha256"].clone()
+        };
+        rounds.map(|(name, json)| (name, answer(&json))).collect::<Vec<_>>()
+    };
+    assert_eq!(answers("set"), answers("whole"));
+}
+
+#[test]
+fn across_machines_only_ratios_are_pooled() {
+    let scratch = ticks();
+    cepbench(
+        &scratch,
+        "run w.toml -e reference -e misfit.wasm --runs 3 --no-pace --no-fuel --out set",
+    )
+    .exits(0);
+    fs::remove_file(scratch.path("set/SHA256SUMS")).unwrap();
+    // The second engine always takes twice as long, and the last round's machine is ten times slower.
+    for (engine, round) in
+        [0, 1].into_iter().flat_map(|engine| [0, 1, 2].map(|round| (engine, round)))
+    {
+        let name = format!("set/runs/s0-e{engine}-r{round}.json");
+        let mut json: serde_json::Value = serde_json::from_str(&scratch.read(&name)).unwrap();
+        json["flat_out"]["engine_ns"] =
+            ((1 + engine) * if round == 2 { 10_000_000 } else { 1_000_000 }).into();
+        if round == 2 {
+            json["machine"]["processor"] = "another".into();
+        }
+        scratch.write(&name, json.to_string());
+    }
+    cepbench(&scratch, "report set")
+        .exits(0)
+        .prints("0.500x (0.500 to 0.500)")
+        .says("different kinds of machine");
+    assert_eq!(Summary::of(&scratch, "set").value("reference", "throughput"), 1e6);
+}
