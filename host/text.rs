@@ -100,7 +100,8 @@ pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> O
                 && (folded.contains(&unknown) || unknown.contains(&folded));
             let allowed = (unknown.chars().count().max(folded.chars().count()) / 3).max(1);
             // Among names that merely share a part, the first listed is as likely as the shortest.
-            (distance <= allowed || is_part).then_some((if distance <= allowed { distance } else { usize::MAX }, name))
+            (distance <= allowed || is_part)
+                .then_some((if distance <= allowed { distance } else { usize::MAX }, name))
         })
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, name)| name)

@@ -18,6 +18,7 @@ use ratatui::{Frame, Terminal};
 use crate::analysis::Unit;
 use crate::campaign::Step;
 use crate::measure::{Command, Monitor, Recent, Snapshot};
+use crate::report::amount;
 use crate::text::printable;
 
 const KEYS: &str =
@@ -194,8 +195,4 @@ impl View {
 
 fn per_second(count: u64, snapshot: &Snapshot) -> f64 {
     count as f64 * 1e9 / snapshot.span_ns.max(1) as f64
-}
-
-fn amount(value: f64, unit: Unit) -> String {
-    format!("{value:.0} {}", unit.symbol())
 }

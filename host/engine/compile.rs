@@ -88,8 +88,8 @@ fn configuration(metering: Metering) -> Config {
     config
         .relaxed_simd_deterministic(true)
         // Copy-on-write would move part of starting an instance into its first timed calls.
-.memory_init_cow(false)
-.max_wasm_stack(STACK_BYTES)
+        .memory_init_cow(false)
+        .max_wasm_stack(STACK_BYTES)
         .async_stack_size(2 * STACK_BYTES)
         .epoch_interruption(metering == Metering::Profile)
         .consume_fuel(metering == Metering::Fuel);

@@ -1,0 +1,61 @@
+//! How often `compare` is right about an engine whose cost is known.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+const TRIALS: usize = 20;
+const MISFIT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engines/prebuilt/misfit.wasm");
+/// Steps of the test engine's idle loop for each event: enough to outweigh its real work.
+const SPIN: u32 = 2000;
+
+pub fn report() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let gates = [("throughput", SPIN * 3 / 2), ("fuel_per_event", SPIN * 11 / 10)];
+    println!(
+        "| gate at 5% | the same engine passes | the costlier one fails | how much costlier |\n|---|--:|--:|--:|"
+    );
+    for (metric, costlier) in gates {
+        let (mut passed, mut failed, mut factors) = (0, 0, Vec::new());
+        for trial in 0..TRIALS {
+            let sets = ["old", "same", "costlier"]
+                .map(|name| folder.path().join(format!("{metric}-{trial}-{name}")));
+            let [old, _, new] =
+                [0, 1, 2].map(|at| measure(&sets[at], [SPIN, SPIN, costlier][at], metric));
+            let factor = new? / old?;
+            factors.push(factor.max(1.0 / factor));
+            passed += usize::from(!trips(&sets[0], &sets[1], metric)?);
+            failed += usize::from(trips(&sets[0], &sets[2], metric)?);
+        }
+        factors.sort_by(f64::total_cmp);
+        let percent = (factors[TRIALS / 2] - 1.0) * 100.0;
+        println!("| `{metric}` | {passed} of {TRIALS} | {failed} of {TRIALS} | {percent:.0}% |");
+    }
+    Ok(())
+}
+
+/// Makes a result set, with the default number of runs for a timing, and returns the metric's value.
+fn measure(out: &Path, spin: u32, metric: &str) -> Result<f64> {
+    let mut command = Command::new(super::binary());
+    command.args("run cepben/filter --set batches=20 --set batch_size=1000 --no-pace".split(' '));
+    command.arg(if metric == "throughput" { "--no-fuel" } else { "--runs=1" });
+    let output =
+        command.arg("-e").arg(format!("{MISFIT}:spin={spin}")).arg("--out").arg(out).output()?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let mut summary = csv::Reader::from_path(out.join("summary.csv"))?;
+    let row = summary
+        .records()
+        .flatten()
+        .find(|row| &row[4] == metric)
+        .context("the metric is missing")?;
+    Ok(row[5].parse()?)
+}
+
+fn trips(old: &Path, new: &Path, metric: &str) -> Result<bool> {
+    let mut command = Command::new(super::binary());
+    command.arg("compare").args([old, new]).args(["--metric", metric, "--fail-over", "5%"]);
+    let code = command.stdout(Stdio::null()).status()?.code();
+    ensure!(matches!(code, Some(0 | 1)), "`compare` ended with {code:?}");
+    Ok(code == Some(1))
+}

@@ -1,0 +1,29 @@
+//! Measures the harness itself: `cargo bench --bench harness -- [delivery] [gates] [memory]`.
+//!
+//! With no name it runs `delivery`. docs/method.md has the figures.
+
+mod delivery;
+mod gates;
+mod memory;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+fn binary() -> PathBuf {
+    std::env::var_os("CEPBENCH").map_or(env!("CARGO_BIN_EXE_cepbench").into(), PathBuf::from)
+}
+
+fn main() -> Result<()> {
+    let mut names: Vec<String> =
+        std::env::args().skip(1).filter(|name| !name.starts_with('-')).collect();
+    if names.is_empty() {
+        names.push("delivery".to_string());
+    }
+    names.iter().try_for_each(|name| match name.as_str() {
+        "delivery" => delivery::report(),
+        "gates" => gates::report(),
+        "memory" => memory::report(),
+        _ => bail!("there is no benchmark `{name}`; choose from delivery, gates and memory"),
+    })
+}
