@@ -1,6 +1,30 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn execute(_: Args) -> anyhow::Result<super::Exit> {
-    anyhow::bail!("`publish` is not written yet")
+use anyhow::Result;
+
+use super::Exit;
+use crate::report::{Site, publish};
+use crate::text::printable;
+
+/// Write a static site over result sets, with a leaderboard, history and downloads
+///
+/// Only runs with the same events, queries, batches, kind of machine and wasmtime are ranked
+/// together. The site holds the sets that are named, so name all of them each time.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cepbench publish results/* --out site")]
+pub struct Args {
+    /// Finished result sets
+    #[arg(value_name = "DIR", required = true)]
+    dirs: Vec<PathBuf>,
+
+    /// The folder for the site: new, empty, or a site that this command wrote
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let Site { sets, boards } = publish(&args.dirs, &args.out)?;
+    let index = printable(&args.out.join("index.html").to_string_lossy());
+    eprintln!("The site is at {index} (result sets: {sets}; tables of comparable runs: {boards})");
+    Ok(Exit::Success)
 }

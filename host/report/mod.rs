@@ -12,6 +12,7 @@ mod page;
 mod paper;
 mod ranks;
 mod reproduction;
+mod site;
 mod spreadsheet;
 mod table;
 mod terminal;
@@ -23,6 +24,7 @@ pub use comparison::comparison_markdown;
 pub use figure::amount;
 pub use paper::{PaperFiles, write_paper_files};
 pub use reproduction::reproduction_text;
+pub use site::{Site, publish};
 pub use terminal::{plain_table, standings_text};
 
 use crate::analysis::Analysis;

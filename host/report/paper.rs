@@ -78,7 +78,7 @@ impl Writer<'_> {
     fn figures(&mut self, subject: &str, charts: Vec<Chart>) -> Result<()> {
         for chart in charts {
             let stem = self.unique(format!("figures/{subject}-{}", slug(&chart.name)));
-            write_within(self.root, &format!("{stem}.svg"), chart.svg()?.as_bytes())?;
+            write_within(self.root, &format!("{stem}.svg"), chart.svg_file()?.as_bytes())?;
             self.written.figures += 1;
         }
         Ok(())

@@ -13,16 +13,14 @@ pub(super) fn write(analysis: &Analysis) -> Result<()> {
     let mut summary = Sheet::new(&FIGURE_COLUMNS)?;
     let mut queries = Sheet::new(&[&["query"][..], &FIGURE_COLUMNS].concat())?;
     let mut timeline = Sheet::new(&["run", "axis", "at", "metric", "value"])?;
+    let results = Metric::named("results")?;
     for cells in analysis.scenarios() {
         let names = analysis.set.queries(cells[0].scenario)?;
         for cell in cells {
             summarise(cell, &mut summary)?;
             trace(cell, &mut timeline)?;
             for (id, query) in names.iter().enumerate().filter(|(_, query)| query.emit) {
-                let estimates = cell.estimates_of_query(id).into_iter();
-                for (metric, estimate) in
-                    estimates.filter(|(m, _)| id < QUERIES_WITH_DETAIL || m.name == "results")
-                {
+                for (metric, estimate) in of_query(cell, id, results) {
                     let figure = figure(metric.name, metric, Some(estimate));
                     queries.row(cell, [inert(&query.name)].into_iter().chain(figure))?;
                 }
@@ -35,6 +33,15 @@ pub(super) fn write(analysis: &Analysis) -> Result<()> {
         analysis.set.write(name, &sheet.0.into_inner()?)?;
     }
     Ok(())
+}
+
+/// Past the first queries only results are counted, and there may be tens of thousands to write.
+fn of_query(cell: &Cell, id: usize, results: Metric) -> Vec<(Metric, Estimate)> {
+    if id < QUERIES_WITH_DETAIL {
+        return cell.estimates_of_query(id);
+    }
+    let counts = cell.timed_rounds().filter_map(|r| r.flat_out.as_ref()?.results_by_query.get(id));
+    Vec::from_iter(counts.max().map(|&n| (results, Estimate { value: n as f64, interval: None })))
 }
 
 /// Every cell has a row for throughput, whose value is empty where it has none.

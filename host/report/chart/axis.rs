@@ -54,7 +54,7 @@ impl Axis {
                 Axis { low: -0.5, high: names.len() as f64 - 0.5, is_logarithmic: false, ticks }
             }
             Scale::Nines => {
-                let high = high.ceil().max(1.0);
+                let high = high.max(1.0);
                 let nines = (0..).map(f64::from).zip(["0", "90", "99", "99.9", "99.99"]);
                 let ticks = nines.chain([(2_f64.log10(), "50")]).filter(|(at, _)| *at <= high);
                 let ticks = ticks.map(|(at, name)| (at, name.to_string())).collect();

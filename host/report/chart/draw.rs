@@ -50,6 +50,11 @@ impl Chart {
         let root = "<svg font-family=\"Helvetica, Arial, sans-serif\" stroke-linejoin=\"round\" ";
         Ok(svg.replacen("<svg ", root, 1))
     }
+
+    /// On white, since a file has no page to take its colours from.
+    pub fn svg_file(&self) -> Result<String> {
+        Ok(self.svg()?.replacen('>', ">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>", 1))
+    }
 }
 
 fn canvas(svg: &mut String, height: i32) -> Area<'_> {
@@ -183,7 +188,7 @@ fn draw_series(frame: &mut Frame, series: &Series, marks: Marks, shift: f64) -> 
 
 /// Each label with the place of its key, in as many rows as they need.
 fn lay_out_legend(series: &[Series]) -> Vec<(String, (i32, i32))> {
-    let (mut x, mut y) = (0, 0);
+    let (mut x, mut y) = (0, 6);
     let place = |series: &Series| {
         let label = fitted(&series.label, WIDTH - LEGEND_KEY_WIDTH);
         let width = LEGEND_KEY_WIDTH + label.width() as i32 * CHARACTER_WIDTH;

@@ -33,7 +33,12 @@ pub(in crate::report) fn statuses(analysis: &Analysis) -> Table {
         metric.name
     );
     let mut table = Table::new(&caption, &["scenario"]);
-    engines.iter().for_each(|engine| table.text_column(&label(&engine.label)));
+    let mut order: Vec<usize> = (0..engines.len()).collect();
+    order.sort_by_key(|&engine| engines[engine].loaded.description.baseline);
+    for engine in order.iter().map(|&engine| &engines[engine]) {
+        let remark = if engine.loaded.description.baseline { " (baseline)" } else { "" };
+        table.text_column(&(label(&engine.label) + remark));
+    }
     for cells in analysis.scenarios() {
         let mut row = vec![Entry::from(NONE); engines.len()];
         for standing in analysis.standings(cells) {
@@ -45,6 +50,7 @@ pub(in crate::report) fn statuses(analysis: &Analysis) -> Table {
                 (_, None) => status,
             };
         }
+        let row = order.iter().map(|&engine| row[engine].clone());
         table.row([scenario_link(&cells[0])].into_iter().chain(row));
     }
     table
@@ -65,7 +71,7 @@ pub(in crate::report) fn features(analysis: &Analysis, queries: &ByScenario) -> 
     let rivals: Vec<_> = engines.filter(|(_, e)| !e.loaded.description.baseline).collect();
     let mut table = Table::new(
         "Of the scenarios that use a feature, those in which the engine was ok. A scenario with \
-         several features counts against all of them. `cepbench conform` tests them singly.",
+         several features counts against all of them. The command cepbench conform tests them singly.",
         &["feature"],
     );
     rivals.iter().for_each(|(_, engine)| table.text_column(&label(&engine.label)));

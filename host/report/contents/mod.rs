@@ -29,7 +29,7 @@ use queries::Queries;
 const MOST_CHARTED_CELLS: usize = 120;
 const MOST_CHARTED_GROUPS: usize = 30;
 const MOST_OPEN_GROUPS: usize = 3;
-const REST_IN_FIGURES: &str = "`cepbench report` writes every chart into the folder figures.";
+const REST_IN_FIGURES: &str = "The command cepbench report writes every chart into figures/.";
 
 /// Charts of one workload or sweep, under a title.
 pub(super) type Group = (String, Vec<Chart>);

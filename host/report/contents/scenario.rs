@@ -22,7 +22,7 @@ pub(super) fn blocks(analysis: &Analysis, queries: &ByScenario) -> Result<Vec<Bl
     if charted.len() < count {
         folds.push(Block::text(format!(
             "To keep this page small, {} of the {count} scenarios have charts and every metric here. \
-             summary.csv has every metric, and {REST_IN_FIGURES}",
+             summary.csv has every metric. {REST_IN_FIGURES}",
             charted.len()
         )));
     }

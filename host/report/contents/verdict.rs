@@ -32,8 +32,7 @@ pub(in crate::report) fn verdict(analysis: &Analysis) -> Result<Finding> {
     };
     let mut sentences = Vec::new();
     if let Some(shard) = manifest.shard {
-        sentences
-            .push(format!("This is only shard {shard}; `cepbench merge` joins it to the rest."));
+        sentences.push(format!("This is only shard {shard}; cepbench merge joins it to the rest."));
     }
     sentences.extend(unranked(analysis));
     if manifest.capacity.is_none() && manifest.scenarios.len() > 1 {
@@ -49,7 +48,7 @@ pub(in crate::report) fn verdict(analysis: &Analysis) -> Result<Finding> {
     }
     if !all.is_empty() {
         sentences
-            .push(format!("Read {} before you quote a figure.", counted(all.len(), "warning")));
+            .push(format!("Read the {} before you quote a figure.", counted(all.len(), "warning")));
     }
     let tone = match is_settled && all.is_empty() {
         _ if analysis.has_fault() => Tone::Bad,
@@ -135,14 +134,23 @@ impl Contest {
         };
         match ratio {
             Some(Ratio { estimate, .. }) if close.is_empty() => {
-                let interval = estimate.interval.map(|(low, high)| (1.0 / high, 1.0 / low));
-                let factor = figure::factor(Estimate { value: 1.0 / estimate.value, interval });
+                let inverse = |ratio: f64| figure::amount(1.0 / ratio, Unit::Ratio);
+                let bounds = estimate.interval.map_or(String::new(), |(low, high)| {
+                    format!(" (95% interval {} to {})", inverse(high), inverse(low))
+                });
+                // A value of 0 on either side leaves no ratio to tell.
+                let lead = match estimate.value.is_normal() {
+                    true => {
+                        format!("with {}x the {name} of {second}{bounds}", inverse(estimate.value))
+                    }
+                    false => format!("ahead of {second}"),
+                };
                 let claim = match better {
                     _ if name == "throughput" => "is fastest".to_string(),
                     Better::Higher => format!("has the highest {name}"),
                     Better::Lower => format!("has the lowest {name}"),
                 };
-                (format!("{leader} {claim}{scope}, with {factor} the {name} of {second}."), true)
+                (format!("{leader} {claim}{scope}, {lead}."), true)
             }
             _ if close.iter().all(|(_, is_level)| *is_level) => {
                 (format!("{with_close} are level{scope}: within 5% in {name}."), true)

@@ -1,1 +1,9 @@
-//! Tests of the reports.
+//! Tests of reports, files for papers and published sites.
+
+mod browser;
+mod chromium;
+mod page;
+mod paper;
+mod sample;
+mod site;
+mod strangers;
