@@ -2,18 +2,16 @@
 
 use std::cell::{Cell, OnceCell};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
 
 use super::load::LoadMeter;
 use crate::engine::{Engine, Status};
 use crate::measure::{Cut, Harness, Input, Mode, Pacing, Run, Verifier};
-use crate::record::{FreshCheck, Machine, Manifest, ResultSet, Round, RoundId, Scenario};
+use crate::record::{FreshCheck, Machine, Manifest, ResultSet, Round, RoundId, Scenario, Versions};
 
 /// The fresh check takes a tenth of the input, within these bounds.
 const FRESH_ARRIVALS: (u64, u64) = (2_000, 20_000);
-/// Keeps the sandbox seeds of paced runs apart from those of flat-out ones.
-const PACED_SEEDS: u64 = 1 << 32;
 
 /// What is going on, for a progress display.
 pub struct Step {
@@ -40,6 +38,11 @@ pub fn conduct(harness: &Harness, set: &mut ResultSet, observer: Observer) -> Re
     let mut missing: Vec<(usize, u32)> =
         set.missing_rounds().map(|id| (id.scenario, id.round)).collect();
     missing.dedup();
+    ensure!(
+        missing.is_empty() || manifest.versions == Versions::this(),
+        "{} was begun by another version of cepbench; finish it with that one, or begin again",
+        set.folder().display()
+    );
     let all_seconds: f64 =
         missing.iter().map(|&(s, r)| Passes::of(manifest, s, r).guess_seconds()).sum();
     let mut seconds_done = 0.0;
@@ -62,7 +65,13 @@ pub fn conduct(harness: &Harness, set: &mut ResultSet, observer: Observer) -> Re
             };
             let tally =
                 Tally { tell: &tell, passes: ids.len() * passes.count(), done: Cell::new(0) };
-            stage.play(ids, passes, &tally, &mut |round| set.add_round(round))?;
+            stage.play(ids, passes, &tally, &mut |round| {
+                // An engine must not be blamed for an input that changed after the oracle read it.
+                if round.status() == Status::Wrong {
+                    set.check_inputs(stage.scenario)?;
+                }
+                set.add_round(round)
+            })?;
             seconds_done += passes.guess_seconds();
         }
     }
@@ -156,13 +165,14 @@ impl<'a> Stage<'a> {
         let oracle =
             |input: Input| Verifier::new(self.harness, input, &|_| tally.show("the oracle", 0.0));
         let whole = || once(&self.whole, || oracle(self.input.clone()));
+        // All passes of a round have one sandbox seed, so that it does not tell them apart.
         let number = u64::from(passes.number);
 
         // Rivals' flat-out runs follow one another closely, since ratios pair them.
         if passes.is_flat_out {
             let (whole, meter) = (whole()?, LoadMeter::start());
             for round in &mut rounds {
-                round.flat_out = self.pass(round, whole, Mode::FlatOut, number + 1, tally)?;
+                round.flat_out = self.pass(round, whole, Mode::FlatOut, number, tally)?;
                 note_answer(round, whole);
             }
             let other_load_cores = meter.other_cores();
@@ -172,12 +182,11 @@ impl<'a> Stage<'a> {
             if let Some(pacing) = passes.pacing {
                 let paced = once(&self.paced, || oracle(pacing.cut(&self.input)))?;
                 let meter = LoadMeter::start();
-                round.paced =
-                    self.pass(&mut round, paced, Mode::Paced(pacing), PACED_SEEDS + number, tally)?;
+                round.paced = self.pass(&mut round, paced, Mode::Paced(pacing), number, tally)?;
                 round.other_load_cores = round.other_load_cores.or(meter.other_cores());
             }
             if passes.counts_fuel {
-                round.fuel = self.pass(&mut round, whole()?, Mode::Fuel, 0, tally)?;
+                round.fuel = self.pass(&mut round, whole()?, Mode::Fuel, number, tally)?;
             }
             if number == 0 && round.status() == Status::Ok {
                 self.check_afresh(&mut round, tally)?;
@@ -204,7 +213,13 @@ impl<'a> Stage<'a> {
         let is_moot = round.ends_cell()
             || (is_baseline && matches!(mode, Mode::Paced(_)))
             || (mode == Mode::Fuel && !record.is_sandboxed);
-        let progress = |share| tally.show(&engine.label, share);
+        let kind = match mode {
+            Mode::FlatOut => "flat out",
+            Mode::Paced(_) => "paced",
+            Mode::Fuel => "counting fuel",
+            Mode::Untimed => "with a fresh seed",
+        };
+        let progress = |share| tally.show(&format!("{}, {kind}", engine.label), share);
         progress(0.0);
         let (run, fault) = if is_moot {
             (None, None)

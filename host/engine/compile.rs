@@ -5,10 +5,11 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use wasmtime::Config;
-use wasmtime::component::Component;
+use wasmtime::component::types::ComponentItem;
+use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use super::Engine;
-use super::contract::{CepEnginePre, ENGINE_INTERFACE};
+use super::contract::{CepEnginePre, Description, ENGINE_INTERFACE, SelfReport, wit};
 use super::profiler::Profiler;
 use super::sandbox::{State, linker};
 use crate::cache::Cache;
@@ -137,7 +138,35 @@ fn link(component: &Component) -> Result<CepEnginePre<State>> {
             brief(&error)
         )
     })?;
+    for name in ENGINE_FUNCTIONS {
+        check_type(&instance, &interface, name).map_err(|error| {
+            anyhow!("its export `{name}` has the wrong type ({}); {REMEDY}", brief(&error))
+        })?;
+    }
     CepEnginePre::new(instance).map_err(|error| anyhow!("{}; {REMEDY}", brief(&error)))
+}
+
+/// The bindings check this only on instantiating, and then do not say which function it was.
+fn check_type(
+    instance: &InstancePre<State>,
+    interface: &ComponentExportIndex,
+    name: &str,
+) -> wasmtime::Result<()> {
+    type Verdict = (Result<(), String>,);
+    let export = instance.component().get_export(Some(interface), name);
+    let Some((ComponentItem::ComponentFunc(function), _)) = export else {
+        wasmtime::bail!("it is not a function");
+    };
+    let types = &instance.instance_type();
+    match name {
+        "describe" => function.typecheck::<(), (Description,)>(types),
+        "open" => function.typecheck::<(&[wit::StreamSchema], &[(String, String)]), Verdict>(types),
+        "add-query" => function.typecheck::<(&wit::Query,), Verdict>(types),
+        "remove-query" => function.typecheck::<(u32,), ()>(types),
+        "push" => function.typecheck::<(&[u8],), ()>(types),
+        "finish" => function.typecheck::<(), ()>(types),
+        _ => function.typecheck::<(), (SelfReport,)>(types),
+    }
 }
 
 pub(super) fn brief(error: &wasmtime::Error) -> String {

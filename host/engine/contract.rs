@@ -7,6 +7,7 @@ mod bindings {
 }
 
 pub use bindings::cepbench::engine::queries as wit;
+pub(super) use bindings::exports::cepbench::engine::engine::{Description, SelfReport};
 pub(super) use bindings::{CepEngine, CepEnginePre};
 
 pub(super) const ENGINE_INTERFACE: &str = "cepbench:engine/engine@0.1.0";

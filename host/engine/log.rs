@@ -71,7 +71,10 @@ impl Lines {
             } else if self.count == MOST_LINES_SHOWN + 1 {
                 tracing::info!("the rest of the engine's log is left out");
             }
-            line.clone_into(&mut self.last);
+            // Rust's standard library follows a panic's message with this hint.
+            if !line.starts_with(b"note: run with `RUST_BACKTRACE") {
+                line.clone_into(&mut self.last);
+            }
         }
         self.unfinished.clear();
     }

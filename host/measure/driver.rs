@@ -4,7 +4,7 @@ use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::clock::Clock;
 use super::inbox::{Inbox, Reader};
@@ -14,7 +14,6 @@ use super::run::{Run, Sample};
 use super::steering::Command;
 use super::watchdog::{Call, Watch};
 use crate::engine::{Failure, Instance, SharedOutlet, Status, lower_query, lower_streams};
-use crate::text::excerpt;
 
 /// `statistics` is on the clock, so it is called seldom enough not to show in a throughput.
 const MOST_SAMPLES: u64 = 99;
@@ -74,7 +73,7 @@ impl<'a, R: Reader> Driver<'a, R> {
         let streams = lower_streams(&feed.network.streams);
         let opened = driver.timed(Call::Open, |engine| engine.open(&streams, bench.options))?;
         opened.map_err(|reason| {
-            anyhow!("the engine refused its options: {}", excerpt(&reason, 300))
+            Failure::new(Status::Unsupported, format!("declined the streams: {reason}"))
         })?;
         driver.add_queries(Roster::START)?;
         driver.timed(Call::Start, |engine| engine.start())?;

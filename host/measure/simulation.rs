@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::clock::Clock;
 use super::driver::Bench;
 use super::input::{Cut, Feed, Input};
-use super::task::{Mode, measure};
+use super::passes::{Mode, measure};
 use super::watchdog::Watch;
 use super::{Pacing, Run};
 use crate::engine::{Description, Instance, SelfReport, SharedOutlet, wit};

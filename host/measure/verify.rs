@@ -10,8 +10,10 @@ use super::difference::Difference;
 use super::digest::Answer;
 use super::harness::{Finding, Harness, Progress};
 use super::input::{Cut, Input};
+use super::oracle_passes::Inspected;
+use super::passes::{Measured, Mode};
 use super::run::Run;
-use super::task::{Inspected, Measured, Mode, Subject, Task};
+use super::task::{Subject, Task};
 use crate::engine::{Engine, Failure, Status};
 
 /// Why a cell is not `ok`.

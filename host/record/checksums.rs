@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::store::{DATA_FOLDERS, MANIFEST, damaged, read_text};
+use super::layout::{DATA_FOLDERS, MANIFEST, damaged, read_text};
 use crate::files::{DRAFT_PREFIX, sha256_of_file, write_whole};
 use crate::text::printable;
 

@@ -1,6 +1,8 @@
 //! Result sets on disk. docs/result-sets.md describes the format.
 
 mod checksums;
+mod contents;
+mod layout;
 mod machine;
 mod manifest;
 mod packing;

@@ -7,28 +7,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
 use super::checksums::{self, files_in};
-use super::{FORMAT, Manifest, Packed, QueryRecord, Round, RoundId, Scenario};
-use crate::engine::{Code, Engine};
-use crate::files::{DRAFT_PREFIX, sha256, sha256_of_file, write_whole};
-use crate::measure::Input;
-use crate::text::printable;
-use crate::workload::Definition;
-
-pub(super) const MANIFEST: &str = "manifest.json";
-/// All that is measured or needed to measure again. The reports beside them are derived.
-pub(super) const DATA_FOLDERS: [&str; 5] = ["engines", "workloads", "queries", "inputs", "runs"];
+use super::layout::{
+    DATA_FOLDERS, MANIFEST, damaged, engine_file, input_file, queries_file, read_json, read_text,
+    round_file, workload_file,
+};
+use super::{FORMAT, Manifest, Packed, Round, RoundId};
+use crate::engine::Engine;
+use crate::files::{DRAFT_PREFIX, sha256, write_whole};
 
 pub struct ResultSet {
     pub manifest: Manifest,
     pub rounds: BTreeMap<RoundId, Round>,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// By hash, where the user keeps the inputs that are too big to be stored.
-    outside_inputs: HashMap<String, PathBuf>,
+    pub(super) outside_inputs: HashMap<String, PathBuf>,
     /// The programs that the user has named. Nothing in a set can start one.
-    programs: Vec<Engine>,
+    pub(super) programs: Vec<Engine>,
 }
 
 impl ResultSet {
@@ -103,34 +99,6 @@ impl ResultSet {
             self.write(&queries_file(&self.manifest.scenarios[index]), json)?;
         }
         self.save_manifest()
-    }
-
-    /// Takes note of where the scenario's inputs are, in case they are not stored.
-    pub fn find_outside_inputs(&mut self, packed: &Packed) {
-        let hashes = packed.scenario.inputs.iter().map(|input| input.sha256.clone());
-        self.outside_inputs.extend(hashes.zip(packed.input_paths.clone()));
-    }
-
-    /// Lets those of the engines that are programs stand for the set's engines of the same label.
-    pub fn offer_programs(&mut self, engines: &[Engine]) {
-        self.programs.extend(engines.iter().filter(|engine| !engine.is_sandboxed()).cloned());
-    }
-
-    /// Offers a file as one of the inputs that are known only by their hash.
-    ///
-    /// # Errors
-    /// If it is none of them.
-    pub fn offer_input(&mut self, path: &Path) -> Result<()> {
-        let hash = sha256_of_file(path)?;
-        let mut inputs = self.manifest.scenarios.iter().flat_map(|scenario| &scenario.inputs);
-        ensure!(
-            inputs.any(|input| input.sha256 == hash),
-            "{} is none of the inputs of {}: its SHA-256 is {hash}",
-            path.display(),
-            self.folder.display()
-        );
-        self.outside_inputs.insert(hash, path.into());
-        Ok(())
     }
 
     /// # Errors
@@ -281,60 +249,6 @@ impl ResultSet {
             && !self.rounds_of(id.scenario, id.engine).any(Round::ends_cell)
     }
 
-    /// The engines, as the set's own copies. None for a program that has not been offered.
-    pub fn engines(&self) -> Vec<Option<Engine>> {
-        let engines = self.manifest.engines.iter().map(|record| {
-            if !record.is_sandboxed {
-                return self.programs.iter().find(|program| program.label == record.label).cloned();
-            }
-            Some(Engine {
-                label: record.label.clone(),
-                code: Code::File(self.folder.join(engine_file(&record.sha256))),
-                sha256: record.sha256.clone(),
-                options: record.options.clone(),
-            })
-        });
-        engines.collect()
-    }
-
-    /// A scenario's input, which can open no file but the set's own and those offered.
-    ///
-    /// # Errors
-    /// If its workload cannot be read, or an input that is not stored has not been offered.
-    pub fn input(&self, scenario: &Scenario) -> Result<Input> {
-        let mut files = BTreeMap::new();
-        for input in &scenario.inputs {
-            let path = match self.outside_inputs.get(&input.sha256) {
-                _ if input.is_stored => self.folder.join(input_file(&input.sha256)),
-                Some(path) => path.clone(),
-                None => bail!(
-                    "{} needs `{}` ({} bytes, SHA-256 {}), which was too big to be stored; name your \
-                     copy with --input FILE",
-                    scenario.title(),
-                    printable(&input.name),
-                    input.bytes,
-                    input.sha256
-                ),
-            };
-            files.insert(input.name.clone(), path);
-        }
-        let path = self.folder.join(workload_file(scenario));
-        let definition = Definition {
-            origin: path.display().to_string(),
-            set: scenario.set.clone(),
-            files: Some(files),
-            ..Definition::from_text(&scenario.workload, &read_text(&path)?)
-        };
-        let Scenario { survey, batch_size, cut, .. } = scenario.clone();
-        Ok(Input { definition, survey, batch_size, cut })
-    }
-
-    /// # Errors
-    /// If their file cannot be read.
-    pub fn queries(&self, scenario: &Scenario) -> Result<Vec<QueryRecord>> {
-        read_json(&self.folder.join(queries_file(scenario)))
-    }
-
     /// A new result set with this one's engines, workloads and inputs, and no rounds.
     ///
     /// # Errors
@@ -356,36 +270,4 @@ impl ResultSet {
         set.save_manifest()?;
         Ok(set)
     }
-}
-
-fn engine_file(sha256: &str) -> String {
-    format!("engines/{sha256}.wasm")
-}
-
-fn workload_file(scenario: &Scenario) -> String {
-    format!("workloads/{}.toml", scenario.workload_sha256)
-}
-
-fn queries_file(scenario: &Scenario) -> String {
-    format!("queries/{}.json", scenario.queries_sha256)
-}
-
-fn input_file(sha256: &str) -> String {
-    format!("inputs/{sha256}")
-}
-
-fn round_file(id: RoundId, extension: &str) -> String {
-    format!("runs/s{}-e{}-r{}.{extension}", id.scenario, id.engine, id.round)
-}
-
-pub(super) fn damaged(path: &Path) -> String {
-    format!("{} is damaged, so get a fresh copy of the result set", path.display())
-}
-
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
-}
-
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&read_text(path)?).with_context(|| damaged(path))
 }
