@@ -1,15 +1,17 @@
 //! `misfit` is `reference` until its options make it slow, wrong or hostile.
 
+mod fault;
 mod options;
+mod probe;
 mod tap;
 
 use std::hint::black_box;
-use std::mem::take;
 
 use cepbench_sdk::queries::{Query, StreamSchema};
 use cepbench_sdk::{Batch, Description, Engine, Results, Value, export_engine};
 use reference::Reference;
 use wasip2::clocks::monotonic_clock;
+use wasip2::random::random::get_random_u64;
 
 use options::Options;
 use tap::Row;
@@ -17,6 +19,7 @@ use tap::Row;
 struct Misfit {
     inner: Reference,
     options: Options,
+    pushes: u64,
     /// How many results `inner` has given.
     count: u64,
     held: Vec<Row>,
@@ -64,9 +67,12 @@ impl Engine for Misfit {
 
     fn open(streams: Vec<StreamSchema>, options: Vec<(String, String)>) -> Result<Misfit, String> {
         tap::bypass();
-        let options = Options::parse(&options)?;
+        let mut options = Options::parse(&options)?;
+        if options.unlucky != 0 && options.unlucky == get_random_u64() {
+            options.drop = 1;
+        }
         let inner = Reference::open(streams, Vec::new())?;
-        Ok(Misfit { inner, options, count: 0, held: Vec::new() })
+        Ok(Misfit { inner, options, pushes: 0, count: 0, held: Vec::new() })
     }
 
     fn add_query(&mut self, query: Query) -> Result<(), String> {
@@ -81,7 +87,13 @@ impl Engine for Misfit {
     }
 
     fn push(&mut self, batch: &Batch<'_>, results: &mut Results) {
-        sleep(take(&mut self.options.stall_ms) * 1_000_000 + self.options.sleep_us * 1_000);
+        self.pushes += 1;
+        match self.pushes {
+            1 => sleep(self.options.stall_ms * 1_000_000),
+            2 => self.options.fault.commit(),
+            _ => {}
+        }
+        sleep(self.options.sleep_us * 1_000);
         spin(self.options.spin * batch.order.len() as u64);
         self.relay(results, |inner, results| inner.push(batch, results));
     }
@@ -89,6 +101,7 @@ impl Engine for Misfit {
     fn finish(&mut self, results: &mut Results) {
         self.relay(results, Reference::finish);
         self.held.drain(..).for_each(|row| row.add_to(results));
+        probe::run(&self.options);
     }
 }
 

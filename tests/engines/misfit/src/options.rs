@@ -2,6 +2,8 @@ use std::str::FromStr;
 
 use cepbench_sdk::OptionHelp;
 
+use crate::fault::Fault;
+
 const HELP: &[(&str, &str)] = &[
     ("stall_ms", "sleeps so long in the first push"),
     ("sleep_us", "sleeps so long in every push"),
@@ -11,6 +13,11 @@ const HELP: &[(&str, &str)] = &[
     ("extra", "emits every Nth result twice"),
     ("nudge", "multiplies every float of a result by 1 + X"),
     ("decline", "true to decline every query"),
+    ("unlucky", "loses every result if this is the first random number that it draws"),
+    ("fault", "panic, hoard, chatter, handles, entropy or exit: done in the second push"),
+    ("observe", "true to log WASI's clocks, randomness, environment and input"),
+    ("file", "tries to overwrite this file, and logs what came of it"),
+    ("port", "tries to reach this port of 127.0.0.1, and logs what came of it"),
 ];
 
 /// With the defaults, the engine is right.
@@ -24,6 +31,11 @@ pub struct Options {
     pub extra: u64,
     pub nudge: f64,
     pub decline: bool,
+    pub unlucky: u64,
+    pub fault: Fault,
+    pub observe: bool,
+    pub file: String,
+    pub port: u16,
 }
 
 impl Options {
@@ -43,6 +55,11 @@ impl Options {
                 "extra" => set(&mut options.extra, value),
                 "nudge" => set(&mut options.nudge, value),
                 "decline" => set(&mut options.decline, value),
+                "unlucky" => set(&mut options.unlucky, value),
+                "fault" => set(&mut options.fault, value),
+                "observe" => set(&mut options.observe, value),
+                "file" => set(&mut options.file, value),
+                "port" => set(&mut options.port, value),
                 _ => false,
             };
             if !is_valid {
