@@ -1,6 +1,35 @@
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::PathBuf;
 
-pub(super) fn execute(_: Args) -> anyhow::Result<super::Exit> {
-    anyhow::bail!("`new_engine` is not written yet")
+use anyhow::Result;
+
+use super::Exit;
+use crate::scaffold::{Language, create};
+use crate::text::printable;
+
+/// Write an engine project to start from
+///
+/// The engine answers selects and declines other queries. The project holds its own copy of the
+/// contract, and its build.sh writes the .wasm file.
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  cepbench new-engine mine --lang rust
+  mine/build.sh
+  cepbench conform mine/mine.wasm")]
+pub struct Args {
+    /// A new or empty folder, after which the engine is named
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// The language of the engine
+    #[arg(long, value_enum, default_value = "rust")]
+    lang: Language,
+}
+
+pub(super) fn execute(args: Args) -> Result<Exit> {
+    let name = create(&args.folder, args.lang)?;
+    eprintln!("The project is in {}. From there:", printable(&args.folder.to_string_lossy()));
+    eprintln!("  ./build.sh");
+    eprintln!("  cepbench conform {name}.wasm");
+    eprintln!("  cepbench run cepben/filter -e {name}.wasm -e reference");
+    Ok(Exit::Success)
 }
