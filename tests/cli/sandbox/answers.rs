@@ -141,7 +141,7 @@ fn an_answer_known_by_heart_is_caught_on_generated_and_on_recorded_events() {
 }
 
 #[test]
-fn an_engine_that_is_wrong_in_any_one_pass_is_wrong() {
+fn an_engine_that_is_wrong_in_any_one_round_is_wrong() {
     const PASSES: &[&str] = &["--runs=3", "--paced-runs=1", "--rate=1000", "--verbose"];
     let first_draws = || -> BTreeSet<String> {
         let log = Trial::new().misfit("observe=true").run(0, &[PASSES]).output.stderr;
@@ -149,7 +149,7 @@ fn an_engine_that_is_wrong_in_any_one_pass_is_wrong() {
     };
     // The seed of the fresh check is new each time, and drops out here.
     let draws = &first_draws() & &first_draws();
-    assert_eq!(draws.len(), 5, "three flat-out passes, a paced one and one for fuel");
+    assert_eq!(draws.len(), 3, "each round has a seed of its own");
 
     let mut trial = Trial::new();
     for draw in &draws {

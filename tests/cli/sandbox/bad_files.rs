@@ -49,6 +49,12 @@ fn a_missing_export_is_named() {
 }
 
 #[test]
+fn an_export_with_the_wrong_signature_is_named() {
+    assert_refused(&built_for("func(id: u32)", "func(id: s32)"), &["`remove-query`", "type"]);
+    assert_refused(&built_for("baseline: bool", "baseline: u8"), &["`describe`", "type"]);
+}
+
+#[test]
 fn an_unknown_or_mistyped_import_is_named() {
     let caller = Puppet::default()
         .for_contract_with("import host;", "import host; import phone-home: func();")

@@ -58,6 +58,19 @@ fn a_trap_in_any_call_is_a_crash_that_names_the_call() {
 }
 
 #[test]
+fn an_engine_that_refuses_one_workload_s_streams_does_not_end_the_run() {
+    let mut picky = Puppet::default();
+    let reason = picky.store(b"no floats");
+    let refusal = picky.store(&words(&[1, reason, 9]));
+    let if_any_streams = format!("(if (local.get 1) (then (return (i32.const {refusal}))))");
+    Trial::new().puppet("picky", picky.and_at("open", &if_any_streams)).run(0, &[BRIEFLY]).has(
+        "picky",
+        "unsupported",
+        "no floats",
+    );
+}
+
+#[test]
 fn a_crash_in_mid_run_gives_its_cause() {
     let midway = |instructions| Puppet::at("push", &at_count(1, instructions));
     Trial::new()
