@@ -1,1 +1,3 @@
-//! Tests of the adapters.
+//! Engines that others wrote. They are not built in, so their tests run only when asked for.
+
+mod components;

@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Finds or installs the compilers that the adapters need. Sourced by `build` and `lint`.
+
+rust_version=1.96.0
+
+fail() {
+    echo "error: $*" >&2
+    exit 2
+}
+
+# Installs those of the named Debian packages that are missing.
+need_packages() {
+    command -v dpkg-query >/dev/null || fail "the adapters build on Debian or Ubuntu, with $*"
+    local package missing=() apt=(apt-get -qq -o DPkg::Lock::Timeout=600)
+    for package; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } >&2 ||
+        fail "cannot install ${missing[*]}; install them, and run this again"
+}
+
+has_rust_sources() {
+    [[ -x $1/bin/cargo && -d $1/lib/rustlib/src/rust/library ]]
+}
+
+# Sets `rust` to a toolchain with the standard library's sources: rustup's, or else conda-forge's.
+need_rust() {
+    rust=$(rustup run $rust_version rustc --print=sysroot 2>/dev/null) || true
+    has_rust_sources "$rust" && return
+    rust=${XDG_CACHE_HOME:-$HOME/.cache}/cepbench/rust-$rust_version-src
+    has_rust_sources "$rust" && return
+    command -v micromamba >/dev/null ||
+        fail "run \`rustup toolchain install $rust_version -c rust-src\`, or install micromamba"
+    echo "Installing Rust $rust_version in $rust" >&2
+    micromamba create --yes --quiet --channel conda-forge --prefix "$rust" \
+        rust=$rust_version rust-src=$rust_version >&2
+}
+
+# Puts the contract's C bindings and SQLite's amalgamation in target/sqlite.
+need_sqlite_sources() {
+    local manifest=sqlite/bindings/Cargo.toml crate
+    mkdir -p target/sqlite
+    cargo run --quiet --locked --manifest-path $manifest --target-dir target/host -- \
+        ../wit/0.1.0 target/sqlite
+    crate=$(cargo metadata --quiet --locked --format-version=1 --manifest-path $manifest |
+        grep -o '"manifest_path":"[^"]*/libsqlite3-sys-[^"]*"' | cut -d'"' -f4)
+    cp -p "$(dirname "$crate")"/sqlite3/sqlite3.[ch] target/sqlite
+}
