@@ -42,10 +42,11 @@ static int bind_cell(sqlite3_stmt *insert, int place, const Column *column, size
         return sqlite3_bind_double(insert, place, ((const double *)column->values)[row]);
     case QUERIES_VALUE_TYPE_BOOLEAN:
         return sqlite3_bind_int(insert, place, ((const uint8_t *)column->values)[row]);
-    default:
+    case QUERIES_VALUE_TYPE_TEXT:
         return sqlite3_bind_text(insert, place, (const char *)column->values + column->offsets[row],
                                  (int)(column->offsets[row + 1] - column->offsets[row]),
                                  SQLITE_STATIC);
+    default: fail("a column of an unknown type");
     }
 }
 

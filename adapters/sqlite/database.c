@@ -122,10 +122,10 @@ void database_open(void) {
 
 // SQLite needs a file system to be registered, although a database in memory opens no file.
 
-// NOLINTNEXTLINE(readability-non-const-parameter): SQLite fixes the signature.
 static int open_no_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int mode,
                         int *out) {
-    (void)vfs, (void)name, (void)mode, (void)out;
+    (void)vfs, (void)name, (void)mode;
+    if (out) *out = 0;
     file->pMethods = NULL;
     return SQLITE_CANTOPEN;
 }
