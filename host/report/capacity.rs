@@ -67,7 +67,8 @@ pub(super) fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
         highest.and_then(|probe| Some((probe, analysis.cell(probe.scenario, 0)?)))
     else {
         return format!(
-            "{engine} meets {objective} with a verified answer at no load that was tried"
+            "{engine} misses the objective: at no load that was tried does it meet {objective} with \
+             a verified answer"
         );
     };
     let breaches = capacity.probes.iter().filter(|other| other.load > probe.load);

@@ -45,7 +45,8 @@ pub(super) fn page(sets: &[Published], boards: &[Board]) -> Page {
 
 fn leaders(boards: &[Board]) -> Table {
     let mut table = Table::new(
-        "Each row is a table of the leaderboard, in which all runs are comparable. Rows are not.",
+        "Each row is a table of the leaderboard, in which all runs are comparable. Rows are not comparable \
+         with each other.",
         &["scenario", "fastest verified", ">events/s", "lead", "conditions"],
     );
     for (index, board) in boards.iter().enumerate() {
@@ -55,6 +56,9 @@ fn leaders(boards: &[Board]) -> Table {
         let leader = match &ranked[..] {
             [] => ["none".into(), NONE.into(), NONE.into()],
             [(first, best), rivals @ ..] => {
+                // An engine's own earlier builds are no rivals of its.
+                let rivals: Vec<_> =
+                    rivals.iter().filter(|(p, _)| p.engine.label != first.engine.label).collect();
                 let is_sure = rivals.iter().all(|(_, own)| verdict(*own, *best) == Verdict::Slower);
                 let lead = match rivals.first() {
                     None => Entry::from("no rival").toned(Tone::Neutral),
