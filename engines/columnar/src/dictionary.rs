@@ -1,3 +1,5 @@
+use std::hint::select_unpredictable;
+
 use cepbench_sdk::Value;
 
 use crate::column::Vector;
@@ -5,6 +7,9 @@ use crate::keys::{Code, Keys};
 
 /// The number of a key that the dictionary does not have.
 pub const UNKNOWN: u32 = 0;
+
+/// Marks a number that the first slot did not settle.
+const DOUBT: u32 = 1 << 31;
 
 /// Slots are only 4 bytes, and with this many for each key nearly every probe ends at the first.
 const SLOTS_PER_KEY: usize = 8;
@@ -30,9 +35,10 @@ impl Default for Dictionary {
     }
 }
 
+/// The first slot to try, out of `2^bits`.
 #[inline]
-fn home(code: Code, slots: usize) -> usize {
-    (((code.hash() >> 32) * slots as u64) >> 32) as usize
+fn home(code: Code, bits: u32) -> usize {
+    (code.hash() >> (64 - bits)) as usize
 }
 
 impl Dictionary {
@@ -46,19 +52,32 @@ impl Dictionary {
     }
 
     /// Makes `numbers` the number of each key, or [`UNKNOWN`].
+    #[inline(never)]
     pub fn find(&self, keys: &Keys<'_>, numbers: &mut Vec<u32>) {
         numbers.resize(keys.rows(), UNKNOWN);
         let (slots, codes, numbers) = (&self.slots[..], &self.codes[..], &mut numbers[..]);
+        let bits = slots.len().ilog2();
         keys.for_each(
             #[inline(always)]
             |row, code| {
-                // A hit and a miss take the same path, since which it is cannot be predicted.
-                let number = slots[home(code, slots.len())];
-                let is_hit = codes[number as usize].is_surely(code);
-                let is_settled = is_hit | (number == UNKNOWN);
-                numbers[row] = if is_settled { number } else { slots[self.probe(code, keys, row)] };
+                // SAFETY: `for_each` stays below `keys.rows()`, a home has no more bits than the
+                // slots' length, and slots hold only numbers that have codes.
+                unsafe {
+                    // A hit and a miss take the same path, since which it is cannot be predicted.
+                    let number = *slots.get_unchecked(home(code, bits));
+                    let is_hit = codes.get_unchecked(number as usize).is_surely(code);
+                    let doubt = select_unpredictable(is_hit, 0, number.wrapping_neg() & DOUBT);
+                    *numbers.get_unchecked_mut(row) = number | doubt;
+                }
             },
         );
+        for (first, block) in (0..).step_by(64).zip(numbers.chunks_mut(64)) {
+            if block.iter().fold(0, |all, number| all | number) & DOUBT != 0 {
+                for (row, number) in (first..).zip(block).filter(|(_, number)| **number >= DOUBT) {
+                    *number = slots[self.probe(keys.code(row), keys, row)];
+                }
+            }
+        }
     }
 
     /// Makes `numbers` the number of each key, and adds the keys that are new.
@@ -67,7 +86,7 @@ impl Dictionary {
         keys.for_each(
             #[inline(always)]
             |row, code| {
-                let number = self.slots[home(code, self.slots.len())];
+                let number = self.slots[home(code, self.slots.len().ilog2())];
                 let is_hit = self.codes[number as usize].is_surely(code);
                 numbers[row] = if is_hit { number } else { self.find_or_add(code, keys, row) };
             },
@@ -77,7 +96,7 @@ impl Dictionary {
     /// The slot that has the key, or the empty one where it belongs.
     #[inline(never)]
     fn probe(&self, code: Code, keys: &Keys<'_>, row: usize) -> usize {
-        let mut slot = home(code, self.slots.len());
+        let mut slot = home(code, self.slots.len().ilog2());
         loop {
             let number = self.slots[slot] as usize;
             if number == UNKNOWN as usize
@@ -122,7 +141,7 @@ impl Dictionary {
         self.slots.clear();
         self.slots.resize(size, UNKNOWN);
         for (number, &code) in (0..).zip(&self.codes).filter(|(_, code)| **code != Code::NOTHING) {
-            let mut slot = home(code, size);
+            let mut slot = home(code, size.ilog2());
             while self.slots[slot] != UNKNOWN {
                 slot = (slot + 1) & (size - 1);
             }

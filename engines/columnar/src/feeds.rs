@@ -1,11 +1,15 @@
 //! The filters and expressions that the operators with state share, stream by stream.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cepbench_sdk::queries::{Expr, Operation, Query, ValueType};
 
+use crate::column::gather;
 use crate::expr::{Evaluator, Graph, Id, raw_leaf};
 use crate::index::{Condition, FilterId, Index};
+use crate::keys::{Code, Keys};
 use crate::reorder::Settled;
 
 /// The events of one stream that pass one filter, and the key of each.
@@ -27,17 +31,45 @@ pub struct Input<'a> {
     pub values: Evaluator<'a>,
     pub places: &'a [u64],
     index: &'a Index,
+    /// Each row's place, counted from the call's first.
+    all_offsets: Vec<u32>,
+    /// As [`Inputs::offsets`] and [`Inputs::codes`] have made them.
+    offsets: RefCell<BTreeMap<FilterId, Rc<Vec<u32>>>>,
+    codes: RefCell<BTreeMap<Feed, Rc<Vec<Code>>>>,
 }
 
 pub struct Inputs<'a> {
     /// By stream number.
     streams: Vec<Option<Input<'a>>>,
     pub watermark_ns: i64,
+    /// The lowest place in this call.
+    pub first_place: u64,
 }
 
 impl<'a> Inputs<'a> {
     pub fn stream(&self, stream: usize) -> Option<&Input<'a>> {
         self.streams[stream].as_ref()
+    }
+
+    /// The places of a feed's events, counted from `first_place`.
+    pub fn offsets(&self, feed: &Feed) -> Rc<Vec<u32>> {
+        let Some((input, selection)) = self.of(feed) else { return Rc::default() };
+        Rc::clone(input.offsets.borrow_mut().entry(feed.filter).or_insert_with(|| {
+            let mut offsets = vec![0; selection.len()];
+            gather::values(&input.all_offsets, selection, &mut offsets);
+            Rc::new(offsets)
+        }))
+    }
+
+    /// The codes of the keys of a feed's events.
+    pub fn codes(&self, feed: &Feed) -> Rc<Vec<Code>> {
+        let Some((input, selection)) = self.of(feed) else { return Rc::default() };
+        Rc::clone(input.codes.borrow_mut().entry(feed.clone()).or_insert_with(|| {
+            let mut codes = vec![Code::NOTHING; selection.len()];
+            let room = codes.as_mut_slice();
+            Keys::at(&input.values, &feed.key, selection).for_each(|row, code| room[row] = code);
+            Rc::new(codes)
+        }))
     }
 
     /// None if the feed has no event in this call.
@@ -94,13 +126,22 @@ impl Feeds {
     }
 
     pub fn run<'a>(&'a mut self, settled: &'a [Settled<'a>], watermark_ns: i64) -> Inputs<'a> {
+        let first_place = settled.iter().map(|table| table.places[0]).min().unwrap_or(0);
         let mut settled = settled.iter().peekable();
         let streams = (0..).zip(&mut self.streams).map(|(stream, (graph, index))| {
             let Settled { table, places } = settled.next_if(|next| next.table.stream == stream)?;
             let values = Evaluator::new(graph, table.into());
             index.run(&values);
-            Some(Input { values, places, index })
+            let all_offsets = places.iter().map(|place| (place - first_place) as u32).collect();
+            Some(Input {
+                values,
+                places,
+                index,
+                all_offsets,
+                offsets: RefCell::default(),
+                codes: RefCell::default(),
+            })
         });
-        Inputs { streams: streams.collect(), watermark_ns }
+        Inputs { streams: streams.collect(), watermark_ns, first_place }
     }
 }

@@ -1,9 +1,11 @@
 //! Keys as codes of 16 bytes, which compare without a look at types or lengths.
 
+use std::cell::OnceCell;
+
 use cepbench_sdk::queries::ValueType;
 use cepbench_sdk::{Column, Texts, Value, Values};
 
-use crate::column::Vector;
+use crate::column::{Vector, length};
 use crate::expr::{Evaluator, Id, Operand};
 
 /// A number, a null or a text of up to 15 bytes is its own code. Longer text and keys of several
@@ -41,6 +43,7 @@ impl Code {
     /// Equal to the code of no key.
     pub const NOTHING: Code = Code { low: 0, high: NOTHING };
     const NULL: Code = Code { low: 0, high: NULL };
+    const NO_PARTS: Code = Code { low: 0, high: NUMBER };
 
     #[inline]
     fn number(bits: u64) -> Code {
@@ -50,20 +53,21 @@ impl Code {
     #[inline]
     fn text(texts: &Texts<'_>, start: u32, end: u32) -> Code {
         let (start, length) = (start as usize, (end - start) as usize);
-        match texts.bytes.get(start..start + 16) {
+        match texts.bytes.get(start..).and_then(<[u8]>::first_chunk) {
             Some(piece) if length < 16 => Code::short_text(piece, length),
             _ => Code::any_text(&texts.bytes[start..][..length]),
         }
     }
 
     #[inline]
-    fn short_text(piece: &[u8], length: usize) -> Code {
+    fn short_text(piece: &[u8; 16], length: usize) -> Code {
         let word = |half: usize| {
             bytemuck::pod_read_unaligned::<u64>(&piece[8 * half..][..8]) & TEXT_MASKS[length][half]
         };
         Code { low: word(0), high: word(1) | (length as u64) << 56 }
     }
 
+    #[cold]
     #[inline(never)]
     fn any_text(text: &[u8]) -> Code {
         let Some(last) = text.last_chunk::<8>().filter(|_| text.len() >= 16) else {
@@ -76,6 +80,11 @@ impl Code {
     }
 
     #[inline]
+    pub fn is_null(self) -> bool {
+        self.high == NULL
+    }
+
+    #[inline]
     pub fn is_exact(self) -> bool {
         self.high != HASHED
     }
@@ -83,7 +92,13 @@ impl Code {
     /// Whether the codes alone show that two keys are equal.
     #[inline]
     pub fn is_surely(self, other: Code) -> bool {
-        ((self.low ^ other.low) | (self.high ^ other.high) == 0) & other.is_exact()
+        self.equals(other) & other.is_exact()
+    }
+
+    /// As `==`, but without a branch.
+    #[inline]
+    pub fn equals(self, other: Code) -> bool {
+        (self.low ^ other.low) | (self.high ^ other.high) == 0
     }
 
     #[inline]
@@ -127,7 +142,7 @@ fn each_code(column: &Column<'_>, mut visit: impl FnMut(usize, Code)) {
                 visit(row, Code::text(&texts, bounds[0], bounds[1]));
             }
         }
-        _ => (0..crate::column::length(column)).for_each(|row| visit(row, code_at(column, row))),
+        _ => (0..length(column)).for_each(|row| visit(row, code_at(column, row))),
     }
 }
 
@@ -146,11 +161,15 @@ fn code_at(column: &Column<'_>, row: usize) -> Code {
 pub struct Keys<'a> {
     parts: Vec<Operand<'a>>,
     rows: usize,
+    /// Of keys with several parts.
+    hashes: OnceCell<Vec<u64>>,
 }
 
 impl<'a> Keys<'a> {
     pub fn new(parts: impl Iterator<Item = Operand<'a>>, rows: usize) -> Keys<'a> {
-        Keys { parts: parts.collect(), rows }
+        let parts: Vec<Operand<'a>> = parts.collect();
+        assert!(parts.iter().all(|part| length(&part.view()) == rows), "a key has all its parts");
+        Keys { parts, rows, hashes: OnceCell::new() }
     }
 
     /// The keys of a selection's rows, by their places in it.
@@ -166,24 +185,33 @@ impl<'a> Keys<'a> {
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, Code)) {
         match self.parts.as_slice() {
-            [] => (0..self.rows).for_each(|row| visit(row, Code::NULL)),
+            [] => (0..self.rows).for_each(|row| visit(row, Code::NO_PARTS)),
             [only] => each_code(&only.view(), visit),
             _ => {
-                for (row, low) in self.hashes().into_iter().enumerate() {
+                for (row, &low) in self.hashes().iter().enumerate() {
                     visit(row, Code { low, high: HASHED });
                 }
             }
         }
     }
 
-    fn hashes(&self) -> Vec<u64> {
-        let mut hashes = vec![0; self.rows];
-        for part in &self.parts {
-            each_code(&part.view(), |row, code| {
-                hashes[row] = mix(hashes[row], code.folded());
-            });
+    pub fn code(&self, row: usize) -> Code {
+        match self.parts.as_slice() {
+            [] => Code::NO_PARTS,
+            [only] => code_at(&only.view(), row),
+            _ => Code { low: self.hashes()[row], high: HASHED },
         }
-        hashes
+    }
+
+    fn hashes(&self) -> &[u64] {
+        self.hashes.get_or_init(|| {
+            let mut hashes = vec![0; self.rows];
+            for column in self.parts.iter().map(Operand::view) {
+                let hashes = hashes.as_mut_slice();
+                each_code(&column, |row, code| hashes[row] = mix(hashes[row], code.folded()));
+            }
+            hashes
+        })
     }
 
     pub fn may_have_nulls(&self) -> bool {
@@ -210,8 +238,10 @@ impl<'a> Keys<'a> {
         })
     }
 
-    pub fn equals(&self, row: usize, other: &Keys<'_>, other_row: usize) -> bool {
+    /// Whether two keys are equal and have no null.
+    #[inline(never)]
+    pub fn joins(&self, row: usize, other: &Keys<'_>, other_row: usize) -> bool {
         let mut parts = self.parts.iter().zip(&other.parts);
-        parts.all(|(a, b)| a.view().get(row) == b.view().get(other_row))
+        !self.has_null(row) && parts.all(|(a, b)| a.view().get(row) == b.view().get(other_row))
     }
 }

@@ -41,12 +41,9 @@ impl Log {
     }
 
     /// Drops all but these rows.
-    pub fn keep(&mut self, rows: impl ExactSizeIterator<Item = u32>) {
+    pub fn keep(&mut self, rows: &[u32]) {
+        self.columns.iter_mut().for_each(|column| column.1.keep(rows));
         self.rows = rows.len();
-        if !self.columns.is_empty() {
-            let rows: Vec<u32> = rows.collect();
-            self.columns.iter_mut().for_each(|column| column.1.keep(&rows));
-        }
     }
 
     /// Drops the first `dead` rows once they are the greater part, which makes the cost for each
@@ -55,7 +52,8 @@ impl Log {
         if dead < 64 || dead < self.rows / 2 {
             return 0;
         }
-        self.keep(dead as u32..self.rows as u32);
+        self.columns.iter_mut().for_each(|column| column.1.drop_front(dead));
+        self.rows -= dead;
         dead
     }
 }

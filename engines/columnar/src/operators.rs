@@ -47,9 +47,9 @@ impl Operators {
         query: &Query,
         body: &queries::Join,
     ) -> Option<()> {
-        let (plan, remaining) = join::Plan::new(feeds, query, body)?;
+        let (plan, rest) = join::Plan::new(feeds, query, body)?;
         let join = self.joins.entry(plan.clone()).or_insert_with(|| Join::new(feeds, &plan));
-        join.add(feeds, query, &remaining, &body.items);
+        join.add(feeds, query, &rest, &body.items);
         self.remember(query, Plan::Join(plan));
         Some(())
     }

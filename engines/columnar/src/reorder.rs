@@ -10,7 +10,7 @@ use crate::column::Vector;
 /// One stream's events that the watermark has reached, in order.
 pub struct Settled<'a> {
     pub table: Table<'a>,
-    /// Each row's place in the order of all streams. A batch's places have no gaps.
+    /// Each row's place in the order of all streams.
     pub places: &'a [u64],
 }
 

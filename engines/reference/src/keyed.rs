@@ -45,7 +45,7 @@ impl<T> Default for Keyed<T> {
 }
 
 fn hash(key: &[Value<'_>]) -> u64 {
-    FixedState::default().hash_one(key)
+    if key.is_empty() { 0 } else { FixedState::default().hash_one(key) }
 }
 
 impl<T> Keyed<T> {

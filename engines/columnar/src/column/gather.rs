@@ -7,11 +7,23 @@ use super::words;
 /// Text is copied in pieces of this size, so its destination needs as much to spare.
 pub const TEXT_SLACK: usize = 16;
 
-#[inline]
+/// One vectorised check, in place of a check for each row.
+fn assert_below(rows: &[u32], length: usize) {
+    let highest = rows.iter().fold(0, |highest, &row| highest.max(row));
+    assert!(rows.is_empty() || (highest as usize) < length, "a row is beyond its column");
+}
+
+#[inline(never)]
 pub fn values<T: Copy>(source: &[T], rows: &[u32], gathered: &mut [T]) {
-    for (value, &row) in gathered.iter_mut().zip(rows) {
-        *value = source[row as usize];
+    assert_below(rows, source.len());
+    // SAFETY: every row is below the length.
+    let value = |row: u32| unsafe { *source.get_unchecked(row as usize) };
+    let (octets, rest) = rows.as_chunks::<8>();
+    let (gathered_octets, gathered_rest) = gathered[..rows.len()].as_chunks_mut::<8>();
+    for (values, rows) in gathered_octets.iter_mut().zip(octets) {
+        values.iter_mut().zip(rows).for_each(|(slot, &row)| *slot = value(row));
     }
+    gathered_rest.iter_mut().zip(rest).for_each(|(slot, &row)| *slot = value(row));
 }
 
 pub fn text_bytes(source: &Texts<'_>, rows: &[u32]) -> usize {
@@ -20,18 +32,62 @@ pub fn text_bytes(source: &Texts<'_>, rows: &[u32]) -> usize {
 
 /// Writes text into `bytes` from `end` on, and where each row's ends into `ends`.
 pub fn texts(source: &Texts<'_>, rows: &[u32], ends: &mut [u32], bytes: &mut [u8], mut end: usize) {
-    for (row_end, &row) in ends.iter_mut().zip(rows) {
-        let bounds = &source.offsets[row as usize..][..2];
-        let (start, length) = (bounds[0] as usize, (bounds[1] - bounds[0]) as usize);
-        match source.bytes.get(start..start + TEXT_SLACK) {
-            Some(piece) if length <= TEXT_SLACK => {
-                bytes[end..][..TEXT_SLACK].copy_from_slice(piece)
+    let mut done = 0;
+    assert_below(rows, source.offsets.len().saturating_sub(1));
+    while done < rows.len() {
+        // SAFETY: every row is below the number of texts.
+        done += unsafe { short_texts(source, &rows[done..], &mut ends[done..], bytes, &mut end) };
+        for (row_end, &row) in ends[done..].iter_mut().zip(&rows[done..]) {
+            let text = source.get(row as usize);
+            bytes[end..][..text.len()].copy_from_slice(text);
+            end += text.len();
+            *row_end = end as u32;
+            done += 1;
+            if text.len() <= TEXT_SLACK {
+                break;
             }
-            _ => bytes[end..][..length].copy_from_slice(&source.bytes[start..][..length]),
         }
-        end += length;
-        *row_end = end as u32;
     }
+}
+
+/// Copies rows as long as one piece holds each, and says how many. Without a call in it, the loop
+/// keeps all that it needs in registers.
+///
+/// # Safety
+/// Every row must be below the number of texts.
+#[inline(never)]
+unsafe fn short_texts(
+    source: &Texts<'_>,
+    rows: &[u32],
+    ends: &mut [u32],
+    bytes: &mut [u8],
+    end: &mut usize,
+) -> usize {
+    let limits = [source.bytes.len(), bytes.len()].map(|length| length.checked_sub(TEXT_SLACK));
+    let [Some(last_start), Some(last_end)] = limits else { return 0 };
+    let (ends, mut at, mut done) = (&mut ends[..rows.len()], *end, 0);
+    while done < rows.len() {
+        // SAFETY: a row has an offset on either side.
+        let [start, stop] =
+            unsafe { *source.offsets.as_ptr().add(rows[done] as usize).cast::<[u32; 2]>() };
+        let (start, length) = (start as usize, stop.wrapping_sub(start) as usize);
+        if length > TEXT_SLACK || start > last_start || at > last_end {
+            break;
+        }
+        // SAFETY: both pieces were just found to be within their slices.
+        unsafe {
+            source
+                .bytes
+                .as_ptr()
+                .add(start)
+                .copy_to_nonoverlapping(bytes.as_mut_ptr().add(at), TEXT_SLACK)
+        };
+        at += length;
+        ends[done] = at as u32;
+        done += 1;
+    }
+    *end = at;
+    done
 }
 
 /// Adds a selection's rows of `column` to a table of results.

@@ -106,8 +106,8 @@ impl Vector {
     pub fn gather(&mut self, column: &Column<'_>, rows: &[u32]) {
         match column.values {
             Values::Int(_) | Values::Float(_) => {
-                let source = words(column);
-                self.words.extend(rows.iter().map(|&row| source[row as usize]));
+                self.words.resize(self.rows + rows.len(), 0);
+                gather::values(words(column), rows, &mut self.words[self.rows..]);
             }
             Values::Boolean(flags) => {
                 self.bytes.extend(rows.iter().map(|&row| flags[row as usize]))
@@ -139,6 +139,17 @@ impl Vector {
             }
         }
         self.count_rows(column, 0..length(column));
+    }
+
+    /// Drops the first `count` rows.
+    pub fn drop_front(&mut self, count: usize) {
+        if self.validity.is_empty() && matches!(self.value_type, ValueType::Int | ValueType::Float)
+        {
+            self.words.drain(..count);
+            self.rows -= count;
+        } else {
+            self.keep(&Vec::from_iter(count as u32..self.rows as u32));
+        }
     }
 
     /// Drops all but these rows, and keeps the memory.

@@ -3,11 +3,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bytemuck::cast_slice;
+use cepbench_sdk::queries::{UnaryOperator, ValueType};
 use cepbench_sdk::{Column, Table, TableWriter, Values};
 
 use super::kernels::{self, Right};
 use super::{Graph, Id, Op};
 use crate::column::{Vector, gather};
+
+/// Beyond this many values kept for one frame, an expression is computed for each of its users.
+const MOST_SHARED_VALUES: usize = 8 << 20;
 
 /// Rows that expressions read: raw events, pairs, windows or matches.
 #[derive(Clone, Copy)]
@@ -114,8 +118,11 @@ impl<'a> Evaluator<'a> {
             return Rc::clone(vector);
         }
         let vector = Rc::new(self.compute(id, self.rows(), &|operand| self.whole(operand)));
-        if self.graph.entries[id as usize].uses > 1 {
-            self.shared.borrow_mut().insert(id, Rc::clone(&vector));
+        let mut shared = self.shared.borrow_mut();
+        if self.graph.entries[id as usize].uses > 1
+            && shared.len() * self.rows() < MOST_SHARED_VALUES
+        {
+            shared.insert(id, Rc::clone(&vector));
         }
         vector
     }
@@ -141,6 +148,12 @@ impl<'a> Evaluator<'a> {
             Op::If(test, then, otherwise) => {
                 let [test, then, otherwise] = [test, then, otherwise].map(operand);
                 kernels::choose(&test.view(), &then.view(), &otherwise.view())
+            }
+            Op::Coalesce(first, second) => {
+                let [first, second] = [first, second].map(operand);
+                let is_null =
+                    kernels::unary(UnaryOperator::IsNull, &first.view(), ValueType::Boolean);
+                kernels::choose(&is_null.view(), &second.view(), &first.view())
             }
             Op::Ordinal(number) => kernels::ordinals(&operand(number).view()),
             Op::Input(_) | Op::Time | Op::Target => unreachable!("inputs are not computed"),

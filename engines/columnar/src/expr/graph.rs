@@ -20,6 +20,8 @@ pub enum Op {
     Binary(BinaryOperator, Id, Id),
     /// The second where the first is true, and otherwise the third.
     If(Id, Id, Id),
+    /// The first where it is not null, and otherwise the second.
+    Coalesce(Id, Id),
     /// A float as an int that sorts in the same way.
     Ordinal(Id),
 }
@@ -85,7 +87,8 @@ impl Graph {
             self.entries.push(Entry { op: op.clone(), value_type, uses: 0 });
             self.entries.len() as Id - 1
         });
-        self.entries[id as usize].uses += 1;
+        let uses = &mut self.entries[id as usize].uses;
+        *uses = uses.saturating_add(1);
         id
     }
 
@@ -114,7 +117,8 @@ impl Graph {
             }
             Operation::InList(list) => {
                 let needle = self.add(nodes, list.needle, leaf);
-                self.entries[needle as usize].uses += list.items.len();
+                // So that it is computed once, and not once for each item.
+                self.entries[needle as usize].uses = usize::MAX;
                 let items: Vec<Id> = list.items.iter().map(|&i| self.add(nodes, i, leaf)).collect();
                 return self.equals_any(needle, &items);
             }
@@ -129,12 +133,7 @@ impl Graph {
             Operation::Coalesce(items) => {
                 let items: Vec<Id> =
                     items.iter().map(|&item| self.add(nodes, item, leaf)).collect();
-                let first_of = |otherwise: Id, item: Id| {
-                    self.entries[item as usize].uses += 1;
-                    let test =
-                        self.intern(Op::Unary(UnaryOperator::IsNull, item), ValueType::Boolean);
-                    self.intern(Op::If(test, otherwise, item), *value_type)
-                };
+                let first_of = |rest, item| self.intern(Op::Coalesce(item, rest), *value_type);
                 return items.into_iter().rev().reduce(first_of).expect("coalesce has an operand");
             }
             other => leaf(other, *value_type),

@@ -3,8 +3,9 @@
 
 use bytemuck::{Pod, cast, cast_slice};
 use cepbench_sdk::queries::{BinaryOperator as Op, UnaryOperator, ValueType};
-use cepbench_sdk::{Column, Value, Values, like};
+use cepbench_sdk::{Column, Texts, Value, Values, like};
 
+use crate::column::select::{SHORT_TEXT, compare_short};
 use crate::column::{Vector, flags, length, ordinal, words};
 
 /// The right operand. A constant is not null.
@@ -120,6 +121,11 @@ pub fn binary(operator: Op, left: &Column<'_>, right: Right<'_>, value_type: Val
         (Values::Float(a), ValueType::Float, _) => float_arithmetic(operator, a, right, validity),
         (Values::Int(a), ..) => Vector::of_flags(compare(operator, a, right), validity),
         (Values::Float(a), ..) => Vector::of_flags(compare(operator, a, right), validity),
+        (Values::Text(texts), _, Right::Constant(Value::Text(text)))
+            if matches!(operator, Op::Equal | Op::NotEqual) && text.len() <= SHORT_TEXT =>
+        {
+            Vector::of_flags(equal_short(&texts, text.as_bytes(), operator == Op::Equal), validity)
+        }
         (Values::Text(texts), ValueType::Boolean, _) => {
             let pairs = (0..length(left)).map(|row| (texts.get(row), right.text(row)));
             let flags = pairs.map(|(a, b)| u8::from(test_texts(operator, a, b)));
@@ -184,6 +190,16 @@ fn compare<T: Pod + PartialOrd>(operator: Op, left: &[T], right: Right<'_>) -> V
         Op::Greater => right.zip(left, |a, b| u8::from(a > b)),
         _ => right.zip(left, |a, b| u8::from(a >= b)),
     }
+}
+
+/// Whether each row's equality to a short text is as `wanted`.
+#[inline(never)]
+fn equal_short(texts: &Texts<'_>, text: &[u8], wanted: bool) -> Vec<u8> {
+    let mut flags = vec![0; texts.offsets.len() - 1];
+    compare_short(texts, text, flags.iter_mut(), |flag, is_equal| {
+        *flag = u8::from(is_equal == wanted)
+    });
+    flags
 }
 
 #[inline]

@@ -1,12 +1,18 @@
 use std::rc::Rc;
 
+use cepbench_sdk::{Value, Values};
+
+use super::grouping::Grouping;
 use super::intervals::Intervals;
 use super::{Condition, FilterId, Matches};
 use crate::column::Vector;
-use crate::column::select::narrow;
-use crate::dictionary::{Dictionary, UNKNOWN};
+use crate::column::select::{Interval, SHORT_TEXT, drop_nulls, scan, scan_text};
+use crate::dictionary::Dictionary;
 use crate::expr::{Evaluator, Graph, Id, Operand};
 use crate::keys::Keys;
+
+/// Up to this many keys, a scan for each costs less than a probe for each row.
+const FEW_KEYS: usize = 3;
 
 /// The filters that ask for one key, or those that ask for none.
 #[derive(Default)]
@@ -43,7 +49,7 @@ impl Bucket {
 
     pub fn run(&mut self, values: &Evaluator<'_>, selection: &[u32], matches: &mut Matches) {
         for &filter in &self.plain {
-            matches.add(filter, |rows| selection.clone_into(rows));
+            matches.add(filter, values, |rows| rows.extend_from_slice(selection));
         }
         for intervals in &mut self.bounded {
             intervals.run(values, selection, matches);
@@ -58,11 +64,10 @@ pub struct Signature {
     dictionary: Dictionary,
     /// By key number.
     buckets: Vec<Bucket>,
-    selections: Vec<Vec<u32>>,
-    /// Scratch: each row's key number, the rows with a known key, and the keys that have rows.
+    /// The keys in the order of their numbers, as long as they are few and can be scanned for.
+    few_keys: Vec<Value<'static>>,
     numbers: Vec<u32>,
-    known: Vec<u32>,
-    seen: Vec<u32>,
+    grouping: Grouping,
 }
 
 impl Signature {
@@ -80,7 +85,14 @@ impl Signature {
         });
         self.dictionary.insert(&Keys::new(parts, count), &mut self.numbers);
         self.buckets.resize_with(self.dictionary.bound(), Bucket::default);
-        self.selections.resize_with(self.dictionary.bound(), Vec::new);
+        if condition.keys.len() == 1 {
+            for (key, &number) in condition.keys.values().flatten().zip(&self.numbers) {
+                let is_next = number as usize == self.few_keys.len() + 1;
+                if is_next && self.few_keys.len() < FEW_KEYS && can_scan_for(key) {
+                    self.few_keys.push(key.clone());
+                }
+            }
+        }
         self.numbers.iter().for_each(|&number| visit(&mut self.buckets[number as usize]));
     }
 
@@ -91,22 +103,33 @@ impl Signature {
         all: &[u32],
         matches: &mut Matches,
     ) {
-        self.dictionary.find(&Keys::at(values, exprs, all), &mut self.numbers);
-        let numbers = self.numbers.as_slice();
-        all.clone_into(&mut self.known);
-        narrow(&mut self.known, |_, row| numbers[row] != UNKNOWN);
-        for &row in &self.known {
-            let number = numbers[row as usize];
-            let selection = &mut self.selections[number as usize];
-            if selection.is_empty() {
-                self.seen.push(number);
+        if self.few_keys.len() + 1 == self.dictionary.bound() {
+            let operand = values.whole(exprs[0]);
+            let (column, selection) = (operand.view(), &mut self.numbers);
+            for (key, bucket) in self.few_keys.iter().zip(&mut self.buckets[1..]) {
+                match (column.values, key) {
+                    (Values::Int(ints), &Value::Int(low)) => {
+                        scan(ints, Interval { low, high: low }, selection)
+                    }
+                    (Values::Text(texts), Value::Text(text)) => {
+                        scan_text(&texts, text.as_bytes(), selection)
+                    }
+                    _ => unreachable!("only ints and text are scanned for"),
+                }
+                drop_nulls(selection, &column);
+                if !selection.is_empty() {
+                    bucket.run(values, selection, matches);
+                }
             }
-            selection.push(row);
-        }
-        for number in self.seen.drain(..) {
-            let selection = &mut self.selections[number as usize];
-            self.buckets[number as usize].run(values, selection, matches);
-            selection.clear();
+        } else {
+            self.dictionary.find(&Keys::at(values, exprs, all), &mut self.numbers);
+            self.grouping.run(&self.numbers, self.dictionary.bound(), all, |number, selection| {
+                self.buckets[number].run(values, selection, matches);
+            });
         }
     }
+}
+
+fn can_scan_for(key: &Value<'_>) -> bool {
+    matches!(key, Value::Int(_)) || matches!(key, Value::Text(text) if text.len() <= SHORT_TEXT)
 }

@@ -60,12 +60,16 @@ impl Condition {
         condition
     }
 
+    pub fn has_many_keys(&self) -> bool {
+        self.keys.values().any(|values| values.len() > 1)
+    }
+
     fn add_key(&mut self, graph: &Graph, part: Id) -> bool {
         let mut values = Vec::new();
         let Some(id) = as_key(graph, part, &mut values) else { return false };
         values.sort();
         values.dedup();
-        let multiplies = values.len() > 1 && self.keys.values().any(|values| values.len() > 1);
+        let multiplies = values.len() > 1 && self.has_many_keys();
         if multiplies || self.keys.contains_key(&id) {
             return false;
         }

@@ -1,6 +1,6 @@
 use super::{FilterId, Matches};
 use crate::column::ints;
-use crate::column::select::{Interval, drop_nulls, narrow, scan};
+use crate::column::select::{Interval, append_if, drop_nulls, scan};
 use crate::expr::{Evaluator, Id};
 
 /// Up to this many intervals, testing each costs less than searching among them.
@@ -52,12 +52,11 @@ impl Intervals {
         let mut found = 0;
         if self.entries.len() <= FEW_INTERVALS || self.is_dense {
             for &(interval, filter) in &self.entries {
-                found += matches.add(filter, |rows| {
+                found += matches.add(filter, values, |rows| {
                     if selection.len() == numbers.len() {
                         scan(numbers, interval, rows);
                     } else {
-                        selection.clone_into(rows);
-                        narrow(rows, |_, row| interval.contains(numbers[row]));
+                        append_if(rows, selection, |row| interval.contains(numbers[row]));
                     }
                     drop_nulls(rows, &column);
                 });

@@ -1,5 +1,5 @@
 use super::pairs::Pairs;
-use super::{LEFT, Matcher, RIGHT, places};
+use super::{LEFT, Matcher, RIGHT};
 use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::{Feed, Inputs};
 use crate::keys::Keys;
@@ -109,13 +109,13 @@ impl Matcher for Chains {
         self.heads.resize(self.keys.bound(), [0; 2]);
         let stream_places =
             feeds.map(|feed| inputs.stream(feed.stream).map_or(&[][..], |it| it.places));
-        let places = feeds.map(|feed| places(inputs, feed));
+        let places = feeds.map(|feed| inputs.offsets(feed));
 
         // For each side, how many of its new events and of its stream's have gone by.
         let (mut taken, mut passed) = ([0; 2], [0; 2]);
         while taken != [places[LEFT].len(), places[RIGHT].len()] {
             let next =
-                [LEFT, RIGHT].map(|side| *places[side].get(taken[side]).unwrap_or(&u64::MAX));
+                [LEFT, RIGHT].map(|side| *places[side].get(taken[side]).unwrap_or(&u32::MAX));
             // In a self-join the event pairs on both sides before it joins a chain on either.
             let standing =
                 usize::from(next[LEFT] > next[RIGHT])..=usize::from(next[LEFT] >= next[RIGHT]);
@@ -124,8 +124,9 @@ impl Matcher for Chains {
                 let horizon = match self.reach {
                     Reach::DurationNs(ns) => self.sides[side].links[row].clock - ns + 1,
                     Reach::Events(count) => {
+                        let own_place = inputs.first_place + u64::from(next[side]);
                         let coming = stream_places[other][passed[other]..].iter();
-                        passed[other] += coming.take_while(|&&place| place < next[side]).count();
+                        passed[other] += coming.take_while(|&&place| place < own_place).count();
                         self.sides[other].seen + passed[other] as i64 - count
                     }
                 };

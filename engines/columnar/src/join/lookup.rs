@@ -1,6 +1,6 @@
 use super::chains::key_numbers;
 use super::pairs::Pairs;
-use super::{LEFT, Matcher, RIGHT, places};
+use super::{LEFT, Matcher, RIGHT};
 use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::Inputs;
 use crate::keys::Keys;
@@ -24,28 +24,31 @@ impl Matcher for Lookup {
             let keys = Keys::at(&input.values, &pairs.feeds[LEFT].key, selection);
             self.keys.find(&keys, &mut left_keys);
         }
-        let [left_places, right_places] = pairs.feeds.each_ref().map(|feed| places(inputs, feed));
+        let [left_places, right_places] = pairs.feeds.each_ref().map(|feed| inputs.offsets(feed));
 
-        let mut updates = (first[RIGHT] as u32..).zip(right_keys).zip(right_places).peekable();
-        let mut update_before = |place: u64, latest: &mut [Option<u32>]| {
+        let mut updates =
+            (first[RIGHT] as u32..).zip(right_keys).zip(right_places.iter().copied()).peekable();
+        let mut update_before = |place: u32, latest: &mut [Option<u32>]| {
             while let Some(((row, key), _)) = updates.next_if(|update| update.1 < place) {
                 latest[key as usize] = (key != UNKNOWN).then_some(row);
             }
         };
-        for (row, (key, place)) in left_keys.into_iter().zip(left_places).enumerate() {
+        for (row, (key, place)) in
+            left_keys.into_iter().zip(left_places.iter().copied()).enumerate()
+        {
             update_before(place, &mut self.latest);
             if let Some(found) = self.latest[key as usize] {
                 pairs.push(LEFT, row, found as usize, sink);
             }
         }
-        update_before(u64::MAX, &mut self.latest);
+        update_before(u32::MAX, &mut self.latest);
         pairs.flush(sink);
 
-        pairs.logs[LEFT].keep(0..0);
+        pairs.logs[LEFT].keep(&[]);
         if pairs.logs[RIGHT].rows() > 2 * self.latest.len() + 64 {
             let rows = (0..).zip(self.latest.iter_mut().flatten());
             let kept: Vec<u32> = rows.map(|(new, row)| std::mem::replace(row, new)).collect();
-            pairs.logs[RIGHT].keep(kept.into_iter());
+            pairs.logs[RIGHT].keep(&kept);
         }
     }
 }

@@ -36,14 +36,17 @@ enum Method {
     Lookup,
 }
 
+/// What a query needs besides the pairs.
+pub struct Rest {
+    /// The parts of its condition that are left to test.
+    parts: Vec<Expr>,
+    /// Whether its left side is the plan's right. So `A JOIN B` and `B JOIN A` have one plan.
+    is_mirrored: bool,
+}
+
 impl Plan {
-    /// Gives also the parts of the condition that are left to test on the pairs. None for a lookup
-    /// whose `ON` needs more of both events than that their keys are equal.
-    pub fn new(
-        feeds: &mut Feeds,
-        query: &Query,
-        body: &queries::Join,
-    ) -> Option<(Plan, Vec<Expr>)> {
+    /// None for a lookup whose `ON` needs more of both events than that their keys are equal.
+    pub fn new(feeds: &mut Feeds, query: &Query, body: &queries::Join) -> Option<(Plan, Rest)> {
         let streams = [raw_stream(body.left)?, raw_stream(body.right)?];
         let [on, filter] = [body.on, body.filter].map(|part| conjuncts(&query.nodes, part));
         let (method, conditions) = match body.pairing {
@@ -68,11 +71,15 @@ impl Plan {
                 (method, all)
             }
         };
-        let feeds = [LEFT, RIGHT].map(|side| {
+        let mut feeds = [LEFT, RIGHT].map(|side| {
             let key = feeds.exprs(streams[side], query, &conditions.keys[side]);
             feeds.add(streams[side], query, &conditions.own[side], key)
         });
-        Some((Plan { feeds, method }, conditions.shared))
+        let is_mirrored = method != Method::Lookup && feeds[LEFT] > feeds[RIGHT];
+        if is_mirrored {
+            feeds.reverse();
+        }
+        Some((Plan { feeds, method }, Rest { parts: conditions.shared, is_mirrored }))
     }
 }
 
@@ -97,8 +104,8 @@ impl Join {
         Join { matcher, pairs }
     }
 
-    pub fn add(&mut self, feeds: &mut Feeds, query: &Query, parts: &[Expr], items: &[Expr]) {
-        self.pairs.add(feeds, query, parts, items);
+    pub fn add(&mut self, feeds: &mut Feeds, query: &Query, rest: &Rest, items: &[Expr]) {
+        self.pairs.add(feeds, query, rest, items);
     }
 
     /// Gives whether that was its last query.
@@ -109,11 +116,4 @@ impl Join {
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {
         self.matcher.run(inputs, &mut self.pairs, sink);
     }
-}
-
-/// The places in the order of all streams of a feed's events in this call.
-fn places(inputs: &Inputs<'_>, feed: &Feed) -> Vec<u64> {
-    inputs.of(feed).map_or(Vec::new(), |(input, selection)| {
-        selection.iter().map(|&row| input.places[row as usize]).collect()
-    })
 }

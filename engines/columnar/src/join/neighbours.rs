@@ -1,5 +1,5 @@
 use super::pairs::Pairs;
-use super::{LEFT, Matcher, RIGHT, places};
+use super::{LEFT, Matcher, RIGHT};
 use crate::expr::Operand;
 use crate::feeds::{Feeds, Inputs};
 use crate::keys::{Code, Keys};
@@ -13,6 +13,7 @@ pub struct Neighbours {
     codes: [Vec<Code>; 2],
     /// For each new event of one side, how many rows of the other side's log are earlier.
     earlier: [Vec<u32>; 2],
+    found: Vec<[u32; 2]>,
 }
 
 impl Neighbours {
@@ -22,7 +23,8 @@ impl Neighbours {
             let graph = feeds.graph(feed.stream);
             feed.key.iter().map(|&part| pairs.logs[side].require(graph, part)).collect()
         });
-        Neighbours { count, key_columns, codes: Default::default(), earlier: Default::default() }
+        let (codes, earlier, found) = Default::default();
+        Neighbours { count, key_columns, codes, earlier, found }
     }
 
     fn keys<'a>(&self, pairs: &'a Pairs, side: usize) -> Keys<'a> {
@@ -31,10 +33,12 @@ impl Neighbours {
         Keys::new(parts, log.rows())
     }
 
-    fn count_earlier(&mut self, [left, right]: &[Vec<u64>; 2], first: [usize; 2]) {
+    #[inline(never)]
+    fn count_earlier(&mut self, [left, right]: [&[u32]; 2], first: [usize; 2]) {
         let [of_left, of_right] = &mut self.earlier;
         of_left.resize(left.len(), 0);
         of_right.resize(right.len(), 0);
+        let (of_left, of_right) = (&mut of_left[..left.len()], &mut of_right[..right.len()]);
         let (mut l, mut r) = (0, 0);
         while l < left.len() && r < right.len() {
             // Each count is written until its event's turn has come, so the merge needs no branch.
@@ -46,53 +50,61 @@ impl Neighbours {
     }
 }
 
+/// Adds the pairs of each new event with the one `back` before it, if their codes are equal.
+#[inline(never)]
+fn pair_equal(
+    (first_row, codes, earlier): (usize, &[Code], &[u32]),
+    other_codes: &[Code],
+    back: usize,
+    pairs: &mut Vec<[u32; 2]>,
+) {
+    let mut found = pairs.len();
+    pairs.resize(found + codes.len(), [0; 2]);
+    let room = pairs.as_mut_slice();
+    for (row, (code, &earlier)) in (first_row as u32..).zip(codes.iter().zip(earlier)) {
+        let other_row = (earlier as usize).wrapping_sub(back);
+        if let Some(other_code) = other_codes.get(other_row) {
+            room[found] = [row, other_row as u32];
+            found += usize::from(code.equals(*other_code));
+        }
+    }
+    pairs.truncate(found);
+}
+
 impl Matcher for Neighbours {
     fn run(&mut self, inputs: &Inputs<'_>, pairs: &mut Pairs, sink: &mut Sink<'_>) {
         if pairs.feeds.iter().all(|feed| inputs.of(feed).is_none()) {
             return;
         }
         let first = pairs.append(inputs);
-        self.count_earlier(&pairs.feeds.each_ref().map(|feed| places(inputs, feed)), first);
-        let mut rows = std::mem::take(&mut pairs.rows);
-        let keys = [LEFT, RIGHT].map(|side| self.keys(pairs, side));
-        for (codes, keys) in self.codes.iter_mut().zip(&keys) {
-            codes.resize(keys.rows(), Code::NOTHING);
-            let codes = codes.as_mut_slice();
-            keys.for_each(|row, code| codes[row] = code);
+        for (codes, feed) in self.codes.iter_mut().zip(&pairs.feeds) {
+            codes.extend_from_slice(&inputs.codes(feed));
         }
+        let [left, right] = pairs.feeds.each_ref().map(|feed| inputs.offsets(feed));
+        self.count_earlier([&left, &right], first);
 
-        let most = self.count * (self.earlier[LEFT].len() + self.earlier[RIGHT].len());
-        rows.iter_mut().for_each(|rows| rows.resize(most, 0));
-        let mut found = 0;
-        let may_have_nulls = keys[LEFT].may_have_nulls();
+        let mut found = std::mem::take(&mut self.found);
         for (side, other) in [(LEFT, RIGHT), (RIGHT, LEFT)] {
-            let [own_rows, other_rows] = rows.get_disjoint_mut([side, other]).expect("two sides");
-            let (own_rows, other_rows) = (&mut own_rows[..], &mut other_rows[..]);
-            let (codes, other_codes) = (&self.codes[side][first[side]..], &self.codes[other][..]);
+            found.clear();
             for back in 1..=self.count {
-                for (row, (&code, &earlier)) in
-                    (first[side]..).zip(codes.iter().zip(&self.earlier[side]))
-                {
-                    let other_row = (earlier as usize).wrapping_sub(back);
-                    let Some(&other_code) = other_codes.get(other_row) else { continue };
-                    let is_pair = if may_have_nulls || !code.is_exact() {
-                        code == other_code
-                            && !keys[side].has_null(row)
-                            && keys[side].equals(row, &keys[other], other_row)
-                    } else {
-                        code.is_surely(other_code)
-                    };
-                    (own_rows[found], other_rows[found]) = (row as u32, other_row as u32);
-                    found += usize::from(is_pair);
-                }
+                let new = (first[side], &self.codes[side][first[side]..], &self.earlier[side][..]);
+                pair_equal(new, &self.codes[other], back, &mut found);
             }
+            let keys = [side, other].map(|side| self.keys(pairs, side));
+            found.retain(|&[row, other_row]| {
+                let code = self.codes[side][row as usize];
+                !code.is_null()
+                    && (code.is_exact()
+                        || keys[0].joins(row as usize, &keys[1], other_row as usize))
+            });
+            drop(keys);
+            pairs.rows[side].extend(found.iter().map(|pair| pair[0]));
+            pairs.rows[other].extend(found.iter().map(|pair| pair[1]));
         }
-        drop(keys);
-        rows.iter_mut().for_each(|rows| rows.truncate(found));
-        pairs.rows = rows;
+        self.found = found;
         pairs.flush(sink);
-        for log in pairs.logs.iter_mut().filter(|log| log.rows() > 4 * self.count) {
-            log.keep((log.rows() - self.count) as u32..log.rows() as u32);
+        for (log, codes) in pairs.logs.iter_mut().zip(&mut self.codes) {
+            codes.drain(..log.trim(log.rows().saturating_sub(self.count)));
         }
     }
 }

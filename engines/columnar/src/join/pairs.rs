@@ -1,6 +1,6 @@
 use cepbench_sdk::queries::{Expr, Operation, Query, ValueType};
 
-use super::{LEFT, RIGHT};
+use super::{LEFT, RIGHT, Rest};
 use crate::column::{ints, words};
 use crate::expr::Op;
 use crate::feeds::{Feed, Feeds, Inputs};
@@ -36,11 +36,11 @@ impl Pairs {
         Pairs { feeds, logs, rows: Default::default(), is_lookup, outlet: Outlet::default() }
     }
 
-    pub fn add(&mut self, feeds: &mut Feeds, query: &Query, parts: &[Expr], items: &[Expr]) {
-        let select = Select { query, parts, period_ns: [None; 2], items };
+    pub fn add(&mut self, feeds: &mut Feeds, query: &Query, rest: &Rest, items: &[Expr]) {
+        let select = Select { query, parts: &rest.parts, period_ns: [None; 2], items };
         self.outlet.add(&select, |leaf, value_type| {
             let Operation::Bound(bound) = leaf else { unreachable!("a join reads its two events") };
-            let side = bound.slot as usize;
+            let side = bound.slot as usize ^ usize::from(rest.is_mirrored);
             let stream = self.feeds[side].stream;
             let expr = feeds.leaf(stream, leaf, value_type);
             (side, self.logs[side].require(feeds.graph(stream), expr))

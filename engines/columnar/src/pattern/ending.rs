@@ -34,6 +34,7 @@ impl Ending {
     }
 
     /// Lists the matches of the last level's new entries.
+    #[inline(never)]
     pub fn run(
         &mut self,
         levels: &[&Level],
@@ -69,7 +70,7 @@ impl Ending {
         self.flush(levels, sink);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(
         &mut self,
         levels: &[&Level],

@@ -5,6 +5,7 @@
 
 use super::clock::{Clock, Start};
 use super::plan::Step;
+use crate::column::select::count_up_to;
 use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::{Feed, Input, Inputs};
 use crate::keys::Keys;
@@ -50,12 +51,13 @@ pub struct Level {
     /// By partition: the entries of the step before that wait here, and this level's newest.
     pub waiting: Vec<Run>,
     heads: Vec<Serial>,
+    runs: Vec<(usize, usize)>,
 }
 
 impl Level {
     pub fn new(step: Step) -> Level {
-        let (entries, log, made, waiting, heads) = Default::default();
-        Level { step, entries, log, dropped: 0, dead: 0, made, waiting, heads }
+        let (entries, log, made, waiting, heads, runs) = Default::default();
+        Level { step, entries, log, dropped: 0, dead: 0, made, waiting, heads, runs }
     }
 
     /// The row of an entry and the entry, if it is above `floor` and has an attempt still alive.
@@ -80,7 +82,7 @@ impl Level {
         self.dropped + (self.entries.len() - self.made.len()) as u64
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, input: &Input<'_>, row: u32, partition: u32, start: Start, run: Run) {
         let serial = self.dropped + self.entries.len() as u64 + 1;
         let previous = std::mem::replace(&mut self.heads[partition as usize], serial);
@@ -117,7 +119,7 @@ impl Level {
         let fitting = inputs.of(&self.step.feed);
         let step = &self.step;
         if step.feed.key.is_empty() && step.guards.is_empty() && !step.stays {
-            self.follow_next(before, fitting, clock);
+            self.follow_next(before, inputs, clock);
         } else {
             self.follow_any(before, inputs, partitions, clock);
         }
@@ -126,39 +128,44 @@ impl Level {
         }
     }
 
-    /// One partition, `NEXT` and no guards: it skips the events that come while nothing waits.
-    fn follow_next(
-        &mut self,
-        before: &Level,
-        fitting: Option<(&Input<'_>, &[u32])>,
-        clock: Clock<'_>,
-    ) {
+    /// One partition, `NEXT` and no guards. It goes from the entries that wait to the event that
+    /// takes them, and so skips the events that come while nothing waits.
+    #[inline(never)]
+    fn follow_next(&mut self, before: &Level, inputs: &Inputs<'_>, clock: Clock<'_>) {
         let Some(&Run { mut floor, .. }) = self.waiting.get(ONLY as usize) else { return };
-        let end = before.dropped + before.entries.len() as u64;
         floor = floor.max(before.dropped);
-        if let Some((input, mut rows)) = fitting {
-            let entry = |serial: Serial| &before.entries[(serial - before.dropped - 1) as usize];
-            // The entries of earlier calls are all before these events.
-            let mut newest = before.serial_before_new().max(floor);
-            while floor < end {
-                let oldest_place = entry(floor + 1).place;
+        let end = before.dropped + before.entries.len() as u64;
+        if floor < end
+            && let Some((input, rows)) = inputs.of(&self.step.feed)
+        {
+            // Each run's newest entry, as a row of `before`, and the place in `rows` of its event.
+            let mut runs = std::mem::take(&mut self.runs);
+            runs.resize(before.made.len() + 1, (0, 0));
+            let first_new = before.entries.len() - before.made.len();
+            // The entries of earlier calls are before all of these events.
+            runs[0] = (first_new.wrapping_sub(1), 0);
+            let mut is_open = floor < before.serial_before_new();
+            let (offsets, mut count, mut taker) = (inputs.offsets(&self.step.feed), 0, 0);
+            for (row, entry) in (first_new..).zip(before.new_entries()) {
                 let skipped =
-                    rows.iter().take_while(|&&r| input.places[r as usize] <= oldest_place);
-                let Some((&row, rest)) = rows[skipped.count()..].split_first() else { break };
-                rows = rest;
-                while newest < end && entry(newest + 1).place < input.places[row as usize] {
-                    newest += 1;
-                }
-                let start = entry(newest).start;
-                if start.is_after(clock.horizon_at(input, row as usize)) {
-                    self.push(input, row, ONLY, start, Run { newest, floor });
+                    count_up_to(&offsets[taker..], (entry.place - inputs.first_place) as u32);
+                count += usize::from(is_open & (skipped > 0));
+                taker += skipped;
+                (runs[count], is_open) = ((row, taker), true);
+            }
+            for &(row, taker) in &runs[..count + usize::from(taker < rows.len())] {
+                let (start, newest) = (before.entries[row].start, before.dropped + row as u64 + 1);
+                if start.is_after(clock.horizon_at(input, rows[taker] as usize)) {
+                    self.push(input, rows[taker], ONLY, start, Run { newest, floor });
                 }
                 floor = newest;
             }
+            self.runs = runs;
         }
         self.waiting[ONLY as usize] = Run { newest: end, floor };
     }
 
+    #[inline(never)]
     fn follow_any(
         &mut self,
         before: &Level,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cepbench_sdk::queries::{Expr, Link, Pattern, Query, Shape};
+use cepbench_sdk::queries::{Expr, Link, Pattern, Query, Shape, Step};
 use smallvec::SmallVec;
 
 use super::bindings::{Bindings, Candidate};
@@ -21,7 +21,28 @@ pub struct Rules {
     pub pattern: Pattern,
     /// For each atom, the parts of its condition that read only the event, and the others.
     conditions: Vec<(Vec<Expr>, Vec<Expr>)>,
+    /// For each step, and for the final `NOT`.
+    watches: Vec<Watch>,
     pub empty: Attempt,
+}
+
+/// What the attempts at one step look out for.
+struct Watch {
+    atoms: Vec<u32>,
+    guards: Vec<u32>,
+    /// Whether any event at all may end an attempt here.
+    is_strict: bool,
+}
+
+impl Watch {
+    fn new(step: &Step) -> Watch {
+        let (atoms, repeats_strictly) = match &step.shape {
+            Shape::Repeat(repeat) => (vec![repeat.atom], repeat.link == Link::Strict),
+            Shape::AllOf(group) | Shape::OneOf(group) => (group.clone(), false),
+        };
+        let is_strict = repeats_strictly || step.link == Link::Strict;
+        Watch { atoms, guards: step.guards.clone(), is_strict }
+    }
 }
 
 /// An event at one step, with the atoms that it may fit there whatever an attempt has bound.
@@ -41,36 +62,30 @@ impl Rules {
         });
         let bindings = Rc::new(Bindings::empty(query, &pattern));
         let empty = Attempt { step: 0, taken: 0, bindings };
-        Rules { conditions: conditions.collect(), empty, pattern }
+        let absent = Watch { atoms: Vec::new(), guards: pattern.absent.clone(), is_strict: false };
+        let watches = pattern.steps.iter().map(Watch::new).chain([absent]).collect();
+        Rules { conditions: conditions.collect(), watches, empty, pattern }
     }
 
     /// None if the event leaves every attempt at this step as it is.
+    #[inline]
     pub fn offer<'a>(
         &self,
         query: &'a Query,
         step: usize,
         event: &'a Rc<Event>,
     ) -> Option<Offer<'a>> {
-        let possible = |atoms: &[u32]| -> SmallVec<[u32; 4]> {
-            let may_fit = |&atom: &u32| {
-                event.origin == self.pattern.atoms[atom as usize].source.into()
-                    && all_hold(&query.nodes, &self.conditions[atom as usize].0, &**event)
-            };
-            atoms.iter().copied().filter(may_fit).collect()
+        let may_fit = |&atom: &u32| {
+            event.origin == self.pattern.atoms[atom as usize].source.into()
+                && all_hold(&query.nodes, &self.conditions[atom as usize].0, &**event)
         };
-        let (atoms, guards) = match self.pattern.steps.get(step) {
-            None => (SmallVec::new(), possible(&self.pattern.absent)),
-            Some(step) => match &step.shape {
-                Shape::Repeat(repeat) => (possible(&[repeat.atom]), possible(&step.guards)),
-                Shape::AllOf(group) | Shape::OneOf(group) => {
-                    (possible(group), possible(&step.guards))
-                }
-            },
-        };
-        let matters = !atoms.is_empty()
-            || !guards.is_empty()
-            || [0, 1].into_iter().any(|taken| self.link(step, taken) == Link::Strict);
-        matters.then_some(Offer { query, event, atoms, guards })
+        let Watch { atoms, guards, is_strict } = &self.watches[step];
+        if !is_strict && !atoms.iter().chain(guards).any(may_fit) {
+            return None;
+        }
+        let [atoms, guards] =
+            [atoms, guards].map(|all| all.iter().copied().filter(may_fit).collect());
+        Some(Offer { query, event, atoms, guards })
     }
 
     /// Adds to `made` the attempts that come of binding the event. Gives whether `attempt` stays.

@@ -1,0 +1,105 @@
+//! Takes engines in turn through one input, and times them.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, ensure};
+use cepbench::engine::encode_batch;
+use cepbench::query::Network;
+use cepbench::workload::{Workload, select};
+
+use crate::contenders::{Contender, Tally};
+
+/// Events are timed in laps of this many, whatever the batch size.
+pub const LAP_EVENTS: usize = 20_000;
+/// The first laps fill windows and memory, and are not counted.
+const WARM_UP_LAPS: usize = 5;
+const TIMED_LAPS: usize = 15;
+pub const EVENTS: usize = (WARM_UP_LAPS + TIMED_LAPS) * LAP_EVENTS;
+
+pub struct Input {
+    pub network: Network,
+    pub earliest_ns: i64,
+    /// Each lap's encoded batches.
+    laps: Vec<Vec<Vec<u8>>>,
+}
+
+impl Input {
+    /// The start of a built-in workload. `params` is as `key=value key=value`.
+    pub fn new(name: &str, params: &str, batch_size: usize) -> Result<Input> {
+        let mut definition = select(name)?.remove(0).definition;
+        let params = params.split_whitespace().filter_map(|param| param.split_once('='));
+        definition.set.extend(params.map(|(key, value)| (key.to_owned(), value.to_owned())));
+        let mut workload = Workload::load(&definition)?;
+        workload.truncate(EVENTS as u64);
+        let survey = workload.survey()?;
+        ensure!(survey.events == EVENTS as u64, "{name} has fewer than {EVENTS} events");
+        let mut laps = vec![Vec::new(); EVENTS / LAP_EVENTS];
+        for (place, batch) in workload.batches(&survey, batch_size).enumerate() {
+            let mut bytes = Vec::new();
+            encode_batch(&workload.network.streams, &batch?, &mut bytes)?;
+            laps[place * batch_size / LAP_EVENTS].push(bytes);
+        }
+        Ok(Input { network: workload.network, earliest_ns: survey.earliest_ns, laps })
+    }
+
+    /// One pass: what was emitted, and the nanoseconds that each lap took.
+    pub fn run(&self, contender: &dyn Contender, tally: Tally) -> Result<(Tally, Vec<u128>)> {
+        let tally = Arc::new(Mutex::new(tally));
+        let mut running = contender.start(self, Arc::clone(&tally))?;
+        let (mut staged, mut laps_ns) = (Vec::new(), Vec::new());
+        for lap in &self.laps {
+            // In `cepbench run` a batch has just been written, and so lies in the caches.
+            staged.clone_from(lap);
+            let start_ns = thread_cpu_ns();
+            staged.iter().try_for_each(|batch: &Vec<u8>| running.push(batch))?;
+            laps_ns.push(thread_cpu_ns() - start_ns);
+        }
+        let tally = *tally.lock().expect("a panic ends the program");
+        Ok((tally, laps_ns))
+    }
+}
+
+/// Unlike the wall clock, it stands still while another program has the processor.
+fn thread_cpu_ns() -> u128 {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the call writes only to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
+    time.tv_sec as u128 * 1_000_000_000 + time.tv_nsec as u128
+}
+
+pub struct Bench {
+    pub passes: u32,
+    pub only: String,
+    pub has_reference: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub event_ns: f64,
+    pub results: u64,
+}
+
+impl Bench {
+    /// A lap's time is its median over the passes.
+    pub fn race(&self, runs: &[(&Input, &dyn Contender)]) -> Result<Vec<Timing>> {
+        let mut passes = vec![(0, Vec::new()); runs.len()];
+        for _ in 0..self.passes {
+            for (&(input, contender), (results, passes_ns)) in runs.iter().zip(&mut passes) {
+                let (tally, laps_ns) = input.run(contender, Tally::default())?;
+                *results = tally.results;
+                passes_ns.push(laps_ns);
+            }
+        }
+        let timing = |(results, passes_ns): (u64, Vec<Vec<u128>>)| {
+            let median_ns = |lap: usize| {
+                let mut times_ns: Vec<u128> =
+                    passes_ns.iter().map(|laps_ns| laps_ns[lap]).collect();
+                times_ns.sort_unstable();
+                times_ns[times_ns.len() / 2]
+            };
+            let total_ns: u128 = (WARM_UP_LAPS..WARM_UP_LAPS + TIMED_LAPS).map(median_ns).sum();
+            Timing { event_ns: total_ns as f64 / (TIMED_LAPS * LAP_EVENTS) as f64, results }
+        };
+        Ok(passes.into_iter().map(timing).collect())
+    }
+}

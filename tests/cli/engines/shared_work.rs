@@ -1,0 +1,128 @@
+//! Many similar queries at once, which is where `columnar` leaves the beaten path.
+//!
+//! `CEPBENCH_SEEDS=N` runs N seeds of each test.
+
+use std::fmt::Write;
+
+use cepbench::measure::{Cut, Difference, Input};
+use cepbench::oracle::Oracle;
+use cepbench::workload::Definition;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::queries::Queries;
+use super::{events, harness, prebuilt, run};
+
+const EVENTS: i64 = 1_200;
+
+/// Some queries come and go, some only feed others, and some are written twice.
+fn workload(
+    seed: u64,
+    count: usize,
+    has_readers: bool,
+    query: fn(&mut Queries) -> String,
+) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let (delay_ns, nulls) = ([0, 30][seed as usize % 2], [0.0, 0.1, 0.002][seed as usize % 3]);
+    let mut text = events::workload(&mut random, EVENTS, delay_ns, nulls);
+    let mut queries: Vec<String> = Vec::new();
+    for id in 0..count {
+        let query = if has_readers && id >= count / 2 {
+            let [first, second] =
+                [(); 2].map(|()| format!("q{}", random.random_range(0..count / 2)));
+            Queries(&mut random).reader(&first, &second)
+        } else if id > 0 && random.random_bool(0.1) {
+            queries.choose(&mut random).unwrap().clone()
+        } else {
+            query(&mut Queries(&mut random))
+        };
+        writeln!(text, "[[query]]\nname = 'q{id}'\ntext = '''{query} '''").unwrap();
+        let settings =
+            ["start = '300ns'\n", "stop = '700ns'\n", "stop = '900ns'\n", "emit = false\n"];
+        for (setting, chance) in settings.into_iter().zip([0.2, 0.15, 0.1, 0.1]) {
+            if random.random_bool(chance)
+                && !(setting.starts_with("stop") && text.ends_with("700ns'\n"))
+            {
+                text += setting;
+            }
+        }
+        queries.push(query);
+    }
+    text
+}
+
+fn assert_engines_agree(count: usize, has_readers: bool, query: fn(&mut Queries) -> String) {
+    let seeds = std::env::var("CEPBENCH_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
+    let [reference, columnar] = ["reference", "columnar"].map(prebuilt);
+    for seed in 0..seeds {
+        let definition =
+            Definition::from_text("random", &workload(seed, count, has_readers, query));
+        let (mut input, workload) = Input::survey(&definition, Cut::default()).unwrap();
+        let (network, mut due) = (&workload.network, Vec::new());
+        let mut oracle = Oracle::new(network, input.survey.earliest_ns);
+        for batch in workload.batches(&input.survey, 100) {
+            oracle.push(&batch.unwrap(), &mut |result| due.push(result)).unwrap();
+        }
+        oracle.finish(&mut |result| due.push(result)).unwrap();
+        assert!(due.len() > count, "seed {seed} has too few results to show anything");
+
+        for (engine, batch_size) in
+            [(&reference, 7), (&columnar, 1), (&columnar, 90), (&columnar, 20_000)]
+        {
+            input.batch_size = batch_size;
+            let case = format!("{} on seed {seed} in batches of {batch_size}", engine.label);
+            let emitted = harness().results(engine, &input).unwrap().expect(&case);
+            if let Some(difference) = Difference::between(network, &due, &emitted).expect(&case) {
+                let wrong = &difference
+                    .first_missing
+                    .iter()
+                    .chain(&difference.first_extra)
+                    .next()
+                    .unwrap()
+                    .query;
+                let query = network.queries.iter().find(|query| query.name == *wrong).unwrap();
+                panic!("{case}: {}\n{difference:?}", query.text);
+            }
+        }
+        if seed == 0 && !has_readers {
+            let counters = run(&columnar, input).counters;
+            assert_eq!(counters, [("fallback_queries".into(), 0)], "the test misses its aim");
+        }
+    }
+}
+
+#[test]
+fn selects_that_share_keys_and_expressions_keep_their_own_results() {
+    assert_engines_agree(120, false, |queries| queries.select());
+}
+
+#[test]
+fn many_narrow_ranges_find_all_their_events() {
+    assert_engines_agree(200, false, |queries| queries.range());
+}
+
+#[test]
+fn windows_that_share_panes_keep_their_own_results() {
+    assert_engines_agree(60, false, |queries| queries.window());
+}
+
+#[test]
+fn joins_that_share_pairs_keep_their_own_results() {
+    assert_engines_agree(50, false, |queries| queries.join());
+}
+
+#[test]
+fn patterns_that_share_steps_keep_their_own_results() {
+    assert_engines_agree(100, false, |queries| queries.pattern());
+}
+
+#[test]
+fn queries_read_the_results_of_every_kind_of_query() {
+    assert_engines_agree(40, true, |queries| match queries.0.random_range(0..4) {
+        0 => queries.select(),
+        1 => queries.window(),
+        2 => queries.join(),
+        _ => queries.pattern(),
+    });
+}
