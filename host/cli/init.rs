@@ -23,6 +23,10 @@ pub struct Args {
     #[arg(long, value_name = "COLUMN")]
     time: Vec<String>,
 
+    /// Read no times, and let rows come at this many a second
+    #[arg(long, value_name = "N", conflicts_with_all = ["time", "time_unit", "time_format"])]
+    rate: Option<f64>,
+
     /// The unit of a time that is a number
     #[arg(long, value_name = "UNIT", value_parser = ["ns", "us", "ms", "s", "m", "h", "d", "excel"])]
     time_unit: Option<String>,
@@ -63,6 +67,7 @@ pub struct Args {
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let hints = Hints {
         time: args.time,
+        rate: args.rate,
         time_unit: args.time_unit,
         time_format: args.time_format,
         time_zone: args.time_zone,

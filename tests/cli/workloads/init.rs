@@ -86,6 +86,7 @@ fn an_ambiguous_date_is_settled_by_an_option_and_the_workload_runs_from_anywhere
         .says("date_order")
         .says("--date-order");
     let output = scratch.run(&["init", "data/e.csv", "--date-order", "mdy"]).exits(0);
+    scratch.run(&["init", "data/e.csv", "--rate", "5"]).exits(0).prints("day = \"string\"");
     let elsewhere = Scratch::new();
     elsewhere.write("w.toml", output.stdout);
     elsewhere.run(&["events", "w.toml"]).exits(0).prints("0,Event,86400000000000,1");

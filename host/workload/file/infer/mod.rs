@@ -23,6 +23,7 @@ use crate::workload::{Definition, Workload};
 #[derive(Clone, Debug, Default)]
 pub struct Hints {
     pub time: Vec<String>,
+    pub rate: Option<f64>,
     pub time_unit: Option<String>,
     pub time_format: Option<String>,
     pub time_zone: Option<String>,

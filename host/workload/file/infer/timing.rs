@@ -41,6 +41,10 @@ pub fn choose(
     keys: &mut Keys,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
+    if let Some(rate) = hints.rate {
+        keys.insert("rate", rate.into());
+        return Ok(());
+    }
     let is_fincos = keys.get("format") == Some(&"fincos".into());
     let mut chosen: Vec<Column> = contents.leading.take().into_iter().collect();
     if let Some(columns) = contents.streams.values_mut().next().filter(|_| !is_fincos) {
