@@ -1,7 +1,7 @@
 //! The binary embeds whole folders, and Cargo would not notice a new file in them.
 
 fn main() {
-    for folder in ["engines/prebuilt", "engines/sdk", "wit", "workloads"] {
+    for folder in ["engines/prebuilt", "engines/sdk", "templates", "wit", "workloads"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 }

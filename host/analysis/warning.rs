@@ -162,6 +162,10 @@ impl Analysis<'_> {
             let names: Vec<String> = cells.map(name).collect();
             warnings.extend((!names.is_empty()).then(|| warning(names)));
         }
+        // A search for the limit overloads the engine on purpose.
+        warnings.retain(|w| {
+            self.set.manifest.capacity.is_none() || !matches!(w, Warning::Overloaded(_))
+        });
         Ok(warnings)
     }
 
