@@ -71,6 +71,10 @@ pub(super) struct Differ {
     earliest: Key,
     /// By side, each result with its number of copies.
     unmatched: HashMap<Key, [Vec<(QueryResult, u64)>; 2]>,
+    /// Twins that met, by the number of bits in which their hash ends like the slice's.
+    matched_by_depth: [u64; 65],
+    /// The oracle's results that it was given. Those of other queries are known to match.
+    compared: u64,
     held_bytes: usize,
     most_held_bytes: usize,
 }
@@ -79,10 +83,19 @@ impl Differ {
     pub fn new(slice: Slice) -> Differ {
         let earliest = if slice == Slice::default() { (i64::MAX, u64::MAX) } else { (i64::MIN, 0) };
         let unmatched = HashMap::new();
-        Differ { slice, earliest, unmatched, held_bytes: 0, most_held_bytes: MOST_HELD_BYTES }
+        Differ {
+            slice,
+            earliest,
+            unmatched,
+            matched_by_depth: [0; 65],
+            compared: 0,
+            held_bytes: 0,
+            most_held_bytes: MOST_HELD_BYTES,
+        }
     }
 
     pub fn add(&mut self, side: Side, result: QueryResult) -> Result<(), Failure> {
+        self.compared += u64::from(matches!(side, Side::Oracle));
         let key = (result.time_ns, Fingerprint::of_result(&result).shape);
         if !self.slice.holds(key.1) && key > self.earliest {
             return Ok(());
@@ -93,6 +106,7 @@ impl Differ {
             Side::Engine => (engine, oracle),
         };
         if let Some(twin) = nearest_twin(&result, other) {
+            self.matched_by_depth[(key.1 ^ self.slice.ending).trailing_zeros() as usize] += 1;
             other[twin].1 -= 1;
             if other[twin].1 == 0 {
                 self.held_bytes -= held_bytes(&other.swap_remove(twin).0);
@@ -137,8 +151,12 @@ impl Differ {
                 in_slice.flat_map(|(_, sides)| &sides[side as usize]).map(|(_, copies)| copies);
             copies.sum::<u64>() << self.slice.bits
         });
-        // The totals are exact, so the smaller count, whose error is the smaller, gives the other.
-        let matched = if missing <= extra {
+        let matched = self.matched_by_depth[self.slice.bits as usize..].iter().sum::<u64>()
+            << self.slice.bits;
+        // The totals are exact, so the smallest count, whose error is the smallest, gives the others.
+        let matched = if matched <= missing.min(extra) {
+            matched + (expected - self.compared)
+        } else if missing <= extra {
             expected.saturating_sub(missing)
         } else {
             emitted.saturating_sub(extra)
@@ -238,6 +256,15 @@ mod tests {
         assert_eq!((difference.missing, difference.extra), (1, 1));
         assert_eq!(difference.first_missing[0].values, due[0].values);
         assert_eq!(difference.first_extra[0].values, far[1].values);
+    }
+
+    #[test]
+    fn results_of_queries_that_were_not_compared_count_as_matched() {
+        let mut differ = Differ::new(Slice::default());
+        differ.add(Side::Oracle, result(1, 1.0)).unwrap();
+        differ.add(Side::Engine, result(2, 1.0)).unwrap();
+        let difference = differ.report(&feed(1, 1).network, 50, 50).unwrap();
+        assert_eq!((difference.missing, difference.extra), (1, 1));
     }
 
     #[test]
