@@ -23,6 +23,37 @@ pub struct Intervals {
 struct Chain {
     lows: Vec<i64>,
     highs: Vec<(i64, FilterId)>,
+    /// The lows' range is cut into about as many equal stretches as there are lows. This says
+    /// where each stretch begins among them, and so leaves little to search unless they cluster.
+    guide: Vec<u32>,
+    stretch_bits: u32,
+}
+
+impl Chain {
+    fn make_guide(&mut self) {
+        let range = self.lows[self.lows.len() - 1].abs_diff(self.lows[0]);
+        self.stretch_bits = (range / self.lows.len() as u64 / 2 + 1).ilog2() + 1;
+        for (place, &low) in self.lows.iter().enumerate() {
+            self.guide.resize(self.stretch_of(low) as usize + 1, place as u32);
+        }
+        self.guide.push(self.lows.len() as u32);
+    }
+
+    #[inline]
+    fn stretch_of(&self, number: i64) -> u64 {
+        number.abs_diff(self.lows[0]).unbounded_shr(self.stretch_bits)
+    }
+
+    /// How many of the intervals begin at or below a number.
+    #[inline]
+    fn begun_by(&self, number: i64) -> usize {
+        if number < self.lows[0] {
+            return 0;
+        }
+        let stretch = self.stretch_of(number).min(self.guide.len() as u64 - 2) as usize;
+        let (from, to) = (self.guide[stretch] as usize, self.guide[stretch + 1] as usize);
+        from + self.lows[from..to].partition_point(|&low| low <= number)
+    }
 }
 
 impl Intervals {
@@ -65,7 +96,7 @@ impl Intervals {
             for chain in self.chains() {
                 for &row in selection.iter().filter(|&&row| !column.is_null(row as usize)) {
                     let number = numbers[row as usize];
-                    let begun = chain.lows.partition_point(|&low| low <= number);
+                    let begun = chain.begun_by(number);
                     let around = chain.highs[..begun].iter().rev();
                     for &(_, filter) in around.take_while(|(high, _)| *high >= number) {
                         matches.push(filter, row);
@@ -90,7 +121,28 @@ impl Intervals {
                 self.chains[place].lows.push(low);
                 self.chains[place].highs.push((high, filter));
             }
+            self.chains.iter_mut().for_each(Chain::make_guide);
         }
         &self.chains
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Chain;
+
+    #[test]
+    fn the_guide_finds_what_a_whole_search_does() {
+        let spread: Vec<i64> = (-500..500).map(|n| n * n * n).collect();
+        let extremes = vec![i64::MIN, -1, -1, 0, i64::MAX];
+        for lows in [vec![7], vec![7; 9], vec![i64::MIN, i64::MAX], extremes, spread] {
+            let mut chain = Chain { lows: lows.clone(), ..Chain::default() };
+            chain.make_guide();
+            assert!(chain.guide.len() <= 2 * lows.len() + 2);
+            let near = lows.iter().flat_map(|low| [-1, 0, 1].map(|by| low.saturating_add(by)));
+            for number in near.chain([i64::MIN, i64::MAX]) {
+                assert_eq!(chain.begun_by(number), lows.partition_point(|&low| low <= number));
+            }
+        }
     }
 }
