@@ -1,8 +1,6 @@
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 
-use super::measuring_args::{LimitArgs, PaceArgs};
+use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs};
 use super::progress::Progress;
 use super::workload_args::WorkloadArgs;
 use super::{Exit, conclusion};
@@ -11,7 +9,6 @@ use crate::campaign::{CapacityRequest, find_capacity};
 use crate::engine::{Engine, Status};
 use crate::measure::Harness;
 use crate::record::{Settings, Vary};
-use crate::text::parse_bytes;
 
 /// Find the highest rate or number of queries at which an engine meets an objective
 ///
@@ -52,13 +49,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     most_queries: u64,
 
-    /// The folder for the result set, which must be new or empty [default: in cepbench-results]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-
-    /// Record an input file above this size by its hash, and leave it out of the result set
-    #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
-    store_inputs_up_to: u64,
+    #[command(flatten)]
+    storage: StorageArgs,
 
     #[command(flatten)]
     pace: PaceArgs,
@@ -83,10 +75,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         batches: args.batches,
         queries_param: args.queries_param,
         most_queries: args.most_queries,
-        most_stored_bytes: args.store_inputs_up_to,
+        most_stored_bytes: args.storage.store_inputs_up_to,
     };
     let progress = Progress::start();
-    let folder = conclusion::folder(args.out);
+    let folder = conclusion::folder(args.storage.out);
     let set =
         find_capacity(&Harness::of_this_program()?, request, &folder, &|step| progress.show(step))?;
     drop(progress);

@@ -1,5 +1,7 @@
 //! The arguments that the commands which run engines share.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 
 use crate::campaign::PaceChoice;
@@ -7,6 +9,17 @@ use crate::measure::{Limits, Sampling, parse_batch_size};
 use crate::record::Settings;
 use crate::text::{parse_bytes, parse_duration_ns};
 use crate::workload::{Due, Tempo};
+
+#[derive(clap::Args)]
+pub(super) struct StorageArgs {
+    /// The folder for the result set, which must be new or empty [default: in cepbench-results]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+
+    /// Record an input file above this size by its hash, and leave it out of the result set
+    #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
+    pub store_inputs_up_to: u64,
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]

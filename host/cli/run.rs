@@ -1,11 +1,10 @@
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 
 use super::dashboard::{Dashboard, Quit};
-use super::measuring_args::{LimitArgs, PaceArgs, parse_sampling};
+use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs, parse_sampling};
 use super::progress::Progress;
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
@@ -15,7 +14,6 @@ use crate::engine::Engine;
 use crate::measure::{Harness, Sampling};
 use crate::record::{ResultSet, Settings, Shard};
 use crate::report::write_reports;
-use crate::text::parse_bytes;
 use crate::workload;
 
 const DEFAULT_SUITE: &str = "quick";
@@ -68,9 +66,8 @@ pub struct Args {
     #[arg(long, value_name = "METRIC[=WEIGHT],..", default_value = "throughput", value_parser = parse_weights)]
     rank_by: IndexMap<String, f64>,
 
-    /// The folder for the result set, which must be new or empty [default: in cepbench-results]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    storage: StorageArgs,
 
     /// Finish the result set in --out, keeping what is done; repeat the command that began it, or
     /// name no workload and no engine
@@ -92,10 +89,6 @@ pub struct Args {
     /// Also write this share of each engine's results into the result set; 100% is all
     #[arg(long, value_name = "PERCENT", value_parser = parse_sampling)]
     log_results: Option<Sampling>,
-
-    /// Record an input file above this size by its hash, and leave it out of the result set
-    #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
-    store_inputs_up_to: u64,
 
     #[command(flatten)]
     pace: PaceArgs,
@@ -143,7 +136,7 @@ fn conduct_live(harness: &Harness, set: &mut ResultSet) -> Result<()> {
 
 impl Args {
     fn result_set(&self, harness: &Harness, observer: Observer) -> Result<ResultSet> {
-        let folder = &conclusion::folder(self.out.clone());
+        let folder = &conclusion::folder(self.storage.out.clone());
         if !self.resume {
             ResultSet::ensure_vacant(folder)?;
             Plan::new(harness, self.request()?, observer)?.begin(folder)
@@ -198,7 +191,7 @@ impl Args {
             },
             pace,
             shard: self.shard,
-            most_stored_bytes: self.store_inputs_up_to,
+            most_stored_bytes: self.storage.store_inputs_up_to,
         })
     }
 }

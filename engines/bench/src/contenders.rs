@@ -1,6 +1,5 @@
-//! The things that are timed: a component in the host's sandbox, a native build, a plain copy.
+//! The things that are timed: a component in the host's sandbox, and a native build.
 
-use std::hint::black_box;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -124,23 +123,6 @@ impl Contender for Native {
 impl<E: cepbench_sdk::Engine> Running for Driver<E> {
     fn push(&mut self, batch: &[u8]) -> Result<()> {
         Driver::push(self, batch);
-        Ok(())
-    }
-}
-
-#[derive(Default)]
-pub struct PlainCopy(Vec<u8>);
-
-impl Contender for PlainCopy {
-    fn start(&self, _: &Input, _: Arc<Mutex<Tally>>) -> Result<Box<dyn Running>> {
-        Ok(Box::new(PlainCopy::default()))
-    }
-}
-
-impl Running for PlainCopy {
-    fn push(&mut self, batch: &[u8]) -> Result<()> {
-        batch.clone_into(&mut self.0);
-        black_box(&self.0);
         Ok(())
     }
 }

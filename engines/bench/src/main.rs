@@ -36,8 +36,6 @@ struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Study {
-    /// `floor` against a plain copy
-    Delivery,
     /// CEPBen's three workloads, on every engine
     Cepben,
     /// `columnar` with more profiles and larger windows
@@ -49,7 +47,6 @@ fn main() -> Result<()> {
     let bench = Bench { passes, only, has_reference: !no_reference };
     for study in if studies.is_empty() { Study::value_variants() } else { &studies } {
         match study {
-            Study::Delivery => studies::delivery(&bench)?,
             Study::Cepben => studies::cepben(&bench)?,
             Study::Growth => studies::growth(&bench)?,
         }

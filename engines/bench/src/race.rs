@@ -19,13 +19,13 @@ pub const EVENTS: usize = (WARM_UP_LAPS + TIMED_LAPS) * LAP_EVENTS;
 pub struct Input {
     pub network: Network,
     pub earliest_ns: i64,
-    /// Each lap's encoded batches.
-    laps: Vec<Vec<Vec<u8>>>,
+    /// Each lap's encoded batch.
+    laps: Vec<Vec<u8>>,
 }
 
 impl Input {
     /// The start of a built-in workload. `params` is as `key=value key=value`.
-    pub fn new(name: &str, params: &str, batch_size: usize) -> Result<Input> {
+    pub fn new(name: &str, params: &str) -> Result<Input> {
         let mut definition = select(name)?.remove(0).definition;
         let params = params.split_whitespace().filter_map(|param| param.split_once('='));
         definition.set.extend(params.map(|(key, value)| (key.to_owned(), value.to_owned())));
@@ -34,10 +34,8 @@ impl Input {
         let survey = workload.survey()?;
         ensure!(survey.events == EVENTS as u64, "{name} has fewer than {EVENTS} events");
         let mut laps = vec![Vec::new(); EVENTS / LAP_EVENTS];
-        for (place, batch) in workload.batches(&survey, batch_size).enumerate() {
-            let mut bytes = Vec::new();
-            encode_batch(&workload.network.streams, &batch?, &mut bytes)?;
-            laps[place * batch_size / LAP_EVENTS].push(bytes);
+        for (batch, bytes) in workload.batches(&survey, LAP_EVENTS).zip(&mut laps) {
+            encode_batch(&workload.network.streams, &batch?, bytes)?;
         }
         Ok(Input { network: workload.network, earliest_ns: survey.earliest_ns, laps })
     }
@@ -51,7 +49,7 @@ impl Input {
             // In `cepbench run` a batch has just been written, and so lies in the caches.
             staged.clone_from(lap);
             let start_ns = thread_cpu_ns();
-            staged.iter().try_for_each(|batch: &Vec<u8>| running.push(batch))?;
+            running.push(&staged)?;
             laps_ns.push(thread_cpu_ns() - start_ns);
         }
         let tally = *tally.lock().expect("a panic ends the program");

@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use columnar::Columnar;
 use reference::Reference;
 
-use crate::contenders::{Contender, Native, PlainCopy, Sandboxed, Tally};
-use crate::race::{Bench, EVENTS, Input, LAP_EVENTS, Timing};
+use crate::contenders::{Contender, Native, Sandboxed, Tally};
+use crate::race::{Bench, EVENTS, Input, Timing};
 
 fn built_in(name: &str) -> Result<Sandboxed> {
     Sandboxed::load(&format!("engines/prebuilt/{name}.wasm"), &[])
@@ -29,21 +29,6 @@ fn ratio(slower: Timing, faster: Timing) -> String {
 
 fn results_per_event(timing: Timing) -> String {
     format!("{:.2}", timing.results as f64 / EVENTS as f64)
-}
-
-pub fn delivery(bench: &Bench) -> Result<()> {
-    print_heading(
-        "Delivery, in ns per event",
-        &["batch size", "plain copy", "floor", "floor ÷ copy"],
-    );
-    let floor = built_in("floor")?;
-    for batch_size in [LAP_EVENTS, 1] {
-        let input = Input::new("cepben/filter", "", batch_size)?;
-        let timings = bench.race(&[(&input, &PlainCopy::default()), (&input, &floor)])?;
-        let (copy, floor) = (timings[0], timings[1]);
-        print_row(&batch_size.to_string(), &[ns(copy), ns(floor), ratio(floor, copy)]);
-    }
-    Ok(())
 }
 
 /// `limit`, set to emit as much as `engine` does: with its results ready, and copying them first.
@@ -73,8 +58,7 @@ pub fn cepben(bench: &Bench) -> Result<()> {
         if !label.contains(&bench.only) {
             continue;
         }
-        let input =
-            Input::new(&format!("cepben/{name}"), &format!("queries={queries}"), LAP_EVENTS)?;
+        let input = Input::new(&format!("cepben/{name}"), &format!("queries={queries}"))?;
         let [limit, copying_limit] = limits(&input, &columnar)?;
         let mut contenders: Vec<&dyn Contender> =
             vec![&limit, &copying_limit, &columnar, &native_columnar];
@@ -140,8 +124,7 @@ pub fn growth(bench: &Bench) -> Result<()> {
         if !label.contains(&bench.only) {
             continue;
         }
-        let input =
-            |size| Input::new(name, &format!("{params} events={EVENTS} {key}={size}"), LAP_EVENTS);
+        let input = |size| Input::new(name, &format!("{params} events={EVENTS} {key}={size}"));
         let (small, large) = (input(sizes[0])?, input(sizes[1])?);
         let timings = bench.race(&[(&small, &columnar), (&large, &columnar), (&large, &native)])?;
         let (small, large, native) = (timings[0], timings[1], timings[2]);
