@@ -15,10 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (package, _) = resolve.push_path(wit_dir)?;
     let world = resolve.select_world(&[package], Some("cep-engine"))?;
 
-    let mut options = wit_bindgen_c::Opts::default();
-    options.rename = ["queries", "engine", "host"]
+    let rename = ["queries", "engine", "host"]
         .map(|name| (format!("cepbench:engine/{name}@0.1.0"), name.to_string()))
         .into();
+    let options = wit_bindgen_c::Opts { rename, ..Default::default() };
     let mut files = Files::default();
     options.build().generate(&mut resolve, world, &mut files)?;
     for (name, contents) in files.iter() {
