@@ -8,7 +8,6 @@ from random import Random
 STREAMS = ["A", "B", "C"]
 LINKS = ["STRICT", "NEXT", "ANY"]
 TEXTS = ["a", "Ab", "ba%", "é", "\uff5e", "\U0001f600", "abab"]
-EVENTS = 150
 
 
 @dataclass(frozen=True)
@@ -19,15 +18,23 @@ class Query:
     stop_ns: int | None = None
 
 
-def workload(random: Random, queries: list[Query], *, disorder_ns: int, first_ns: int) -> str:
-    """Returns a workload file whose events have equal times, nulls and this much disorder."""
+@dataclass(frozen=True)
+class Input:
+    disorder_ns: int
+    first_ns: int
+    batch_size: int
+    events: int = 150
+
+
+def workload(random: Random, queries: list[Query], shape: Input) -> str:
+    """Returns a workload file whose events have equal times, nulls and disorder."""
 
     def or_null(value: object) -> str:
         return "" if random.random() < 0.08 else str(value)
 
     rows = ["type,ts,n,k,v,x,s,b"]
-    time_ns = first_ns
-    for number in range(EVENTS):
+    time_ns = shape.first_ns
+    for number in range(shape.events):
         time_ns += random.choice([0, 1, 1, 2])
         fields = [
             or_null(random.randrange(2)),
@@ -36,11 +43,11 @@ def workload(random: Random, queries: list[Query], *, disorder_ns: int, first_ns
             or_null(random.choice(TEXTS)),
             or_null(random.choice(["true", "false"])),
         ]
-        head = [random.choice("AABBC"), time_ns - random.randint(0, disorder_ns), number]
+        head = [random.choice("AABBC"), time_ns - random.randint(0, shape.disorder_ns), number]
         rows.append(",".join([*map(str, head), *fields]))
 
     schema = '{ n = "int", k = "int", v = "int", x = "float", s = "string", b = "bool" }'
-    lines = [f"batch_size = {random.choice([1, 7, 40])}", "[stream]"]
+    lines = [f"batch_size = {shape.batch_size}", "[stream]"]
     lines += [f"{stream} = {schema}" for stream in STREAMS]
     lines += ["[[source]]", 'stream_column = "type"', 'time = "ts"', 'time_unit = "ns"']
     lines += ["csv = '''", *rows, "'''"]

@@ -11,15 +11,19 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from random_workloads import Query, pattern, relational, workload
+from random_workloads import Input, Query, pattern, relational, workload
 
 ADAPTER = Path(__file__).resolve().parent.parent
 CEPBENCH = os.environ.get("CEPBENCH", str(ADAPTER / "../../target/release/cepbench"))
 FLINK = f"exec:{ADAPTER / 'out/flink'}"
 SEED = int(os.environ.get("SEED", "1"))
 
-# The disorder and the first time of each workload, in nanoseconds.
-INPUTS = [(0, 1_700_000_000_000_000_000), (4, -70), (9, 1000)]
+INPUTS = [
+    Input(disorder_ns=0, first_ns=1_700_000_000_000_000_000, batch_size=1),
+    Input(disorder_ns=4, first_ns=-70, batch_size=7),
+    # Its first batch is long enough for the adapter to put watermarks inside it.
+    Input(disorder_ns=9, first_ns=1000, batch_size=280, events=300),
+]
 
 Row = list[object]
 
@@ -62,14 +66,14 @@ class FlinkTest(unittest.TestCase):
         drawn: Counter[str] = Counter()
         answered: Counter[str] = Counter()
         queries_answered = compared = 0
-        for disorder_ns, first_ns in INPUTS:
+        for shape in INPUTS:
             queries = [draw(random) for _ in range(count)]
-            text = workload(random, queries, disorder_ns=disorder_ns, first_ns=first_ns)
+            text = workload(random, queries, shape)
             oracle, flink = self.answers(text), self.answers(text, "-e", FLINK)
             for place, query in enumerate(queries):
                 due, given = oracle[f"q{place}"], flink[f"q{place}"]
                 if len(due) != len(given) or not all(map(is_same, due, given)):
-                    differences.append(f"{len(due)} due, {len(given)} given, disorder {disorder_ns}: {query.text}")
+                    differences.append(f"{len(due)} due, {len(given)} given, {shape}: {query.text}")
                 drawn.update(query.features)
                 answered.update(query.features if due else [])
                 queries_answered += bool(due)
@@ -103,7 +107,7 @@ class FlinkTest(unittest.TestCase):
         for text, reason in reasons.items():
             with self.subTest(text):
                 queries = [Query(each, frozenset()) for each in ["SELECT v FROM A", text]]
-                done = results(workload(Random(SEED), queries, disorder_ns=0, first_ns=0), "-e", FLINK)
+                done = results(workload(Random(SEED), queries, INPUTS[0]), "-e", FLINK)
                 self.assertEqual((done.returncode, done.stdout), (1, ""))
                 self.assertIn("unsupported", done.stderr)
                 self.assertIn(reason, done.stderr)

@@ -3,6 +3,7 @@ package cepbench.flink;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** Reads the bytes of `engine.push` as events, in arrival order. */
 final class Batch {
@@ -35,8 +36,22 @@ final class Batch {
         return (rows + 63) / 64 * 8;
     }
 
-    long watermarkNs() {
-        return bytes.getLong(8);
+    /** Returns, for each run of this many events, a time that no event after the run is below. */
+    long[] watermarksNs(int runLength) {
+        long[] watermarksNs = new long[Math.max(1, (events + runLength - 1) / runLength)];
+        Arrays.fill(watermarksNs, bytes.getLong(8));
+        for (Table table : tables) {
+            for (int row = 0; row < table.rows; row++) {
+                int run = (int) (bytes.getLong(table.timesAt + 8 * (table.rows + row)) - firstId) / runLength;
+                if (run > 0) {
+                    watermarksNs[run - 1] = Math.min(watermarksNs[run - 1], bytes.getLong(table.timesAt + 8 * row));
+                }
+            }
+        }
+        for (int run = watermarksNs.length - 2; run >= 0; run--) {
+            watermarksNs[run] = Math.min(watermarksNs[run], watermarksNs[run + 1]);
+        }
+        return watermarksNs;
     }
 
     boolean hasNext() {
@@ -51,6 +66,7 @@ final class Batch {
 
     private final class Table {
         private final int stream;
+        private final int rows;
         private final int timesAt;
         private final Column[] columns;
         private int row;
@@ -59,7 +75,7 @@ final class Batch {
             stream = bytes.getInt(start);
             timesAt = start + TABLE_HEADER_BYTES;
             columns = new Column[bytes.getInt(start + 8)];
-            int rows = bytes.getInt(start + 4);
+            rows = bytes.getInt(start + 4);
             int at = timesAt + 16 * rows;
             for (int column = 0; column < columns.length; column++) {
                 columns[column] = new Column(at, rows);

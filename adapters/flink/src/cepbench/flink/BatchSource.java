@@ -57,6 +57,9 @@ final class BatchSource implements Source<Event, NumberSequenceSplit, Collection
     }
 
     private static final class Reader implements SourceReader<Event, NumberSequenceSplit> {
+        /** FlinkCEP queues events and timers until a watermark, so a whole batch between two would slow it. */
+        private static final int EVENTS_PER_WATERMARK = 256;
+
         private final Pass pass = Pass.current();
 
         @Override
@@ -69,13 +72,15 @@ final class BatchSource implements Source<Event, NumberSequenceSplit, Collection
                 return InputStatus.END_OF_INPUT;
             }
             Batch batch = new Batch(bytes);
-            while (batch.hasNext()) {
-                Event event = batch.next();
-                output.collect(event, event.timeNs());
-            }
-            // An event may still come at the host's watermark, where Flink would call it late.
-            if (batch.watermarkNs() > Long.MIN_VALUE) {
-                output.emitWatermark(new Watermark(batch.watermarkNs() - 1));
+            for (long watermarkNs : batch.watermarksNs(EVENTS_PER_WATERMARK)) {
+                for (int count = 0; count < EVENTS_PER_WATERMARK && batch.hasNext(); count++) {
+                    Event event = batch.next();
+                    output.collect(event, event.timeNs());
+                }
+                // An event may still come at the host's watermark, where Flink would call it late.
+                if (watermarkNs > Long.MIN_VALUE) {
+                    output.emitWatermark(new Watermark(watermarkNs - 1));
+                }
             }
             pass.sendResults();
             return InputStatus.MORE_AVAILABLE;
