@@ -99,7 +99,11 @@ impl<'a> Cell<'a> {
                 let latencies = paced.map(Latencies::read).transpose();
                 let latencies =
                     latencies.with_context(|| format!("in {}", set.folder().display()))?;
-                let seen = observe(round, latencies.as_ref(), deadline_ns, None);
+                let mut seen = observe(round, latencies.as_ref(), deadline_ns, None);
+                // A paced run's memory counts only in a set that has no others.
+                if round.flat_out.is_none() && manifest.settings.runs > 0 {
+                    seen.0.shift_remove("memory_peak");
+                }
                 rounds.push(Observed { round, latencies, seen });
             }
             let faults = rounds.iter().rev().filter_map(|observed| observed.round.fault.as_ref());

@@ -77,11 +77,15 @@ impl<'a> Comparison<'a> {
                 };
                 let value = ratio.with_context(lacking).with_context(refusal)?.estimate.value;
                 let exact = (metric.nature == Nature::Exact).then_some((value, value));
-                gate(
-                    exact.or(logs.and_then(|logs| logs.exponential(confidence).interval)),
-                    better,
-                    tolerance,
-                )
+                match exact.or(logs.and_then(|logs| logs.exponential(confidence).interval)) {
+                    Some(interval) => gate(interval, better, tolerance),
+                    None => gate_on_difference(
+                        [old, new].map(|cell| cell.samples(metric.name)),
+                        better,
+                        tolerance,
+                        confidence,
+                    ),
+                }
             } else {
                 Gate::Exempt
             };
@@ -104,8 +108,25 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn gate(interval: Option<(f64, f64)>, better: Better, tolerance: f64) -> Gate {
-    let Some((low, high)) = interval else { return Gate::TooFewRuns };
+/// For samples that have no logarithm, such as no missed deadline: is the excess surely above 0?
+fn gate_on_difference(
+    [old, new]: [Vec<f64>; 2],
+    better: Better,
+    tolerance: f64,
+    confidence: f64,
+) -> Gate {
+    let (costly, cheap) = if better == Better::Lower { (new, old) } else { (old, new) };
+    let means = Mean::of(&costly).zip(Mean::of(&cheap));
+    let excess =
+        means.map(|(costly, cheap)| Mean::weighted_sum([(1.0, costly), (-1.0 - tolerance, cheap)]));
+    match excess.and_then(|excess| excess.estimate(confidence).interval) {
+        Some((low, _)) if low > 0.0 => Gate::Regressed,
+        Some(_) => Gate::Passed,
+        None => Gate::TooFewRuns,
+    }
+}
+
+fn gate((low, high): (f64, f64), better: Better, tolerance: f64) -> Gate {
     let least_cost = if better == Better::Lower { low } else { 1.0 / high };
     if least_cost > 1.0 + tolerance { Gate::Regressed } else { Gate::Passed }
 }
@@ -210,4 +231,19 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
         "fuel compares versions of one engine, but these are `{a}` and `{b}`; compare throughput"
     );
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rise_from_zero_trips_the_gate_where_it_is_sure() {
+        let gate = |old: &[f64], new: &[f64]| {
+            gate_on_difference([old.into(), new.into()], Better::Lower, 0.05, 0.95)
+        };
+        assert_eq!(gate(&[0.0; 3], &[0.9, 1.0, 0.95]), Gate::Regressed);
+        assert_eq!(gate(&[0.0; 3], &[0.0, 0.4, 0.0]), Gate::Passed);
+        assert_eq!(gate(&[0.0], &[1.0]), Gate::TooFewRuns);
+    }
 }

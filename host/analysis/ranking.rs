@@ -1,5 +1,7 @@
 //! Ranks within a scenario, and across all of them.
 
+use std::cmp::Ordering;
+
 use super::cell::{Analysis, Cell};
 use super::metric::{Better, Metric};
 use super::statistics::{CONFIDENCE, Estimate, Mean, Ratio};
@@ -55,16 +57,29 @@ impl<'a> Analysis<'a> {
         let unranked =
             |cell| Standing { cell, rank: None, score: values(cell).map(score), to_best: None };
         let mut standings: Vec<Standing> = cells.iter().map(unranked).collect();
-        standings.sort_by(|a, b| {
-            descending(a.score, b.score).then(a.cell.status().cmp(&b.cell.status()))
+        // Beside a best value of 0 all others score 0, so the values themselves break ties.
+        let order = |standing: &Standing| -> Option<Vec<f64>> {
+            let values = values(standing.cell)?.into_iter().zip(&metrics);
+            let costs = values.map(
+                |(value, (_, better, _))| if *better == Better::Lower { value } else { -value },
+            );
+            Some([-standing.score?].into_iter().chain(costs).collect())
+        };
+        standings.sort_by(|a, b| match (order(a), order(b)) {
+            (Some(a), Some(b)) => {
+                a.iter().zip(&b).map(|(a, b)| a.total_cmp(b)).fold(Ordering::Equal, Ordering::then)
+            }
+            (x, y) => (x.is_none(), a.cell.status()).cmp(&(y.is_none(), b.cell.status())),
         });
-        let scores: Vec<f64> = standings.iter().filter_map(|standing| standing.score).collect();
+        let orders: Vec<Vec<f64>> = standings.iter().filter_map(order).collect();
         let best = standings.first().map(|standing| standing.cell);
-        for (place, standing) in standings.iter_mut().take(scores.len()).enumerate() {
-            standing.rank = Some(1 + scores.partition_point(|score| *score > scores[place]));
+        for (place, standing) in standings.iter_mut().take(orders.len()).enumerate() {
+            standing.rank = Some(1 + orders.partition_point(|order| *order < orders[place]));
             let (metric, better, _) = metrics[0];
-            standing.to_best =
-                best.filter(|_| place > 0).and_then(|b| standing.cell.ratio_to(b, metric, better));
+            standing.to_best = best
+                .filter(|_| place > 0)
+                .and_then(|b| standing.cell.ratio_to(b, metric, better))
+                .filter(|ratio| ratio.estimate.value.is_finite());
         }
         standings
     }
@@ -124,6 +139,6 @@ fn share(value: f64, rival: f64, better: Better) -> f64 {
     }
 }
 
-fn descending(a: Option<f64>, b: Option<f64>) -> std::cmp::Ordering {
+fn descending(a: Option<f64>, b: Option<f64>) -> Ordering {
     b.unwrap_or(f64::NEG_INFINITY).total_cmp(&a.unwrap_or(f64::NEG_INFINITY))
 }

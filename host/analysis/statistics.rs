@@ -103,7 +103,7 @@ pub(super) struct Mean {
 }
 
 impl Mean {
-    fn of(samples: &[f64]) -> Option<Mean> {
+    pub fn of(samples: &[f64]) -> Option<Mean> {
         let count = samples.len() as f64;
         let value = samples.iter().sum::<f64>() / count;
         let variance =
@@ -129,7 +129,7 @@ impl Mean {
         })
     }
 
-    fn estimate(self, confidence: f64) -> Estimate {
+    pub fn estimate(self, confidence: f64) -> Estimate {
         let reach = if self.variance < f64::EPSILON.powi(2) {
             Some(0.0)
         } else {

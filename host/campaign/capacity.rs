@@ -93,7 +93,7 @@ struct Search<'a> {
 impl Search<'_> {
     /// Every probe sends the same events in the same batches, so only the rate differs.
     fn vary_rate(&mut self, input: Input, workload: &Workload) -> Result<()> {
-        let pace = self.request.pace.over(workload.pace);
+        let pace = self.request.pace.over(workload.pace, &input);
         let flat_out = self.rough_throughput(&input, pace)?;
         let events = ((flat_out * self.probe_seconds()) as u64).clamp(self.batches, input.events());
         let random = self.request.pace.is_random;
@@ -110,7 +110,7 @@ impl Search<'_> {
     /// Every probe has the workload's own mean rate.
     fn vary_queries(&mut self, input: &Input, workload: &Workload) -> Result<()> {
         let (request, param) = (self.request, &self.request.queries_param);
-        let pace = request.pace.over(workload.pace);
+        let pace = request.pace.over(workload.pace, input);
         let own = Pacing::resolve(pace, input)?;
         let tempo = match own.tempo {
             Tempo::Interval { mean_ns, .. } => Tempo::Rate {
@@ -204,17 +204,26 @@ impl Search<'_> {
         self.set.add_scenarios(vec![packed])?;
         conduct(self.harness, &mut self.set, &|step| (self.observer)(Step::preparing(step.what)))?;
 
-        let cells = Cell::all_of(&self.set, scenario)?;
-        let [cell] = &cells[..] else { bail!("a probe has {} cells, not one", cells.len()) };
-        let breach = match cell.fault {
-            Some(fault) => Some(fault.failure.status.to_string()),
-            None => self.request.objective.breach(|metric| cell.samples(metric))?,
-        };
+        let breach = breach(&self.set, scenario, &self.request.objective)?;
         let holds = breach.is_none();
         let probe = Probe { scenario, load, mix: mix(&workload.network), breach };
         self.set.manifest.capacity.as_mut().expect("the set was made with it").probes.push(probe);
         self.set.save_manifest()?;
         Ok(holds)
+    }
+}
+
+/// Why a probe's load is too high, if it is.
+pub(super) fn breach(
+    set: &ResultSet,
+    scenario: usize,
+    objective: &Objective,
+) -> Result<Option<String>> {
+    let cells = Cell::all_of(set, scenario)?;
+    let [cell] = &cells[..] else { bail!("a probe has {} cells, not one", cells.len()) };
+    match cell.fault {
+        Some(fault) => Ok(Some(fault.failure.status.to_string())),
+        None => objective.breach(|metric| cell.samples(metric)),
     }
 }
 

@@ -33,7 +33,7 @@ pub struct Request {
 }
 
 /// What overrides a workload's `[pace]`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct PaceChoice {
     pub tempo: Option<Tempo>,
     /// Makes a rate or an interval random, the workload's own too.
@@ -44,16 +44,20 @@ pub struct PaceChoice {
 }
 
 impl PaceChoice {
-    pub(super) fn over(self, own: Pace) -> Pace {
-        let mut tempo =
-            self.tempo.or(own.tempo).or(self.is_random.then_some(Pacing::DEFAULT_TEMPO));
+    pub(super) fn over(self, own: Pace, input: &Input) -> Pace {
+        let (mut tempo, mut batch_size) =
+            (self.tempo.or(own.tempo), self.batch_size.or(own.batch_size));
+        if tempo.is_none() && self.is_random {
+            tempo = Some(Pacing::DEFAULT_TEMPO);
+            batch_size = batch_size.or(Some(Pacing::default_batch_size(input)));
+        }
         if let Some(Tempo::Rate { random, .. } | Tempo::Interval { random, .. }) = &mut tempo {
             *random |= self.is_random;
         }
         Pace {
             tempo,
             due: self.due.unwrap_or(own.due),
-            batch_size: self.batch_size.or(own.batch_size),
+            batch_size,
             duration_ns: self.duration_ns.or(own.duration_ns),
         }
     }
@@ -86,7 +90,7 @@ impl Plan {
 
             let is_paced = request.settings.paced_runs > 0;
             let pacing =
-                is_paced.then(|| Pacing::resolve(request.pace.over(workload.pace), &input));
+                is_paced.then(|| Pacing::resolve(request.pace.over(workload.pace, &input), &input));
             let pacing = pacing.transpose().with_context(|| format!("cannot pace {origin}"))?;
             let mut packed =
                 Packed::new(&input, &workload, &variant.swept, pacing, request.most_stored_bytes)?;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
+use super::capacity::breach;
 use super::conduct::{Observer, Step, conduct};
 use super::plan::load_engines;
 use crate::analysis::{Analysis, Cell};
@@ -69,6 +70,15 @@ pub fn reproduce(
     let mut set = original.copy_plan(folder, manifest)?;
     set.replace_queries(&queries)?;
     conduct(harness, &mut set, observer)?;
+    // The same loads were tried, but whether each holds is for the new runs to say.
+    if let Some(mut capacity) = set.manifest.capacity.clone() {
+        let objective = capacity.objective.parse()?;
+        for probe in &mut capacity.probes {
+            probe.breach = breach(&set, probe.scenario, &objective)?;
+        }
+        set.manifest.capacity = Some(capacity);
+        set.save_manifest()?;
+    }
     Ok(set)
 }
 

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use clap::{Args as _, Command, FromArgMatches};
 use indexmap::IndexMap;
 
 use super::dashboard::{Dashboard, Quit};
@@ -70,7 +71,7 @@ pub struct Args {
     storage: StorageArgs,
 
     /// Finish the result set in --out, keeping what is done; repeat the command that began it, or
-    /// name no workload and no engine
+    /// give only --out
     #[arg(long, requires = "out")]
     resume: bool,
 
@@ -139,15 +140,29 @@ impl Args {
         let folder = &conclusion::folder(self.storage.out.clone());
         if !self.resume {
             ResultSet::ensure_vacant(folder)?;
-            Plan::new(harness, self.request()?, observer)?.begin(folder)
-        } else if self.workloads.is_empty()
-            && self.engines.is_empty()
-            && !ResultSet::is_barely_begun(folder)
-        {
-            ResultSet::open(folder)
-        } else {
-            Plan::new(harness, self.request()?, observer)?.resume(folder)
+            return Plan::new(harness, self.request()?, observer)?.begin(folder);
         }
+        if self.plans_anything()? || ResultSet::is_barely_begun(folder) {
+            return Plan::new(harness, self.request()?, observer)?.resume(folder);
+        }
+        let set = ResultSet::open(folder)?;
+        ensure!(
+            set.manifest.capacity.is_none() || set.is_sealed(),
+            "{} is an unfinished search, which cannot be resumed; run `capacity` again",
+            folder.display()
+        );
+        Ok(set)
+    }
+
+    /// Whether any argument says what to measure, and so has to agree with a set that is resumed.
+    fn plans_anything(&self) -> Result<bool> {
+        let bare = Args::from_arg_matches(
+            &Args::augment_args(Command::new("run")).get_matches_from(["run"]),
+        )?;
+        let (own, usual) = (self.request()?, bare.request()?);
+        let names = [self.workloads.len(), self.engines.len(), self.set.len(), self.sweep.len()];
+        Ok(names != [0; 4]
+            || (own.settings, own.pace, own.shard) != (usual.settings, usual.pace, None))
     }
 
     fn request(&self) -> Result<Request> {

@@ -33,15 +33,18 @@ impl Pacing {
     /// For a workload that does not say. It is fixed, so that result sets can be compared.
     pub const DEFAULT_TEMPO: Tempo = Tempo::Rate { per_second: 100_000.0, random: false };
 
+    /// What goes with the default tempo.
+    pub fn default_batch_size(input: &Input) -> usize {
+        ((input.events() / DEFAULT_BATCHES).clamp(1, 100) as usize).min(input.batch_size)
+    }
+
     /// # Errors
     /// If the input cannot be read, or not even its first batch is due in time.
     pub fn resolve(pace: Pace, input: &Input) -> Result<Pacing> {
         let most_ns = pace.duration_ns.unwrap_or(DEFAULT_DURATION_NS);
         let batch_size = pace.batch_size.unwrap_or_else(|| match pace.tempo {
             Some(_) => input.batch_size,
-            None => {
-                ((input.events() / DEFAULT_BATCHES).clamp(1, 100) as usize).min(input.batch_size)
-            }
+            None => Pacing::default_batch_size(input),
         });
         let tempo = pace.tempo.unwrap_or(Pacing::DEFAULT_TEMPO);
         let mut pacing = Pacing { tempo, due: pace.due, batch_size, events: 0, duration_ns: 0 };

@@ -107,3 +107,18 @@ fn sets_that_are_not_comparable_are_refused_with_the_reason() {
     cepbench(&scratch, "compare old old --fail-over 5%").exits(2).says("at least 2 runs");
     cepbench(&scratch, "compare old old --fail-over 0.05").exits(2).says("such as 5%");
 }
+
+#[test]
+fn a_timing_that_was_zero_can_still_be_gated() {
+    let scratch = ticks();
+    // Every response is within an hour, and none within a nanosecond.
+    for (out, deadline) in [("met", "1h"), ("missed", "1ns")] {
+        let line =
+            format!("run w.toml -e reference --runs 2 --no-fuel --deadline {deadline} --out {out}");
+        cepbench(&scratch, &line).exits(0);
+    }
+    cepbench(&scratch, "compare met met --metric deadline_misses --fail-over 5%").exits(0);
+    cepbench(&scratch, "compare met missed --metric deadline_misses")
+        .exits(2)
+        .says("deadlines differ");
+}

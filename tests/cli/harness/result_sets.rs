@@ -177,7 +177,22 @@ fn a_set_is_never_overwritten_or_resumed_by_another_command() {
     cepbench(&scratch, "run w.toml -e floor --runs 1 --no-pace --out set --resume")
         .exits(2)
         .says("the engines differ");
+    cepbench(&scratch, "run --resume --out set --runs 20")
+        .exits(2)
+        .says("begun by another command");
     assert!(before == files(&scratch.path("set")));
+}
+
+#[test]
+fn a_search_is_judged_anew_when_reproduced_and_cannot_be_resumed() {
+    let scratch = ticks();
+    let line = "capacity w.toml -e reference --vary queries --slo response_max<1h --rate 10 --pace-for 1s --batches 2 --runs 1 --out set";
+    cepbench(&scratch, line).exits(0);
+    forge(&scratch, |manifest| manifest.replace("response_max<1h", "response_max<1ns"));
+    cepbench(&scratch, "reproduce set --out again").exits(0);
+    assert!(scratch.read("again/manifest.json").contains("breaks response_max<1ns"));
+    fs::remove_file(scratch.path("set/SHA256SUMS")).unwrap();
+    cepbench(&scratch, "run --resume --out set").exits(2).says("run `capacity` again");
 }
 
 #[test]

@@ -200,3 +200,38 @@ fn a_profile_names_the_engines_functions() {
     assert!(profile["threads"][0]["samples"]["length"].as_u64().unwrap() > 10);
     assert!(json.contains("cepbench:engine/engine@0.1.0#push"));
 }
+
+#[test]
+fn engines_behind_a_best_value_of_zero_are_still_ranked_by_theirs() {
+    let engines = "-e misfit.wasm:stall_ms=2500 -e misfit.wasm:stall_ms=1200 -e reference";
+    let line =
+        format!("run w.toml {engines} --runs 1 --no-fuel --deadline 1s --rank-by deadline_overrun");
+    let output = cepbench(&ticks(), &line).exits(0);
+    let rows = output
+        .stdout
+        .lines()
+        .skip(2)
+        .map(|row| row.split_whitespace().take(2).collect::<Vec<_>>().join(" "));
+    assert_eq!(
+        rows.collect::<Vec<_>>(),
+        ["1 reference", "2 misfit:stall_ms=1200", "3 misfit:stall_ms=2500"]
+    );
+}
+
+#[test]
+fn paced_runs_do_not_change_the_memory_and_a_random_pace_keeps_its_small_batches() {
+    let scratch = ticks();
+    let run = "run w.toml -e reference --set batch_size=1 --runs 1 --no-fuel";
+    cepbench(&scratch, &format!("{run} --no-pace --out plain")).exits(0);
+    cepbench(&scratch, &format!("{run} --paced-runs 2 --pace-batch-size 1000 --out paced"))
+        .exits(0);
+    let [plain, paced] =
+        ["plain", "paced"].map(|set| Summary::of(&scratch, set).value("", "memory_peak"));
+    assert_eq!(plain, paced);
+    cepbench(
+        &scratch,
+        "run w.toml -e reference --set batch_size=1000 --runs 1 --random --out random",
+    )
+    .exits(0);
+    assert!(Summary::of(&scratch, "random").find("", "response_p99").is_some());
+}
