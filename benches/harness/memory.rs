@@ -1,14 +1,14 @@
 //! The most that all processes of a run hold together, on inputs far too long to be held.
 
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 pub fn report() -> Result<()> {
     println!(
-        "| workload | queries | events | results | peak of all processes | wall time |\n|---|--:|--:|--:|--:|--:|"
+        "| workload | queries | events | results | peak of all processes |\n|---|--:|--:|--:|--:|"
     );
     for (queries, batches) in [(100, 500), (10, 5000)] {
         for workload in ["cepben/filter", "cepben/transform", "cepben/pattern"] {
@@ -28,16 +28,15 @@ pub fn report() -> Result<()> {
             command.args([format!("--set=queries={queries}"), format!("--set=batches={batches}")]);
             // With a cache of its own, so that the oracle's work is included.
             command.current_dir(&folder).env("CEPBENCH_CACHE", folder.path());
-            let started = Instant::now();
+
             let peak_mib = peak_bytes(command.stdout(Stdio::null()).stderr(Stdio::null()))? >> 20;
-            let seconds = started.elapsed().as_secs();
 
             let mut summary = csv::Reader::from_path(folder.path().join("set/summary.csv"))?;
             let row =
                 summary.records().flatten().find(|row| &row[3] == "ok" && &row[4] == "results");
             let results = row.map_or("not ok".to_string(), |row| row[5].to_string());
             println!(
-                "| `{workload}` | {queries} | {}M | {results} | {peak_mib} MiB | {seconds} s |",
+                "| `{workload}` | {queries} | {}M | {results} | {peak_mib} MiB |",
                 batches / 50
             );
         }

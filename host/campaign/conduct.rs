@@ -170,20 +170,21 @@ impl<'a> Stage<'a> {
 
         // Rivals' flat-out runs follow one another closely, since ratios pair them.
         if passes.is_flat_out {
-            let (whole, meter) = (whole()?, LoadMeter::start());
+            let (whole, meter) = (whole()?, self.load_meter(&rounds));
             for round in &mut rounds {
                 round.flat_out = self.pass(round, whole, Mode::FlatOut, number, tally)?;
                 note_answer(round, whole);
             }
-            let other_load_cores = meter.other_cores();
+            let other_load_cores = meter.and_then(LoadMeter::other_cores);
             rounds.iter_mut().for_each(|round| round.other_load_cores = other_load_cores);
         }
         for mut round in rounds {
             if let Some(pacing) = passes.pacing {
                 let paced = once(&self.paced, || oracle(pacing.cut(&self.input)))?;
-                let meter = LoadMeter::start();
+                let meter = self.load_meter(std::slice::from_ref(&round));
                 round.paced = self.pass(&mut round, paced, Mode::Paced(pacing), number, tally)?;
-                round.other_load_cores = round.other_load_cores.or(meter.other_cores());
+                round.other_load_cores =
+                    round.other_load_cores.or(meter.and_then(LoadMeter::other_cores));
             }
             if passes.counts_fuel {
                 round.fuel = self.pass(&mut round, whole()?, Mode::Fuel, number, tally)?;
@@ -194,6 +195,12 @@ impl<'a> Stage<'a> {
             store(round)?;
         }
         Ok(())
+    }
+
+    /// None if a program takes part: its own processes would count as the rest of the machine.
+    fn load_meter(&self, rounds: &[Round]) -> Option<LoadMeter> {
+        let is_sandboxed = |round: &Round| self.manifest.engines[round.id.engine].is_sandboxed;
+        rounds.iter().all(is_sandboxed).then(LoadMeter::start)
     }
 
     /// Notes a fault in the round. None if the pass has no numbers, or would tell nothing.

@@ -47,6 +47,7 @@ fn a_program_is_verified_and_marked_and_only_the_command_line_starts_it() {
             && summary.value("(not sandboxed)", "memory_peak") > 0.0
     );
     assert!(summary.find("(not sandboxed)", "fuel_per_event").is_none());
+    assert!(scratch.read("set/runs/s0-e1-r0.json").contains(r#""other_load_cores":null"#));
     assert!(scratch.read("set/report.html").contains("program (not sandboxed)"));
     assert_eq!(fs::read_dir(scratch.path("set/engines")).unwrap().count(), 1);
 
