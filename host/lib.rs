@@ -4,32 +4,42 @@
 
 mod files;
 
-pub mod cache;
+mod cache;
 
-pub mod text;
+mod text;
 
-pub mod model;
+mod model;
 
-pub mod query;
+mod query;
 
-pub mod workload;
+mod workload;
 
-pub mod oracle;
+mod oracle;
 
-pub mod engine;
+mod engine;
 
-pub mod measure;
+mod measure;
 
-pub mod conformance;
+mod conformance;
 
-pub mod scaffold;
+mod scaffold;
 
-pub mod record;
+mod record;
 
-pub mod analysis;
+mod analysis;
 
-pub mod campaign;
+mod campaign;
 
-pub mod report;
+mod report;
 
 pub mod cli;
+
+/// For this repository's own tests, benchmarks and fuzzers. Any release may change it.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! open {
+        ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
+    }
+    open!(cache model query workload oracle engine measure conformance record analysis report);
+}

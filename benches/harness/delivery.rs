@@ -4,10 +4,10 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use cepbench::cache::Cache;
-use cepbench::engine::{Engine, encode_batch};
-use cepbench::measure::{Cut, Harness, Input, Mode, Verifier};
-use cepbench::workload::{Workload, select};
+use cepbench::internals::cache::Cache;
+use cepbench::internals::engine::{Engine, encode_batch};
+use cepbench::internals::measure::{Cut, Harness, Input, Mode, Verifier};
+use cepbench::internals::workload::{Workload, select};
 
 const ROUNDS: usize = 7;
 

@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Error, Result};
-use cepbench::cache::Cache;
-use cepbench::engine::internals::{self, Compiled, Instance, Metering, Outlet, Sandbox};
-use cepbench::engine::{Engine, Failure};
+use cepbench::internals::cache::Cache;
+use cepbench::internals::engine::{
+    self as internals, Compiled, Instance, Metering, Outlet, Sandbox,
+};
+use cepbench::internals::engine::{Engine, Failure};
 use cepbench_sdk::{Driver, ResultTable, Values};
 
 use crate::lower;

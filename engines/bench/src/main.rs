@@ -11,7 +11,7 @@ mod studies;
 
 use anyhow::Result;
 // The host's `lower.rs` takes its types from here, and so makes the SDK's for the native builds.
-use cepbench::{model, query};
+use cepbench::internals::{model, query};
 use cepbench_sdk::queries as wit;
 use clap::{Parser, ValueEnum};
 

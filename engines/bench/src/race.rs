@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
-use cepbench::engine::encode_batch;
-use cepbench::query::Network;
-use cepbench::workload::{Workload, select};
+use cepbench::internals::engine::encode_batch;
+use cepbench::internals::query::Network;
+use cepbench::internals::workload::{Workload, select};
 
 use crate::contenders::{Contender, Tally};
 

@@ -1,8 +1,8 @@
 //! State is freed once it can no longer matter.
 
-use cepbench::engine::Engine;
-use cepbench::measure::{Cut, Input};
-use cepbench::workload::Definition;
+use cepbench::internals::engine::Engine;
+use cepbench::internals::measure::{Cut, Input};
+use cepbench::internals::workload::Definition;
 
 use super::{prebuilt, run};
 

@@ -5,9 +5,9 @@ mod memory;
 mod queries;
 mod shared_work;
 
-use cepbench::cache::Cache;
-use cepbench::engine::Engine;
-use cepbench::measure::{Harness, Input, Mode, Run, Verifier};
+use cepbench::internals::cache::Cache;
+use cepbench::internals::engine::Engine;
+use cepbench::internals::measure::{Harness, Input, Mode, Run, Verifier};
 
 use crate::support::{BINARY, cache_dir, repository};
 

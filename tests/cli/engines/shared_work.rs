@@ -4,9 +4,9 @@
 
 use std::fmt::Write;
 
-use cepbench::measure::{Cut, Difference, Input};
-use cepbench::oracle::Oracle;
-use cepbench::workload::Definition;
+use cepbench::internals::measure::{Cut, Difference, Input};
+use cepbench::internals::oracle::Oracle;
+use cepbench::internals::workload::Definition;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use cepbench::conformance::Case;
-use cepbench::measure::{Difference, ResultLine};
-use cepbench::model::QueryResult;
-use cepbench::oracle::Oracle;
-use cepbench::workload::{Definition, Workload};
+use cepbench::internals::conformance::Case;
+use cepbench::internals::measure::{Difference, ResultLine};
+use cepbench::internals::model::QueryResult;
+use cepbench::internals::oracle::Oracle;
+use cepbench::internals::workload::{Definition, Workload};
 
 use crate::support::repository;
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use cepbench::engine::Engine;
-use cepbench::workload::{Definition, Workload};
+use cepbench::internals::engine::Engine;
+use cepbench::internals::workload::{Definition, Workload};
 use wasmparser::{Operator, Parser, Payload};
 
 use crate::support::Scratch;
@@ -60,7 +60,7 @@ fn a_right_engine_passes_with_every_feature_supported() {
         .prints("0 failed, 0 declined");
     assert_eq!(
         output.stdout.matches(" yes ").count(),
-        cepbench::conformance::FEATURES.len(),
+        cepbench::internals::conformance::FEATURES.len(),
         "{}",
         output.stdout
     );

@@ -1,12 +1,12 @@
 //! How engines with gaps and faults are examined. Each is the reference engine behind a wrapper.
 
-use cepbench::cache::Cache;
-use cepbench::conformance::{Case, Examiner, Outcome, Report, Support};
-use cepbench::engine::{Engine, Failure, Status};
-use cepbench::measure::{Finding, Harness, Input};
-use cepbench::model::QueryResult;
-use cepbench::query::{Body, Network, Source};
-use cepbench::workload::Workload;
+use cepbench::internals::cache::Cache;
+use cepbench::internals::conformance::{Case, Examiner, Outcome, Report, Support};
+use cepbench::internals::engine::{Engine, Failure, Status};
+use cepbench::internals::measure::{Finding, Harness, Input};
+use cepbench::internals::model::QueryResult;
+use cepbench::internals::query::{Body, Network, Source};
+use cepbench::internals::workload::Workload;
 
 use crate::support::{BINARY, cache_dir};
 

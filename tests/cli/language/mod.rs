@@ -7,10 +7,10 @@ mod examine;
 mod random;
 mod trace;
 
-use cepbench::cache::Cache;
-use cepbench::conformance::{Case, Examiner, Outcome};
-use cepbench::engine::Engine;
-use cepbench::measure::Harness;
+use cepbench::internals::cache::Cache;
+use cepbench::internals::conformance::{Case, Examiner, Outcome};
+use cepbench::internals::engine::Engine;
+use cepbench::internals::measure::Harness;
 
 use crate::support::{BINARY, cache_dir};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cepbench::conformance::{Case, FEATURES, Feature, Prepared};
+use cepbench::internals::conformance::{Case, FEATURES, Feature, Prepared};
 
 const USUAL_SEEDS: Range<u64> = 0..120;
 

@@ -1,7 +1,7 @@
 //! What `report.html` says.
 
-use cepbench::engine::{Failure, Status};
-use cepbench::record::{Capacity, Probe, QueryMix, ResultSet, Vary};
+use cepbench::internals::engine::{Failure, Status};
+use cepbench::internals::record::{Capacity, Probe, QueryMix, ResultSet, Vary};
 
 use super::sample::{self, MISFIT, REFERENCE, assert_holds, change_rounds, set_speeds, visible};
 use crate::support::Scratch;
@@ -110,7 +110,10 @@ fn a_page_of_hundreds_of_scenarios_stays_small_and_ranks_them_all() {
             set.rounds.insert(round.id, round);
         }
     }
-    cepbench::report::write_reports(&cepbench::analysis::Analysis::of(&set).unwrap()).unwrap();
+    cepbench::internals::report::write_reports(
+        &cepbench::internals::analysis::Analysis::of(&set).unwrap(),
+    )
+    .unwrap();
     let html = scratch.read("set/report.html");
     assert!(html.len() < 3 << 20, "{} bytes", html.len());
     assert_holds(

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use cepbench::record::{QueryRecord, ResultSet, Round};
+use cepbench::internals::record::{QueryRecord, ResultSet, Round};
 use sha2::{Digest, Sha256};
 
 use crate::support::{Scratch, repository};

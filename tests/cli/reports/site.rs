@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 
-use cepbench::engine::{Failure, Status};
-use cepbench::record::{ResultSet, Shard};
+use cepbench::internals::engine::{Failure, Status};
+use cepbench::internals::record::{ResultSet, Shard};
 use flate2::read::GzDecoder;
 
 use super::sample::{self, MISFIT, assert_holds, change_rounds, files, set_speeds, visible};

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::fs;
 
-use cepbench::workload::{built_ins, select};
+use cepbench::internals::workload::{built_ins, select};
 
 use super::*;
 use crate::support::{Output, Scratch, repository};

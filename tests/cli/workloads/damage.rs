@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use cepbench::workload::{Hints, built_ins, infer, select};
+use cepbench::internals::workload::{Hints, built_ins, infer, select};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 

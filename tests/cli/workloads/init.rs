@@ -1,4 +1,4 @@
-use cepbench::workload::{Hints, infer};
+use cepbench::internals::workload::{Hints, infer};
 
 use super::event_files::{assert_is_the_clean_file, variants};
 use super::*;

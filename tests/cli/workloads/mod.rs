@@ -11,9 +11,9 @@ mod suites;
 mod workload_files;
 
 use anyhow::Result;
-use cepbench::model::{Batch, Event, Value};
-use cepbench::oracle::Oracle;
-use cepbench::workload::{Definition, Survey, Workload};
+use cepbench::internals::model::{Batch, Event, Value};
+use cepbench::internals::oracle::Oracle;
+use cepbench::internals::workload::{Definition, Survey, Workload};
 
 const MS: i64 = 1_000_000;
 const SECOND: i64 = 1_000_000_000;

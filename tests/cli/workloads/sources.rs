@@ -1,6 +1,6 @@
 //! Times, phases, merging, lateness and batches.
 
-use cepbench::workload::Tempo;
+use cepbench::internals::workload::Tempo;
 
 use super::*;
 use crate::support::Scratch;

@@ -1,6 +1,6 @@
 use super::*;
 use crate::support::Scratch;
-use cepbench::workload::{Selection, select};
+use cepbench::internals::workload::{Selection, select};
 
 fn unfold(scratch: &Scratch, suite: &str) -> Result<Vec<Selection>> {
     select(scratch.write("s/suite.toml", suite).path("s/suite.toml").to_str().unwrap())

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use cepbench::workload::{Due, Pace, Tempo, select};
+use cepbench::internals::workload::{Due, Pace, Tempo, select};
 
 use super::*;
 use crate::support::Scratch;

@@ -1,4 +1,4 @@
-use cepbench::conformance::{Case, Outcome};
+use cepbench::internals::conformance::{Case, Outcome};
 
 use super::{assert_agrees_on_random_events, assert_conforms};
 

@@ -6,10 +6,10 @@ mod varpulis;
 
 use std::ops::Range;
 
-use cepbench::cache::Cache;
-use cepbench::conformance::{Case, Examiner, Report};
-use cepbench::engine::Engine;
-use cepbench::measure::Harness;
+use cepbench::internals::cache::Cache;
+use cepbench::internals::conformance::{Case, Examiner, Report};
+use cepbench::internals::engine::Engine;
+use cepbench::internals::measure::Harness;
 use toml::{Table, toml};
 
 use crate::support::{BINARY, Scratch, Summary, cache_dir, repository};

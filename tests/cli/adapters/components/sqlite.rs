@@ -1,6 +1,6 @@
 //! SQLite as an outside check on the oracle.
 
-use cepbench::conformance::{Case, FEATURES, Outcome};
+use cepbench::internals::conformance::{Case, FEATURES, Outcome};
 
 use super::{assert_agrees_on_random_events, assert_conforms, built, with_queries};
 use crate::support::Scratch;
