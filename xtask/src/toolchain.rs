@@ -73,11 +73,12 @@ impl Toolchain {
     pub fn cargo(&self) -> Command {
         let mut cargo = Command::new(self.program("cargo"));
         for (name, _) in std::env::vars_os() {
-            let prefixes = ["CARGO_PROFILE_", "CARGO_INCREMENTAL", "CARGO_BUILD_INCREMENTAL"];
-            if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            if name.to_string_lossy().starts_with("CARGO_PROFILE_") {
                 cargo.env_remove(name);
             }
         }
+        // This also overrides `build.incremental` in the user's Cargo configuration.
+        cargo.env("CARGO_INCREMENTAL", "0");
         // `cargo run` points this at the libraries of the compiler that built xtask.
         cargo.env_remove("LD_LIBRARY_PATH");
         cargo.env("RUSTC", self.program("rustc"));
