@@ -7,6 +7,16 @@ use std::io::{self, Read, Write};
 
 use serde_json::{Value, json};
 
+// The kinds of frame from the host.
+const DESCRIBE: u32 = 1;
+const OPEN: u32 = 2;
+const ADD_QUERY: u32 = 3;
+const START: u32 = 4;
+const PUSH: u32 = 6;
+const FINISH: u32 = 7;
+const STATISTICS: u32 = 8;
+
+// And to it.
 const REPLY: u32 = 0;
 const EMIT: u32 = 1;
 
@@ -20,28 +30,29 @@ fn main() -> io::Result<()> {
         let mut payload = vec![0; word(&header, 4) as usize];
         input.read_exact(&mut payload)?;
         let reply = match word(&header, 0) {
-            1 => json!({
-                "name": "pass-through", "version": "1", "summary": "Answers SELECT * FROM S",
-                "options": [], "baseline": false,
+            DESCRIBE => json!({
+                "contract": "0.1.0", "name": "pass-through", "version": "1",
+                "summary": "Answers SELECT * FROM S", "options": [], "baseline": false,
             }),
-            2 => {
+            OPEN => {
                 streams = serde_json::from_slice::<Value>(&payload)?["streams"].take();
                 queries.clear();
                 Value::Null
             }
-            3 => match pass_through(&serde_json::from_slice(&payload)?, &streams) {
+            ADD_QUERY => match pass_through(&serde_json::from_slice(&payload)?, &streams) {
                 Some(query) => {
                     queries.push(query);
                     Value::Null
                 }
                 None => json!("it answers only SELECT * FROM a raw stream"),
             },
-            4 | 7 => Value::Null,
-            6 => {
+            START | FINISH => Value::Null,
+            PUSH => {
                 answer(&payload, &queries)?;
                 continue;
             }
-            8 => json!({ "heap": null, "counters": [] }),
+            STATISTICS => json!({ "heap": null, "counters": [] }),
+            // Only a query with a `stop` is removed, and those are declined.
             _ => continue,
         };
         send(REPLY, reply.to_string().as_bytes())?;

@@ -12,8 +12,8 @@ static const char *unary_form(queries_unary_operator_t operator, bool is_int) {
     case QUERIES_UNARY_OPERATOR_TO_FLOAT: return "CAST($ AS REAL)";
     case QUERIES_UNARY_OPERATOR_ABS: return is_int ? "wrapping_abs($)" : "abs($)";
     case QUERIES_UNARY_OPERATOR_LENGTH: return "length($)";
-    case QUERIES_UNARY_OPERATOR_LOWER: return "lower($)";
-    case QUERIES_UNARY_OPERATOR_UPPER: return "upper($)";
+    case QUERIES_UNARY_OPERATOR_ASCII_LOWER: return "lower($)";
+    case QUERIES_UNARY_OPERATOR_ASCII_UPPER: return "upper($)";
     default: fail("an unknown unary operator");
     }
 }

@@ -34,10 +34,8 @@ pub struct Row<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// # Panics
-    /// Here or in a view, if `bytes` is not a batch or is not aligned to 8 bytes.
     #[inline]
-    pub fn new(bytes: &'a [u8]) -> Batch<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Batch<'a> {
         let mut reader = Reader(bytes);
         let first_id = reader.array::<u64>(1)[0];
         let watermark_ns = reader.array::<i64>(1)[0];

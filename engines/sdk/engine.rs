@@ -1,5 +1,5 @@
 use crate::queries::{Query, StreamSchema};
-use crate::{Batch, Description, Results, host};
+use crate::{Batch, Description, Results};
 
 /// An engine. `wit/0.1.0/engine.wit` says what each call promises and owes.
 ///
@@ -8,7 +8,7 @@ pub trait Engine: Sized {
     fn describe() -> Description;
 
     /// # Errors
-    /// With a message for the user, when an option has a value that the engine does not take.
+    /// With a message for the user, to refuse an option's value or to decline the streams.
     fn open(streams: Vec<StreamSchema>, options: Vec<(String, String)>) -> Result<Self, String>;
 
     /// # Errors
@@ -56,7 +56,7 @@ impl<E: Engine> Driver<E> {
     }
 
     /// # Panics
-    /// As [`Batch::new`].
+    /// If `batch` is not a batch, or is not aligned to 8 bytes.
     pub fn push(&mut self, batch: &[u8]) {
         self.engine.push(&Batch::new(batch), &mut self.results);
         self.results.flush();
@@ -70,86 +70,4 @@ impl<E: Engine> Driver<E> {
     pub fn counters(&self) -> Vec<(String, u64)> {
         self.engine.counters()
     }
-}
-
-/// Sends the message of a panic to the host, which would otherwise see only `unreachable`.
-pub fn log_panics() {
-    std::panic::set_hook(Box::new(|panic| {
-        let message = panic.payload_as_str().unwrap_or("no message");
-        match panic.location() {
-            Some(place) => host::log(&format!("panicked at {place}: {message}")),
-            None => host::log(&format!("panicked: {message}")),
-        }
-    }));
-}
-
-/// Makes an [`Engine`] the component's export, with the counting allocator and the panic hook.
-///
-/// Natively it exports nothing, so that one program can link several engines.
-#[macro_export]
-macro_rules! export_engine {
-    ($engine:ty) => {
-        #[cfg(not(target_family = "wasm"))]
-        const _: fn(&mut $crate::Driver<$engine>) = $crate::Driver::finish;
-
-        #[cfg(target_family = "wasm")]
-        const _: () = {
-            use ::std::cell::RefCell;
-
-            use $crate::bindings::exports::cepbench::engine::engine::{Guest, SelfReport};
-
-            #[global_allocator]
-            static ALLOCATOR: $crate::CountingAllocator = $crate::CountingAllocator::new();
-
-            ::std::thread_local! {
-                static DRIVER: RefCell<Option<$crate::Driver<$engine>>> =
-                    const { RefCell::new(None) };
-            }
-
-            fn with_driver<T>(call: impl FnOnce(&mut $crate::Driver<$engine>) -> T) -> T {
-                DRIVER.with_borrow_mut(|driver| call(driver.as_mut().expect("`open` comes first")))
-            }
-
-            struct Exported;
-
-            impl Guest for Exported {
-                fn describe() -> $crate::Description {
-                    $crate::log_panics();
-                    <$engine as $crate::Engine>::describe()
-                }
-
-                fn open(
-                    streams: Vec<$crate::queries::StreamSchema>,
-                    options: Vec<(String, String)>,
-                ) -> Result<(), String> {
-                    $crate::log_panics();
-                    DRIVER.set(Some($crate::Driver::open(streams, options)?));
-                    Ok(())
-                }
-
-                fn add_query(query: $crate::queries::Query) -> Result<(), String> {
-                    with_driver(|driver| driver.add_query(query))
-                }
-
-                fn remove_query(id: u32) {
-                    with_driver(|driver| driver.remove_query(id));
-                }
-
-                fn push(batch: Vec<u8>) {
-                    with_driver(|driver| driver.push(&batch));
-                }
-
-                fn finish() {
-                    with_driver($crate::Driver::finish);
-                }
-
-                fn statistics() -> SelfReport {
-                    let heap = Some(ALLOCATOR.heap());
-                    SelfReport { heap, counters: with_driver(|driver| driver.counters()) }
-                }
-            }
-
-            $crate::bindings::export!(Exported);
-        };
-    };
 }

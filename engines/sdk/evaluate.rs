@@ -69,7 +69,7 @@ fn is_in<'a>(needle: &Value<'a>, items: impl Iterator<Item = Value<'a>>) -> Valu
 
 /// Applies an operator to a value of a type that it takes, or to null.
 pub fn unary(operator: UnaryOperator, operand: Value<'_>) -> Value<'static> {
-    use UnaryOperator::{Abs, IsNull, Length, Lower, Negate, Not, ToFloat, Upper};
+    use UnaryOperator::{Abs, AsciiLower, AsciiUpper, IsNull, Length, Negate, Not, ToFloat};
     match (operator, operand) {
         (IsNull, operand) => Value::Boolean(operand.is_null()),
         (_, Value::Null) => Value::Null,
@@ -80,8 +80,8 @@ pub fn unary(operator: UnaryOperator, operand: Value<'_>) -> Value<'static> {
         (Abs, Value::Float(number)) => Value::Float(number.abs()),
         (ToFloat, Value::Int(number)) => Value::Float(number as f64),
         (Length, Value::Text(text)) => Value::Int(text.chars().count() as i64),
-        (Lower, Value::Text(text)) => Value::Text(Cow::Owned(text.to_ascii_lowercase())),
-        (Upper, Value::Text(text)) => Value::Text(Cow::Owned(text.to_ascii_uppercase())),
+        (AsciiLower, Value::Text(text)) => Value::Text(Cow::Owned(text.to_ascii_lowercase())),
+        (AsciiUpper, Value::Text(text)) => Value::Text(Cow::Owned(text.to_ascii_uppercase())),
         (operator, operand) => unreachable!("the host checks types: {operator:?} of {operand:?}"),
     }
 }

@@ -39,7 +39,7 @@ impl Results {
     /// Adds one result.
     ///
     /// # Panics
-    /// If the query was never added, or the values do not fit its columns.
+    /// If the query was never added, or a column has no value or one of another type.
     #[inline]
     pub fn push<'a>(
         &mut self,
@@ -55,11 +55,6 @@ impl Results {
         if rows.size_bytes() >= ROWS_BYTES {
             rows.write(query, &mut self.buffer);
         }
-    }
-
-    /// Adds results that are already in columns.
-    pub fn push_table(&mut self, table: &ResultTable<'_>) {
-        table.write(self.table(table.times_ns.len()), 0, &[table.query]);
     }
 
     /// Starts a table to be written in place.
@@ -90,7 +85,7 @@ pub struct ResultTable<'a> {
 }
 
 impl<'a> ResultTable<'a> {
-    /// The tables of one `emit`, for tests that run an engine natively.
+    /// The tables of one `emit`, as a sink receives them.
     ///
     /// # Panics
     /// If the bytes are not tables of results.

@@ -2,6 +2,7 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::heap::CountingAllocator;
 use crate::queries::{BinaryOperator, ValueType};
 use crate::*;
 
@@ -60,7 +61,7 @@ fn a_table_beyond_16_mib_is_split_with_its_nulls_and_text() {
     let ids: Vec<u64> = (0..rows as u64).collect();
     let (times_ns, columns) = (&vec![0; rows], vec![column]);
     let table = ResultTable { query: 1, times_ns, triggers: &ids, targets: &ids, columns };
-    let (seen, largest_bytes) = emitted(|results| results.push_table(&table));
+    let (seen, largest_bytes) = emitted(|results| table.write(results.table(rows), 0, &[1]));
     assert!(largest_bytes <= 16 << 20);
     assert_eq!(seen.len(), rows);
     for (row, (_, stamp, values)) in seen.iter().enumerate() {

@@ -1,7 +1,5 @@
 //! The WIT contract as Rust types.
 
-// The operator `lower` becomes a variant with the name of one of wasmtime's associated types.
-#[allow(ambiguous_associated_items)]
 mod bindings {
     wasmtime::component::bindgen!({ path: "wit/0.1.0", world: "cep-engine", additional_derives: [serde::Serialize] });
 }
@@ -10,5 +8,6 @@ pub use bindings::cepbench::engine::queries as wit;
 pub(super) use bindings::exports::cepbench::engine::engine::{Description, SelfReport};
 pub(super) use bindings::{CepEngine, CepEnginePre};
 
+pub(super) const CONTRACT_VERSION: &str = "0.1.0";
 pub(super) const ENGINE_INTERFACE: &str = "cepbench:engine/engine@0.1.0";
 pub(super) const HOST_INTERFACE: &str = "cepbench:engine/host@0.1.0";

@@ -156,8 +156,7 @@ impl Nodes {
             From::WindowStart => To::WindowStart,
             From::WindowEnd => To::WindowEnd,
             From::Unary(operator, operand) => To::Unary(wit::Unary {
-                operator: same_variant!(operator, UnaryOperator:
-                    Negate Not IsNull ToFloat Abs Length Lower Upper),
+                operator: unary_operator(*operator),
                 operand: self.add(operand),
             }),
             From::Binary(operator, left, right) => To::Binary(wit::Binary {
@@ -179,6 +178,21 @@ impl Nodes {
             }
             From::Coalesce(items) => To::Coalesce(self.list(items)),
         }
+    }
+}
+
+fn unary_operator(operator: plan::UnaryOperator) -> wit::UnaryOperator {
+    use plan::UnaryOperator as From;
+    use wit::UnaryOperator as To;
+    match operator {
+        From::Negate => To::Negate,
+        From::Not => To::Not,
+        From::IsNull => To::IsNull,
+        From::ToFloat => To::ToFloat,
+        From::Abs => To::Abs,
+        From::Length => To::Length,
+        From::Lower => To::AsciiLower,
+        From::Upper => To::AsciiUpper,
     }
 }
 

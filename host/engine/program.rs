@@ -10,14 +10,16 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::contract::CONTRACT_VERSION;
 use super::instance::check_emit_size;
 use super::log::Log;
 use super::process_group::ProcessGroup;
 use super::{Description, Failure, Instance, SelfReport, SharedOutlet, Status, wit};
+use crate::text::excerpt;
 
 const MOST_WARM_UP_MS: u64 = 60_000;
 const REPLY: u32 = 0;
@@ -82,10 +84,24 @@ impl Program {
             outlet,
             log,
         };
-        let said: Introduction = program.call(Request::Describe, &[])?;
+        let said = program.introduce(path)?;
         program.warm_up_ns = said.warm_up_ms.min(MOST_WARM_UP_MS) * 1_000_000;
         program.description = said.description.tamed();
         Ok(Rc::new(program))
+    }
+
+    /// The version is read first, since the rest of another version's reply may differ.
+    fn introduce(&self, path: &Path) -> Result<Introduction> {
+        let offer = serde_json::json!({ "contracts": [CONTRACT_VERSION] }).to_string();
+        let said: serde_json::Value = self.call(Request::Describe, offer.as_bytes())?;
+        ensure!(
+            said["contract"] == CONTRACT_VERSION,
+            "{} gives {} as its `contract` in reply to `describe`, and this cepbench speaks only \
+             \"{CONTRACT_VERSION}\"; have the program give that, or use a later cepbench",
+            path.display(),
+            excerpt(&said["contract"].to_string(), 64)
+        );
+        Ok(serde_json::from_value(said).map_err(bad_reply)?)
     }
 
     /// The next pass.
@@ -108,8 +124,7 @@ impl Program {
     fn call<T: DeserializeOwned>(&self, request: Request, payload: &[u8]) -> Result<T> {
         self.send(request, payload)?;
         let reply = self.replies.recv().unwrap_or(Err(None)).map_err(|fault| self.ended(fault))?;
-        Ok(serde_json::from_slice(&reply)
-            .map_err(|error| breach(&format!("a reply is not as due: {error}")))?)
+        Ok(serde_json::from_slice(&reply).map_err(bad_reply)?)
     }
 
     /// For the calls whose reply is null, or a reason.
@@ -161,6 +176,10 @@ fn listen(output: ChildStdout, outlet: &CurrentOutlet, replies: &Sender<Heard>) 
     };
     let _ = replies.send(Err(end));
     ProcessGroup::kill_current();
+}
+
+fn bad_reply(error: serde_json::Error) -> Failure {
+    breach(&format!("a reply is not as due: {error}"))
 }
 
 fn breach(what: &str) -> Failure {

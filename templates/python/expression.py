@@ -81,8 +81,8 @@ UNARY: dict[UnaryOperator, Callable[[Any], Value]] = {
     UnaryOperator.TO_FLOAT: float,
     UnaryOperator.ABS: abs,
     UnaryOperator.LENGTH: len,
-    UnaryOperator.LOWER: lambda text: text.translate(TO_LOWER),
-    UnaryOperator.UPPER: lambda text: text.translate(TO_UPPER),
+    UnaryOperator.ASCII_LOWER: lambda text: text.translate(TO_LOWER),
+    UnaryOperator.ASCII_UPPER: lambda text: text.translate(TO_UPPER),
 }
 BINARY: dict[BinaryOperator, Callable[[Any, Any], Value]] = {
     BinaryOperator.ADD: operator.add,

@@ -124,9 +124,9 @@ static struct value unary(enum unary_operator op, struct value operand) {
         return real(fabs(operand.real));
     case OP_LENGTH:
         return length(operand.text);
-    case OP_LOWER:
+    case OP_ASCII_LOWER:
         return swap_case(operand.text, 'A', 'Z');
-    case OP_UPPER:
+    case OP_ASCII_UPPER:
         return swap_case(operand.text, 'a', 'z');
     }
     fail("an unknown unary operator");

@@ -81,8 +81,8 @@ enum unary_operator {
     OP_TO_FLOAT,
     OP_ABS,
     OP_LENGTH,
-    OP_LOWER,
-    OP_UPPER
+    OP_ASCII_LOWER,
+    OP_ASCII_UPPER
 };
 
 enum binary_operator {

@@ -1,6 +1,7 @@
-//! `new-engine`. `.ci/run.d/templates` builds the projects and runs their engines.
+//! What authors of engines are given. `.ci/run.d/templates` builds and runs the projects.
 
 mod c_header;
+mod examples;
 
 use std::fs;
 use std::process::Command;

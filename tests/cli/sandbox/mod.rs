@@ -4,7 +4,7 @@ mod answers;
 mod bad_files;
 mod isolation;
 mod limits;
-mod puppet;
+pub mod puppet;
 mod text;
 
 use std::fs::File;

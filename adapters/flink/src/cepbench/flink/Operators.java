@@ -25,8 +25,8 @@ final class Operators {
             case "Abs" -> a -> a instanceof Long x ? (Object) Math.abs(x) : (Object) Math.abs((Double) a);
             case "ToFloat" -> a -> ((Long) a).doubleValue();
             case "Length" -> a -> ((String) a).codePoints().count();
-            case "Lower" -> a -> moveLetters((String) a, 'A', 'a');
-            case "Upper" -> a -> moveLetters((String) a, 'a', 'A');
+            case "AsciiLower" -> a -> moveLetters((String) a, 'A', 'a');
+            case "AsciiUpper" -> a -> moveLetters((String) a, 'a', 'A');
             default -> throw new Declined("the adapter does not know the operator " + operator);
         };
         return scope -> {

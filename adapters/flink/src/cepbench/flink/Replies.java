@@ -11,8 +11,8 @@ final class Replies {
 
     static Map<String, Object> description(
             String name, String version, String summary, boolean isBaseline, int warmUpMs) {
-        return Map.of("name", name, "version", version, "summary", summary, "options", List.of(),
-                "baseline", isBaseline, "warm_up_ms", warmUpMs);
+        return Map.of("contract", "0.1.0", "name", name, "version", version, "summary", summary,
+                "options", List.of(), "baseline", isBaseline, "warm_up_ms", warmUpMs);
     }
 
     /** A JVM cannot tell its live bytes without a collection, which would be on the clock. */

@@ -1,0 +1,71 @@
+//! The worked examples in the contract and in docs/native.md are what the host sends and accepts.
+
+use cepbench::internals::engine::{lower_query, lower_streams};
+use cepbench::internals::workload::{Definition, Workload};
+use serde_json::{Value, json};
+
+use super::in_repository;
+use crate::sandbox::puppet::Puppet;
+use crate::support::Scratch;
+
+const WORKLOAD: &str = r#"
+max_delay = "2ns"
+stream.Price = { value = "float" }
+stream.Order = { item = "string", count = "int" }
+
+[[source]]
+csv = "stream,t,value,item,count\nOrder,5,,tea,2\nPrice,7,1.5,,\nOrder,6,,jam,"
+stream_column = "stream"
+time = "t"
+time_unit = "ns"
+
+[[query]]
+name = "several"
+text = "SELECT item, count > 1 FROM Order"
+"#;
+
+/// The contents of a text's fenced blocks of one language.
+fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language))
+}
+
+/// The bytes of each block of engine.wit that has lines such as `/// 00 01 | comment`.
+fn byte_examples() -> Vec<Vec<u8>> {
+    let bytes_of = |block: &str| -> Option<Vec<u8>> {
+        let lines = block.lines().filter_map(|line| line.split_once("///")?.1.split_once('|'));
+        let digits: String = lines.flat_map(|(bytes, _)| bytes.split_whitespace()).collect();
+        hex::decode(digits).ok().filter(|bytes| !bytes.is_empty())
+    };
+    blocks(&in_repository("wit/0.1.0/engine.wit"), "text").filter_map(bytes_of).collect()
+}
+
+#[test]
+fn an_engine_is_given_the_contract_s_batch_and_is_right_to_emit_its_results() {
+    let [batch, results] = &byte_examples()[..] else { panic!("two examples are due") };
+    let mut puppet = Puppet::emitting("finish", results);
+    let trap_unless =
+        |found: &str, due: &str| format!("(if (i64.ne {found} {due}) (then unreachable))");
+    let length = format!("(i64.const {})", batch.len());
+    puppet = puppet.and_at("push", &trap_unless("(i64.extend_i32_u (local.get 1))", &length));
+    for (place, word) in batch.as_chunks().0.iter().enumerate() {
+        let found = format!("(i64.load offset={} (local.get 0))", 8 * place);
+        let due = format!("(i64.const {})", i64::from_le_bytes(*word));
+        puppet = puppet.and_at("push", &trap_unless(&found, &due));
+    }
+
+    let scratch = Scratch::new();
+    scratch.write("w.toml", WORKLOAD).write("example.wasm", puppet.component());
+    let oracle = scratch.run(&["results", "w.toml"]).exits(0).prints(r#"["jam",null]"#).stdout;
+    assert_eq!(scratch.run(&["results", "w.toml", "-e=example.wasm"]).exits(0).stdout, oracle);
+}
+
+/// The JSON is derived from wasmtime's bindings, so an upgrade could change it unnoticed.
+#[test]
+fn a_program_is_given_streams_and_queries_as_the_manual_shows_them() {
+    let network = Workload::load(&Definition::from_text("w.toml", WORKLOAD)).unwrap().network;
+    let manual = in_repository("docs/native.md");
+    let shown: Vec<Value> =
+        blocks(&manual, "json").map(|block| serde_json::from_str(block).unwrap()).collect();
+    let open = json!({ "streams": lower_streams(&network.streams), "options": [] });
+    assert_eq!(shown, [open, json!(lower_query(0, &network.queries[0], 0))]);
+}
