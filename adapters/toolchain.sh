@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Finds or installs the compilers that the adapters need. Sourced by `build` and `lint`.
+# Finds or installs the compilers that the adapters need.
+# Sourced by `build`, `lint` and .ci/tools.sh.
 
 rust_version=1.96.0
 
@@ -10,7 +11,7 @@ fail() {
 
 # Installs those of the named Debian packages that are missing.
 need_packages() {
-    command -v dpkg-query >/dev/null || fail "the adapters build on Debian or Ubuntu, with $*"
+    command -v dpkg-query >/dev/null || fail "this needs Debian or Ubuntu, with $*"
     local package missing=() apt=(apt-get -qq -o DPkg::Lock::Timeout=600)
     for package; do
         [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
@@ -18,6 +19,7 @@ need_packages() {
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}" >&2
+    apt=(env DEBIAN_FRONTEND=noninteractive "${apt[@]}")
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } >&2 ||
         fail "cannot install ${missing[*]}; install them, and run this again"
@@ -40,12 +42,10 @@ need_rust() {
         rust=$rust_version rust-src=$rust_version >&2
 }
 
-# Puts the contract's C bindings and SQLite's amalgamation in target/sqlite.
+# Puts SQLite's amalgamation in target/sqlite.
 need_sqlite_sources() {
-    local manifest=sqlite/bindings/Cargo.toml crate
+    local manifest=sqlite/amalgamation/Cargo.toml crate
     mkdir -p target/sqlite
-    cargo run --quiet --locked --manifest-path $manifest --target-dir target/host -- \
-        ../wit/0.1.0 target/sqlite
     crate=$(cargo metadata --quiet --locked --format-version=1 --manifest-path $manifest |
         grep -o '"manifest_path":"[^"]*/libsqlite3-sys-[^"]*"' | cut -d'"' -f4)
     cp -p "$(dirname "$crate")"/sqlite3/sqlite3.[ch] target/sqlite

@@ -4,23 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cep_engine.h"
-
 sqlite3 *database;
 
-void fail(const char *reason) {
-    cep_engine_string_t message;
-    cep_engine_string_set(&message, reason);
-    host_log(&message);
-    abort();
-}
-
-void *resize(void *block, size_t count, size_t item_bytes) {
+void *resize_items(void *block, size_t count, size_t item_bytes) {
     size_t size_bytes = 0;
     if (__builtin_mul_overflow(count, item_bytes, &size_bytes)) fail("out of memory");
-    void *resized = realloc(block, size_bytes ? size_bytes : 1);
-    if (!resized) fail("out of memory");
-    return resized;
+    return resize(block, size_bytes);
 }
 
 void check(int status) {
@@ -62,6 +51,20 @@ sqlite3_stmt *prepare(sqlite3_str *sql) {
 void bind_named(sqlite3_stmt *statement, const char *name, int64_t number) {
     int place = sqlite3_bind_parameter_index(statement, name);
     if (place) check(sqlite3_bind_int64(statement, place, number));
+}
+
+void bind_value(sqlite3_stmt *statement, int place, const struct value *value,
+                sqlite3_destructor_type lifetime) {
+    switch (value->tag) {
+    case VALUE_INT: check(sqlite3_bind_int64(statement, place, value->integer)); break;
+    case VALUE_FLOAT: check(sqlite3_bind_double(statement, place, value->real)); break;
+    case VALUE_BOOLEAN: check(sqlite3_bind_int(statement, place, value->boolean)); break;
+    case VALUE_TEXT:
+        check(sqlite3_bind_text(statement, place, value->text.bytes, (int)value->text.length,
+                                lifetime));
+        break;
+    default: check(sqlite3_bind_null(statement, place));
+    }
 }
 
 bool next_row(sqlite3_stmt *statement) {

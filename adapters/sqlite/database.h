@@ -1,21 +1,15 @@
 // The one in-memory database, and calls on it that stop the engine if they fail.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
+#include "memory.h"
 #include "sqlite3.h"
 
 extern sqlite3 *database;
 
 void database_open(void);
 
-// Logs the reason, which the host shows, and traps.
-_Noreturn void fail(const char *reason);
-
-// As realloc, for `count` items.
-void *resize(void *block, size_t count, size_t item_bytes);
+// As `resize`, for `count` items.
+void *resize_items(void *block, size_t count, size_t item_bytes);
 
 // Starts SQL text. The format is that of sqlite3_mprintf.
 sqlite3_str *sql_new(const char *format, ...);
@@ -31,6 +25,10 @@ void check(int status);
 
 // Does nothing if the statement has no such parameter.
 void bind_named(sqlite3_stmt *statement, const char *name, int64_t number);
+
+// `lifetime` says whether SQLite must copy a text.
+void bind_value(sqlite3_stmt *statement, int place, const struct value *value,
+                sqlite3_destructor_type lifetime);
 
 // Moves to the next row. After the last it resets the statement, and gives false.
 bool next_row(sqlite3_stmt *statement);

@@ -1,9 +1,10 @@
-// The component's exports. Each owns its arguments.
+// The component's exports.
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "batch.h"
+#include "contract.h"
+#include "insert.h"
 #include "query.h"
 
 // In the order added, which puts a query after those that it reads.
@@ -11,47 +12,48 @@ static Query *queries;
 static size_t query_count;
 static int64_t previous_watermark_ns = INT64_MIN;
 
-void exports_engine_describe(exports_engine_description_t *ret) {
-    *ret = (exports_engine_description_t){0};
-    cep_engine_string_dup(&ret->name, "sqlite");
-    cep_engine_string_dup(&ret->version, sqlite3_libversion());
-    cep_engine_string_dup(&ret->summary, "SQLite in memory: selects, windows and joins as SQL");
+static const struct verdict accepted = {.is_refusal = false};
+
+const struct description *engine_describe(void) {
+    static const struct description description = {
+        .name = TEXT("sqlite"),
+        .version = TEXT(SQLITE_VERSION),
+        .summary = TEXT("SQLite in memory: selects, windows and joins as SQL"),
+    };
+    return &description;
 }
 
-bool exports_engine_open(exports_engine_list_stream_schema_t *streams,
-                         cep_engine_list_tuple2_string_string_t *options,
-                         cep_engine_string_t *err) {
-    (void)err;
+const struct verdict *engine_open(struct stream_schema *streams, size_t stream_count,
+                                  struct setting *options, size_t option_count) {
+    (void)options, (void)option_count;
     database_open();
-    for (uint32_t number = 0; number < streams->len; number++) {
-        queries_source_t source = {QUERIES_SOURCE_RAW, {.raw = number}};
-        stream_declare(source, streams->ptr[number].fields.len);
+    for (uint32_t number = 0; number < stream_count; number++) {
+        stream_declare((struct source){SOURCE_RAW, number}, streams[number].fields.length);
     }
-    exports_engine_list_stream_schema_free(streams);
-    cep_engine_list_tuple2_string_string_free(options);
-    return true;
+    return &accepted;
 }
 
-bool exports_engine_add_query(exports_engine_query_t *query, cep_engine_string_t *err) {
+const struct verdict *engine_add_query(struct query *query) {
     Query added = query_new(query);
     switch (query->body.tag) {
-    case QUERIES_BODY_SELECT: plan_select(&added, query); break;
-    case QUERIES_BODY_WINDOW: plan_window(&added, query); break;
-    case QUERIES_BODY_JOIN: plan_join(&added, query); break;
+    case BODY_SELECT: plan_select(&added, query); break;
+    case BODY_WINDOW: plan_window(&added, query); break;
+    case BODY_JOIN: plan_join(&added, query); break;
     default: added.refusal = sqlite3_mprintf("SQLite has no pattern matching");
     }
-    exports_engine_query_free(query);
+    free_query(query);
     if (added.refusal) {
-        cep_engine_string_dup(err, added.refusal);
-        query_free(&added);
-        return false;
+        // Declining ends the pass, so nothing of `added` need be freed.
+        static struct verdict declined = {.is_refusal = true};
+        declined.reason = (struct text){added.refusal, strlen(added.refusal)};
+        return &declined;
     }
-    queries = resize(queries, query_count + 1, sizeof *queries);
+    queries = resize_items(queries, query_count + 1, sizeof *queries);
     queries[query_count++] = added;
-    return true;
+    return &accepted;
 }
 
-void exports_engine_remove_query(uint32_t id) {
+void engine_remove_query(uint32_t id) {
     for (size_t place = 0; place < query_count; place++) {
         if (queries[place].id != id) continue;
         query_free(&queries[place]);
@@ -70,14 +72,19 @@ static void run_round(int64_t watermark_ns) {
     previous_watermark_ns = watermark_ns;
 }
 
-void exports_engine_push(cep_engine_list_u8_t *batch) {
-    int64_t watermark_ns = batch_insert(batch->ptr);
-    cep_engine_list_u8_free(batch);
-    run_round(watermark_ns);
+void engine_push(uint8_t *bytes, size_t size) {
+    (void)size;
+    struct batch batch = read_batch(bytes);
+    for (struct table table = {0}; next_table(&batch, &table);) {
+        insert_table(&table, batch.watermark_ns);
+    }
+    free(bytes);
+    run_round(batch.watermark_ns);
 }
 
-void exports_engine_finish(void) { run_round(INT64_MAX); }
+void engine_finish(void) { run_round(INT64_MAX); }
 
-void exports_engine_statistics(exports_engine_self_report_t *ret) {
-    *ret = (exports_engine_self_report_t){0};
+const struct self_report *engine_statistics(void) {
+    static const struct self_report nothing;
+    return &nothing;
 }

@@ -4,48 +4,44 @@
 
 // In these forms, `$` stands for each operand in turn.
 
-static const char *unary_form(queries_unary_operator_t operator, bool is_int) {
+static const char *unary_form(enum unary_operator operator, bool is_int) {
     switch (operator) {
-    case QUERIES_UNARY_OPERATOR_NEGATE: return is_int ? "wrapping_subtract(0, $)" : "(- $)";
-    case QUERIES_UNARY_OPERATOR_NOT: return "(NOT $)";
-    case QUERIES_UNARY_OPERATOR_IS_NULL: return "($ IS NULL)";
-    case QUERIES_UNARY_OPERATOR_TO_FLOAT: return "CAST($ AS REAL)";
-    case QUERIES_UNARY_OPERATOR_ABS: return is_int ? "wrapping_abs($)" : "abs($)";
-    case QUERIES_UNARY_OPERATOR_LENGTH: return "length($)";
-    case QUERIES_UNARY_OPERATOR_ASCII_LOWER: return "lower($)";
-    case QUERIES_UNARY_OPERATOR_ASCII_UPPER: return "upper($)";
+    case OP_NEGATE: return is_int ? "wrapping_subtract(0, $)" : "(- $)";
+    case OP_NOT: return "(NOT $)";
+    case OP_IS_NULL: return "($ IS NULL)";
+    case OP_TO_FLOAT: return "CAST($ AS REAL)";
+    case OP_ABS: return is_int ? "wrapping_abs($)" : "abs($)";
+    case OP_LENGTH: return "length($)";
+    case OP_ASCII_LOWER: return "lower($)";
+    case OP_ASCII_UPPER: return "upper($)";
     default: fail("an unknown unary operator");
     }
 }
 
-static const char *binary_form(queries_binary_operator_t operator, bool is_int) {
+static const char *binary_form(enum binary_operator operator, bool is_int) {
     switch (operator) {
-    case QUERIES_BINARY_OPERATOR_ADD:
-        return is_int ? "wrapping_add($, $)" : FINITE_BEGIN "$ + $" FINITE_END;
-    case QUERIES_BINARY_OPERATOR_SUBTRACT:
-        return is_int ? "wrapping_subtract($, $)" : FINITE_BEGIN "$ - $" FINITE_END;
-    case QUERIES_BINARY_OPERATOR_MULTIPLY:
-        return is_int ? "wrapping_multiply($, $)" : FINITE_BEGIN "$ * $" FINITE_END;
-    case QUERIES_BINARY_OPERATOR_DIVIDE:
-        return is_int ? "wrapping_divide($, $)" : FINITE_BEGIN "$ / $" FINITE_END;
-    case QUERIES_BINARY_OPERATOR_REMAINDER: return is_int ? "($ % $)" : "mod($, $)";
-    case QUERIES_BINARY_OPERATOR_CONCAT: return "($ || $)";
-    case QUERIES_BINARY_OPERATOR_EQUAL: return "($ = $)";
-    case QUERIES_BINARY_OPERATOR_NOT_EQUAL: return "($ <> $)";
-    case QUERIES_BINARY_OPERATOR_LESS: return "($ < $)";
-    case QUERIES_BINARY_OPERATOR_LESS_OR_EQUAL: return "($ <= $)";
-    case QUERIES_BINARY_OPERATOR_GREATER: return "($ > $)";
-    case QUERIES_BINARY_OPERATOR_GREATER_OR_EQUAL: return "($ >= $)";
-    case QUERIES_BINARY_OPERATOR_AND: return "($ AND $)";
-    case QUERIES_BINARY_OPERATOR_OR: return "($ OR $)";
-    case QUERIES_BINARY_OPERATOR_LIKE: return "($ LIKE $)";
+    case OP_ADD: return is_int ? "wrapping_add($, $)" : FINITE_BEGIN "$ + $" FINITE_END;
+    case OP_SUBTRACT: return is_int ? "wrapping_subtract($, $)" : FINITE_BEGIN "$ - $" FINITE_END;
+    case OP_MULTIPLY: return is_int ? "wrapping_multiply($, $)" : FINITE_BEGIN "$ * $" FINITE_END;
+    case OP_DIVIDE: return is_int ? "wrapping_divide($, $)" : FINITE_BEGIN "$ / $" FINITE_END;
+    case OP_REMAINDER: return is_int ? "($ % $)" : "mod($, $)";
+    case OP_CONCAT: return "($ || $)";
+    case OP_EQUAL: return "($ = $)";
+    case OP_NOT_EQUAL: return "($ <> $)";
+    case OP_LESS: return "($ < $)";
+    case OP_LESS_OR_EQUAL: return "($ <= $)";
+    case OP_GREATER: return "($ > $)";
+    case OP_GREATER_OR_EQUAL: return "($ >= $)";
+    case OP_AND: return "($ AND $)";
+    case OP_OR: return "($ OR $)";
+    case OP_LIKE: return "($ LIKE $)";
     default: fail("an unknown binary operator");
     }
 }
 
-static void add_form(sqlite3_str *sql, const queries_query_t *query, const char *form,
-                     queries_expr_t first, queries_expr_t second) {
-    for (queries_expr_t operand = first; *form; form++) {
+static void add_form(sqlite3_str *sql, const struct query *query, const char *form, uint32_t first,
+                     uint32_t second) {
+    for (uint32_t operand = first; *form; form++) {
         if (*form == '$') {
             add_expression(sql, query, operand);
             operand = second;
@@ -55,126 +51,110 @@ static void add_form(sqlite3_str *sql, const queries_query_t *query, const char 
     }
 }
 
-static void add_list(sqlite3_str *sql, const queries_query_t *query, queries_list_expr_t items) {
-    add_expression(sql, query, items.ptr[0]);
-    add_items(sql, query, (queries_list_expr_t){items.ptr + 1, items.len - 1});
+static void add_list(sqlite3_str *sql, const struct query *query, struct numbers items) {
+    add_expression(sql, query, items.items[0]);
+    add_items(sql, query, (struct numbers){items.items + 1, items.length - 1});
 }
 
-static void add_attribute(sqlite3_str *sql, char row, queries_attribute_t attribute) {
-    if (attribute.tag == QUERIES_ATTRIBUTE_TIME) {
+static void add_attribute(sqlite3_str *sql, char row, struct attribute attribute) {
+    if (attribute.tag == ATTRIBUTE_TIME) {
         sql_add(sql, "%c.t", row);
     } else {
-        sql_add(sql, "%c.c%u", row, attribute.val.field);
+        sql_add(sql, "%c.c%u", row, attribute.field);
     }
 }
 
 // For `first` and `last`, the window holds the key of the member that has the value.
-static void add_aggregate(sqlite3_str *sql, const queries_query_t *query, uint32_t place) {
-    queries_aggregate_function_t function = query->aggregates.ptr[place].function;
-    if (function == QUERIES_AGGREGATE_FUNCTION_FIRST ||
-        function == QUERIES_AGGREGATE_FUNCTION_LAST) {
+static void add_aggregate(sqlite3_str *sql, const struct query *query, uint32_t place) {
+    enum aggregate_function function = query->aggregates.items[place].function;
+    if (function == FUNCTION_FIRST || function == FUNCTION_LAST) {
         sql_add(sql, "(SELECT a%u FROM w%u WHERE n = f.v%u)", place, query->id, place);
     } else {
         sql_add(sql, "f.v%u", place);
     }
 }
 
-static void add_case(sqlite3_str *sql, const queries_query_t *query, queries_case_when_t choice) {
+static void add_case(sqlite3_str *sql, const struct query *query, struct case_when choice) {
     sql_add(sql, "CASE");
-    for (size_t place = 0; place < choice.arms.len; place++) {
-        queries_case_arm_t arm = choice.arms.ptr[place];
+    for (size_t place = 0; place < choice.arms.length; place++) {
+        struct case_arm arm = choice.arms.items[place];
         add_form(sql, query, " WHEN $ THEN $", arm.condition, arm.outcome);
     }
     add_form(sql, query, " ELSE $ END", choice.otherwise, 0);
 }
 
-void add_expression(sqlite3_str *sql, const queries_query_t *query, queries_expr_t expr) {
+void add_expression(sqlite3_str *sql, const struct query *query, uint32_t expr) {
     if (sqlite3_str_length(sql) > MOST_SQL_BYTES) return;
-    const queries_operation_t *operation = &query->nodes.ptr[expr].operation;
-    bool is_int = query->nodes.ptr[expr].value_type == QUERIES_VALUE_TYPE_INT;
+    const struct operation *operation = &query->nodes.items[expr].operation;
+    bool is_int = query->nodes.items[expr].value_type == TYPE_INT;
     switch (operation->tag) {
-    case QUERIES_OPERATION_LITERAL: sql_add(sql, "@%u", expr); break;
-    case QUERIES_OPERATION_CURRENT: add_attribute(sql, 'x', operation->val.current); break;
-    case QUERIES_OPERATION_BOUND:
-        add_attribute(sql, "lr"[operation->val.bound.slot], operation -> val.bound.attribute);
+    case OPERATION_LITERAL: sql_add(sql, "@%u", expr); break;
+    case OPERATION_CURRENT: add_attribute(sql, 'x', operation->current); break;
+    case OPERATION_BOUND:
+        add_attribute(sql, "lr"[operation->bound.slot], operation -> bound.attribute);
         break;
-    case QUERIES_OPERATION_AGGREGATE: add_aggregate(sql, query, operation->val.aggregate); break;
-    case QUERIES_OPERATION_GROUP_KEY: sql_add(sql, "f.k%u", operation->val.group_key); break;
-    case QUERIES_OPERATION_WINDOW_START: sql_add(sql, "f.start"); break;
-    case QUERIES_OPERATION_WINDOW_END: sql_add(sql, "(f.t + 1)"); break;
-    case QUERIES_OPERATION_UNARY:
-        add_form(sql, query, unary_form(operation->val.unary.operator_, is_int),
-                 operation->val.unary.operand, 0);
+    case OPERATION_AGGREGATE: add_aggregate(sql, query, operation->aggregate); break;
+    case OPERATION_GROUP_KEY: sql_add(sql, "f.k%u", operation->group_key); break;
+    case OPERATION_WINDOW_START: sql_add(sql, "f.start"); break;
+    case OPERATION_WINDOW_END: sql_add(sql, "(f.t + 1)"); break;
+    case OPERATION_UNARY:
+        add_form(sql, query, unary_form(operation->unary.operator, is_int),
+                 operation->unary.operand, 0);
         break;
-    case QUERIES_OPERATION_BINARY:
-        add_form(sql, query, binary_form(operation->val.binary.operator_, is_int),
-                 operation->val.binary.left, operation->val.binary.right);
+    case OPERATION_BINARY:
+        add_form(sql, query, binary_form(operation->binary.operator, is_int),
+                 operation->binary.left, operation->binary.right);
         break;
-    case QUERIES_OPERATION_IN_LIST:
-        add_form(sql, query, "($ IN (", operation->val.in_list.needle, 0);
-        add_list(sql, query, operation->val.in_list.items);
+    case OPERATION_IN_LIST:
+        add_form(sql, query, "($ IN (", operation->in_list.needle, 0);
+        add_list(sql, query, operation->in_list.items);
         sql_add(sql, "))");
         break;
-    case QUERIES_OPERATION_CASE_WHEN: add_case(sql, query, operation->val.case_when); break;
-    case QUERIES_OPERATION_COALESCE:
+    case OPERATION_CASE_WHEN: add_case(sql, query, operation->case_when); break;
+    case OPERATION_COALESCE:
         // SQLite wants at least two arguments.
         sql_add(sql, "coalesce(");
-        add_list(sql, query, operation->val.coalesce);
+        add_list(sql, query, operation->coalesce);
         sql_add(sql, ", NULL)");
         break;
     default: fail("an operation that only patterns have");
     }
 }
 
-void add_items(sqlite3_str *sql, const queries_query_t *query, queries_list_expr_t items) {
-    for (size_t place = 0; place < items.len; place++) {
-        add_form(sql, query, ", $", items.ptr[place], 0);
+void add_items(sqlite3_str *sql, const struct query *query, struct numbers items) {
+    for (size_t place = 0; place < items.length; place++) {
+        add_form(sql, query, ", $", items.items[place], 0);
     }
 }
 
-void add_condition(sqlite3_str *sql, const queries_query_t *query,
-                   queries_option_expr_t condition) {
-    if (condition.is_some) add_form(sql, query, " AND $", condition.val, 0);
+void add_condition(sqlite3_str *sql, const struct query *query, struct optional_number condition) {
+    if (condition.is_some) add_form(sql, query, " AND $", condition.value, 0);
 }
 
-void add_lifetime(sqlite3_str *sql, const queries_query_t *query, char row) {
+void add_lifetime(sqlite3_str *sql, const struct query *query, char row) {
     // The plus keeps SQLite from choosing an index for these.
-    if (query->start.is_some) sql_add(sql, " AND +%c.t >= %lld", row, query->start.val);
-    if (query->stop.is_some) sql_add(sql, " AND +%c.t < %lld", row, query->stop.val);
+    if (query->start.is_some) sql_add(sql, " AND +%c.t >= %lld", row, query->start.value);
+    if (query->stop.is_some) sql_add(sql, " AND +%c.t < %lld", row, query->stop.value);
 }
 
-static int bind_literal(sqlite3_stmt *statement, int place, const queries_value_t *literal) {
-    switch (literal->tag) {
-    case QUERIES_VALUE_INT: return sqlite3_bind_int64(statement, place, literal->val.int_);
-    case QUERIES_VALUE_FLOAT: return sqlite3_bind_double(statement, place, literal->val.float_);
-    case QUERIES_VALUE_BOOLEAN: return sqlite3_bind_int(statement, place, literal->val.boolean);
-    case QUERIES_VALUE_TEXT: {
-        cep_engine_string_t text = literal->val.text;
-        return sqlite3_bind_text(statement, place, text.len ? (const char *)text.ptr : "",
-                                 (int)text.len, SQLITE_TRANSIENT);
-    }
-    default: return sqlite3_bind_null(statement, place);
-    }
-}
-
-void bind_literals(sqlite3_stmt *statement, const queries_query_t *query) {
+void bind_literals(sqlite3_stmt *statement, const struct query *query) {
     for (int place = 1; place <= sqlite3_bind_parameter_count(statement); place++) {
         const char *name = sqlite3_bind_parameter_name(statement, place);
         if (name[0] != '@') continue;
-        const queries_node_t *node = &query->nodes.ptr[strtoul(name + 1, NULL, 10)];
-        check(bind_literal(statement, place, &node->operation.val.literal));
+        const struct node *node = &query->nodes.items[strtoul(name + 1, NULL, 10)];
+        bind_value(statement, place, &node->operation.literal, SQLITE_TRANSIENT);
     }
 }
 
-void visit_equalities(const queries_query_t *query, queries_expr_t condition,
-                      EqualityVisitor *visit, void *state) {
-    const queries_node_t *nodes = query->nodes.ptr;
-    if (nodes[condition].operation.tag != QUERIES_OPERATION_BINARY) return;
-    queries_binary_t binary = nodes[condition].operation.val.binary;
-    if (binary.operator_ == QUERIES_BINARY_OPERATOR_AND) {
+void visit_equalities(const struct query *query, uint32_t condition, EqualityVisitor *visit,
+                      void *state) {
+    const struct node *nodes = query->nodes.items;
+    if (nodes[condition].operation.tag != OPERATION_BINARY) return;
+    struct binary binary = nodes[condition].operation.binary;
+    if (binary.operator== OP_AND) {
         visit_equalities(query, binary.left, visit, state);
         visit_equalities(query, binary.right, visit, state);
-    } else if (binary.operator_ == QUERIES_BINARY_OPERATOR_EQUAL) {
+    } else if (binary.operator== OP_EQUAL) {
         visit(state, &nodes[binary.left].operation, &nodes[binary.right].operation);
         visit(state, &nodes[binary.right].operation, &nodes[binary.left].operation);
     }

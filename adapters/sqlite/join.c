@@ -17,8 +17,8 @@ typedef struct {
 // One statement in the making.
 typedef struct {
     Query *query;
-    const queries_query_t *plan;
-    const queries_join_t *join;
+    const struct query *plan;
+    const struct join *join;
     Side later, earlier;
     sqlite3_str *sql;
 } Pairing;
@@ -28,12 +28,12 @@ typedef struct {
     sqlite3_str *columns;
 } Keys;
 
-static void add_key(void *state, const queries_operation_t *own, const queries_operation_t *other) {
+static void add_key(void *state, const struct operation *own, const struct operation *other) {
     const Keys *keys = state;
-    if (own->tag != QUERIES_OPERATION_BOUND || other->tag != QUERIES_OPERATION_BOUND) return;
-    if (own->val.bound.slot != keys->slot || other->val.bound.slot == keys->slot) return;
-    if (own->val.bound.attribute.tag != QUERIES_ATTRIBUTE_FIELD) return;
-    sql_add(keys->columns, "c%u, ", own->val.bound.attribute.val.field);
+    if (own->tag != OPERATION_BOUND || other->tag != OPERATION_BOUND) return;
+    if (own->bound.slot != keys->slot || other->bound.slot == keys->slot) return;
+    if (own->bound.attribute.tag != ATTRIBUTE_FIELD) return;
+    sql_add(keys->columns, "c%u, ", own->bound.attribute.field);
 }
 
 // The earlier side's fields that ON equates with the later side's, each before a comma. The caller
@@ -41,7 +41,7 @@ static void add_key(void *state, const queries_operation_t *own, const queries_o
 static char *key_columns(const Pairing *pairing) {
     Keys keys = {pairing->earlier.slot, sql_new("")};
     if (pairing->join->on.is_some) {
-        visit_equalities(pairing->plan, pairing->join->on.val, add_key, &keys);
+        visit_equalities(pairing->plan, pairing->join->on.value, add_key, &keys);
     }
     if (sqlite3_str_length(keys.columns)) return sqlite3_str_finish(keys.columns);
     sqlite3_free(sqlite3_str_finish(keys.columns));
@@ -69,7 +69,7 @@ static void add_is_earlier(const Pairing *pairing) {
 }
 
 // The `n` of the earlier side's latest event before the later one, among those that satisfy `on`.
-static void add_latest(const Pairing *pairing, const char *keys, queries_option_expr_t on) {
+static void add_latest(const Pairing *pairing, const char *keys, struct optional_number on) {
     char row = pairing->earlier.row;
     sql_add(pairing->sql, "(SELECT %c.n FROM ", row);
     add_indexed_side(pairing, keys, "t, trig");
@@ -83,7 +83,7 @@ static void add_last_event(const Pairing *pairing) {
     if (pairing->earlier.stream == pairing->later.stream) {
         sql_add(pairing->sql, "(%c.n - 1)", pairing->later.row);
     } else {
-        add_latest(pairing, "", (queries_option_expr_t){0});
+        add_latest(pairing, "", (struct optional_number){0});
     }
 }
 
@@ -104,25 +104,25 @@ static void add_within_events(const Pairing *pairing, const char *keys, uint64_t
 
 // The earlier side's table, and a WHERE that picks its candidates.
 static void add_candidates(const Pairing *pairing) {
-    const queries_pairing_t *kind = &pairing->join->pairing;
+    const struct pairing *kind = &pairing->join->pairing;
     char *keys = key_columns(pairing);
-    if (kind->tag == QUERIES_PAIRING_LOOKUP) {
+    if (kind->tag == PAIRING_LOOKUP) {
         sql_add(pairing->sql, "s%u r NOT INDEXED WHERE r.n = ", pairing->earlier.stream->rank);
         add_latest(pairing, keys, pairing->join->on);
-    } else if (kind->val.within.tag == QUERIES_EXTENT_EVENTS) {
-        add_within_events(pairing, keys, kind->val.within.val.events);
+    } else if (kind->within.tag == EXTENT_EVENTS) {
+        add_within_events(pairing, keys, kind->within.events);
     } else {
         add_indexed_side(pairing, keys, "t, trig");
         sql_add(pairing->sql, " WHERE %c.t > %c.t - %lld AND ", pairing->earlier.row,
-                pairing->later.row, kind->val.within.val.duration);
+                pairing->later.row, kind->within.duration);
         add_is_earlier(pairing);
     }
     sqlite3_free(keys);
 }
 
-static void add_step(Query *query, const queries_query_t *plan, Side later, Side earlier) {
-    const queries_join_t *join = &plan->body.val.join;
-    bool is_lookup = join->pairing.tag == QUERIES_PAIRING_LOOKUP;
+static void add_step(Query *query, const struct query *plan, Side later, Side earlier) {
+    const struct join *join = &plan->body.join;
+    bool is_lookup = join->pairing.tag == PAIRING_LOOKUP;
     sqlite3_str *sql = sql_new("SELECT %c.t, %c.trig, %c.targ", later.row, later.row,
                                is_lookup ? later.row : earlier.row);
     add_items(sql, plan, join->items);
@@ -137,16 +137,15 @@ static void add_step(Query *query, const queries_query_t *plan, Side later, Side
     query_add_step(query, plan, later.stream, sql);
 }
 
-static History history_of(queries_extent_t within) {
-    if (within.tag == QUERIES_EXTENT_EVENTS) return (History){.events = (int64_t)within.val.events};
-    return (History){.duration_ns = within.val.duration};
+static History history_of(struct extent within) {
+    if (within.tag == EXTENT_EVENTS) return (History){.events = (int64_t)within.events};
+    return (History){.duration_ns = within.duration};
 }
 
-void plan_join(Query *query, const queries_query_t *plan) {
-    const queries_join_t *join = &plan->body.val.join;
-    bool is_lookup = join->pairing.tag == QUERIES_PAIRING_LOOKUP;
-    History history =
-        is_lookup ? (History){.events = INT64_MAX} : history_of(join->pairing.val.within);
+void plan_join(Query *query, const struct query *plan) {
+    const struct join *join = &plan->body.join;
+    bool is_lookup = join->pairing.tag == PAIRING_LOOKUP;
+    History history = is_lookup ? (History){.events = INT64_MAX} : history_of(join->pairing.within);
     Side left = {query_read(query, join->left, is_lookup ? (History){0} : history), 0, 'l'};
     Side right = {query_read(query, join->right, history), 1, 'r'};
     add_step(query, plan, left, right);

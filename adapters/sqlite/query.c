@@ -5,14 +5,14 @@
 #include "expression.h"
 #include "results.h"
 
-Query query_new(const queries_query_t *plan) {
-    size_t fields = plan->columns.len;
+Query query_new(const struct query *plan) {
+    size_t fields = plan->columns.length;
     Query query = {.id = plan->id, .emits = plan->emit};
-    query.types = resize(NULL, fields, sizeof *query.types);
+    query.types = resize_items(NULL, fields, sizeof *query.types);
     for (size_t field = 0; field < fields; field++) {
-        query.types[field] = plan->columns.ptr[field].value_type;
+        query.types[field] = plan->columns.items[field].value_type;
     }
-    queries_source_t source = {QUERIES_SOURCE_DERIVED, {.derived = plan->id}};
+    struct source source = {SOURCE_DERIVED, plan->id};
     query.output = stream_declare(source, fields);
     return query;
 }
@@ -21,10 +21,10 @@ static void refuse(Query *query, const char *reason) {
     if (!query->refusal) query->refusal = sqlite3_mprintf("SQLite refuses its SQL: %s", reason);
 }
 
-Stream *query_read(Query *query, queries_source_t source, History history) {
+Stream *query_read(Query *query, struct source source, History history) {
     Stream *stream = stream_of(source);
     if (stream_add_reader(stream)) {
-        query->inputs = resize(query->inputs, query->input_count + 1, sizeof *query->inputs);
+        query->inputs = resize_items(query->inputs, query->input_count + 1, sizeof *query->inputs);
         query->inputs[query->input_count++] = (Input){stream, history};
     } else {
         refuse(query, sqlite3_errmsg(database));
@@ -36,7 +36,7 @@ void query_execute(Query *query, sqlite3_str *sql) {
     if (!try_execute(sql)) refuse(query, sqlite3_errmsg(database));
 }
 
-sqlite3_stmt *query_prepare(Query *query, const queries_query_t *plan, sqlite3_str *sql) {
+sqlite3_stmt *query_prepare(Query *query, const struct query *plan, sqlite3_str *sql) {
     if (sqlite3_str_length(sql) > MOST_SQL_BYTES) {
         sqlite3_free(sqlite3_str_finish(sql));
         refuse(query, "statement too long");
@@ -51,9 +51,9 @@ sqlite3_stmt *query_prepare(Query *query, const queries_query_t *plan, sqlite3_s
     return statement;
 }
 
-void query_add_step(Query *query, const queries_query_t *plan, const Stream *stream,
+void query_add_step(Query *query, const struct query *plan, const Stream *stream,
                     sqlite3_str *sql) {
-    query->steps = resize(query->steps, query->step_count + 1, sizeof *query->steps);
+    query->steps = resize_items(query->steps, query->step_count + 1, sizeof *query->steps);
     query->steps[query->step_count++] = (Step){query_prepare(query, plan, sql), stream};
 }
 

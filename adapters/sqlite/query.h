@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     uint32_t id;
     bool emits;
-    queries_value_type_t *types;
+    enum value_type *types;
     Stream *output;
     Input *inputs;
     size_t input_count;
@@ -44,14 +44,13 @@ typedef struct {
 } Query;
 
 // Gives a query with no statements yet.
-Query query_new(const queries_query_t *plan);
+Query query_new(const struct query *plan);
 
 // These four build a query. They take the SQL, and note a `refusal` if SQLite does not accept it.
-Stream *query_read(Query *query, queries_source_t source, History history);
+Stream *query_read(Query *query, struct source source, History history);
 void query_execute(Query *query, sqlite3_str *sql);
-sqlite3_stmt *query_prepare(Query *query, const queries_query_t *plan, sqlite3_str *sql);
-void query_add_step(Query *query, const queries_query_t *plan, const Stream *stream,
-                    sqlite3_str *sql);
+sqlite3_stmt *query_prepare(Query *query, const struct query *plan, sqlite3_str *sql);
+void query_add_step(Query *query, const struct query *plan, const Stream *stream, sqlite3_str *sql);
 
 void query_run(Query *query, int64_t previous_ns, int64_t watermark_ns);
 
@@ -59,6 +58,6 @@ void query_run(Query *query, int64_t previous_ns, int64_t watermark_ns);
 void query_free(Query *query);
 
 // One for each kind of query, in a file of that name.
-void plan_select(Query *query, const queries_query_t *plan);
-void plan_window(Query *query, const queries_query_t *plan);
-void plan_join(Query *query, const queries_query_t *plan);
+void plan_select(Query *query, const struct query *plan);
+void plan_window(Query *query, const struct query *plan);
+void plan_join(Query *query, const struct query *plan);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "contract.h"
 #include "layout.h"
 
 // Rows become a table at this size, far below the most that one `emit` may carry.
@@ -31,7 +32,7 @@ static Buffer cells, texts, table;
 static void *extend(Buffer *buffer, size_t size_bytes) {
     if (!buffer->bytes || buffer->length + size_bytes > buffer->capacity) {
         buffer->capacity = 2 * (buffer->length + size_bytes);
-        buffer->bytes = resize(buffer->bytes, buffer->capacity, 1);
+        buffer->bytes = resize_items(buffer->bytes, buffer->capacity, 1);
     }
     buffer->length += size_bytes;
     return buffer->bytes + buffer->length - size_bytes;
@@ -39,12 +40,12 @@ static void *extend(Buffer *buffer, size_t size_bytes) {
 
 static void *add_line(size_t size_bytes) { return extend(&table, padded(size_bytes)); }
 
-static Cell read_cell(sqlite3_value *value, queries_value_type_t type) {
+static Cell read_cell(sqlite3_value *value, enum value_type type) {
     Cell cell = {.number = 0, .is_null = sqlite3_value_type(value) == SQLITE_NULL};
     if (cell.is_null) return cell;
-    if (type == QUERIES_VALUE_TYPE_FLOAT) {
+    if (type == TYPE_FLOAT) {
         cell.real = sqlite3_value_double(value);
-    } else if (type == QUERIES_VALUE_TYPE_TEXT) {
+    } else if (type == TYPE_TEXT) {
         // As a blob, since text would first be copied to gain a terminator.
         const void *text = sqlite3_value_blob(value);
         cell.text.start = texts.length;
@@ -97,15 +98,15 @@ static void write_texts(Column column) {
     }
 }
 
-static void write_field(Column column, queries_value_type_t type) {
+static void write_field(Column column, enum value_type type) {
     memcpy(add_line(8), (uint32_t[]){type, true}, 8);
-    uint64_t *bitmap = memset(add_line(bitmap_bytes(column.rows)), 0, bitmap_bytes(column.rows));
+    uint64_t *bitmap = memset(add_line(bitmap_size(column.rows)), 0, bitmap_size(column.rows));
     for (size_t row = 0; row < column.rows; row++) {
         bitmap[row / 64] |= (uint64_t)!cell_at(column, row)->is_null << (row % 64);
     }
-    if (type == QUERIES_VALUE_TYPE_TEXT) {
+    if (type == TYPE_TEXT) {
         write_texts(column);
-    } else if (type == QUERIES_VALUE_TYPE_BOOLEAN) {
+    } else if (type == TYPE_BOOLEAN) {
         uint8_t *flags = add_line(column.rows);
         for (size_t row = 0; row < column.rows; row++) {
             flags[row] = (uint8_t)cell_at(column, row)->number;
@@ -126,6 +127,6 @@ void results_flush(const Query *query) {
         write_field(column, query->types[field]);
     }
     memcpy(table.bytes, (uint32_t[]){query->id, column.rows, fields, table.length}, 16);
-    host_emit(&(cep_engine_list_u8_t){table.bytes, table.length});
+    host_emit(table.bytes, table.length);
     cells.length = texts.length = table.length = 0;
 }

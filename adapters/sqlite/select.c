@@ -11,12 +11,12 @@ typedef struct {
     Stream *stream;
 } Reader;
 
-static void count_equality(void *state, const queries_operation_t *left,
-                           const queries_operation_t *right) {
+static void count_equality(void *state, const struct operation *left,
+                           const struct operation *right) {
     const Reader *reader = state;
-    if (left->tag != QUERIES_OPERATION_CURRENT || right->tag != QUERIES_OPERATION_LITERAL) return;
-    if (left->val.current.tag != QUERIES_ATTRIBUTE_FIELD) return;
-    uint32_t field = left->val.current.val.field;
+    if (left->tag != OPERATION_CURRENT || right->tag != OPERATION_LITERAL) return;
+    if (left->current.tag != ATTRIBUTE_FIELD) return;
+    uint32_t field = left->current.field;
     uint32_t rank = reader->stream->rank;
     if (++reader->stream->equalities[field] == EQUALITIES_FOR_AN_INDEX) {
         query_execute(reader->query,
@@ -24,12 +24,12 @@ static void count_equality(void *state, const queries_operation_t *left,
     }
 }
 
-void plan_select(Query *query, const queries_query_t *plan) {
-    for (size_t place = 0; place < plan->body.val.select.len; place++) {
-        const queries_branch_t *branch = &plan->body.val.select.ptr[place];
+void plan_select(Query *query, const struct query *plan) {
+    for (size_t place = 0; place < plan->body.select.length; place++) {
+        const struct branch *branch = &plan->body.select.items[place];
         Stream *stream = query_read(query, branch->source, (History){0});
         if (branch->filter.is_some) {
-            visit_equalities(plan, branch->filter.val, count_equality, &(Reader){query, stream});
+            visit_equalities(plan, branch->filter.value, count_equality, &(Reader){query, stream});
         }
         sqlite3_str *sql = sql_new("SELECT x.t, x.trig, x.targ");
         add_items(sql, plan, branch->items);

@@ -7,22 +7,22 @@ static Stream **streams;
 static size_t stream_count;
 static uint32_t raw_count;
 
-static uint32_t rank_of(queries_source_t source) {
-    return source.tag == QUERIES_SOURCE_RAW ? source.val.raw : raw_count + source.val.derived;
+static uint32_t rank_of(struct source source) {
+    return source.tag == SOURCE_RAW ? source.number : raw_count + source.number;
 }
 
-Stream *stream_of(queries_source_t source) { return streams[rank_of(source)]; }
+Stream *stream_of(struct source source) { return streams[rank_of(source)]; }
 
-Stream *stream_declare(queries_source_t source, size_t fields) {
+Stream *stream_declare(struct source source, size_t fields) {
     uint32_t rank = rank_of(source);
-    if (source.tag == QUERIES_SOURCE_RAW) raw_count++;
+    if (source.tag == SOURCE_RAW) raw_count++;
     if (rank >= stream_count)
-        streams = (Stream **)resize((void *)streams, rank + 1, sizeof *streams);
+        streams = (Stream **)resize_items((void *)streams, rank + 1, sizeof *streams);
     while (stream_count <= rank) streams[stream_count++] = NULL;
 
-    Stream *stream = resize(NULL, 1, sizeof *stream);
+    Stream *stream = resize_items(NULL, 1, sizeof *stream);
     *stream = (Stream){.rank = rank, .fields = fields};
-    stream->equalities = resize(NULL, fields, sizeof *stream->equalities);
+    stream->equalities = resize_items(NULL, fields, sizeof *stream->equalities);
     memset(stream->equalities, 0, fields * sizeof *stream->equalities);
     streams[rank] = stream;
     return stream;

@@ -5,7 +5,6 @@
 // may yet be overtaken wait in a second table, `waiting<rank>`.
 #pragma once
 
-#include "cep_engine.h"
 #include "database.h"
 
 // How every row of an event or a result begins.
@@ -36,9 +35,9 @@ typedef struct {
 } Stream;
 
 // Raw streams are declared first, in order.
-Stream *stream_declare(queries_source_t source, size_t fields);
+Stream *stream_declare(struct source source, size_t fields);
 
-Stream *stream_of(queries_source_t source);
+Stream *stream_of(struct source source);
 
 // Counts a reader, and makes the tables for the first. False if SQLite refuses them.
 bool stream_add_reader(Stream *stream);

@@ -12,19 +12,20 @@ enum { MOST_EVENTS_JOINED = 8 };
 
 typedef struct {
     Query *query;
-    const queries_query_t *plan;
-    const queries_window_t *window;
+    const struct query *plan;
+    const struct window *window;
     const Stream *stream;
 } Builder;
 
 // Adds `each` for every key, with the key's place for up to two `%u`.
 static void add_keys(sqlite3_str *sql, const Builder *builder, const char *each) {
-    for (unsigned key = 0; key < builder->window->group_by.len; key++) sql_add(sql, each, key, key);
+    for (unsigned key = 0; key < builder->window->group_by.length; key++)
+        sql_add(sql, each, key, key);
 }
 
 static void add_arguments(sqlite3_str *sql, const Builder *builder) {
-    for (unsigned place = 0; place < builder->plan->aggregates.len; place++) {
-        if (builder->plan->aggregates.ptr[place].argument.is_some) sql_add(sql, ", a%u", place);
+    for (unsigned place = 0; place < builder->plan->aggregates.length; place++) {
+        if (builder->plan->aggregates.items[place].argument.is_some) sql_add(sql, ", a%u", place);
     }
 }
 
@@ -70,16 +71,16 @@ static void index_times(const Builder *builder) {
 
 // Starts the statement that adds members, up to the columns of `arrivals` that it selects.
 static sqlite3_str *begin_admission(const Builder *builder) {
-    const queries_query_t *plan = builder->plan;
+    const struct query *plan = builder->plan;
     sqlite3_str *sql = sql_new("WITH arrivals AS (SELECT x.n, x.t, x.trig, x.targ");
-    for (unsigned key = 0; key < builder->window->group_by.len; key++) {
-        add_items(sql, plan, (queries_list_expr_t){&builder->window->group_by.ptr[key], 1});
+    for (unsigned key = 0; key < builder->window->group_by.length; key++) {
+        add_items(sql, plan, (struct numbers){&builder->window->group_by.items[key], 1});
         sql_add(sql, " AS k%u", key);
     }
-    for (unsigned place = 0; place < plan->aggregates.len; place++) {
-        queries_option_expr_t argument = plan->aggregates.ptr[place].argument;
+    for (unsigned place = 0; place < plan->aggregates.length; place++) {
+        struct optional_number argument = plan->aggregates.items[place].argument;
         if (!argument.is_some) continue;
-        add_items(sql, plan, (queries_list_expr_t){&argument.val, 1});
+        add_items(sql, plan, (struct numbers){&argument.value, 1});
         sql_add(sql, " AS a%u", place);
     }
     sql_add(sql, " FROM s%u x WHERE x.n > :seen", builder->stream->rank);
@@ -101,21 +102,21 @@ static void admit_without_places(const Builder *builder) {
 }
 
 // In this form, `$` stands for the argument, and `~` for where an OVER clause would go.
-static const char *aggregate_form(const queries_query_t *plan, queries_aggregate_t aggregate) {
+static const char *aggregate_form(const struct query *plan, struct aggregate aggregate) {
     if (!aggregate.argument.is_some) return "count(*)~";
-    bool is_int = plan->nodes.ptr[aggregate.argument.val].value_type == QUERIES_VALUE_TYPE_INT;
+    bool is_int = plan->nodes.items[aggregate.argument.value].value_type == TYPE_INT;
     switch (aggregate.function) {
-    case QUERIES_AGGREGATE_FUNCTION_COUNT: return "count($)~";
-    case QUERIES_AGGREGATE_FUNCTION_COUNT_DISTINCT: return "count(DISTINCT $)~";
-    case QUERIES_AGGREGATE_FUNCTION_SUM:
+    case FUNCTION_COUNT: return "count($)~";
+    case FUNCTION_COUNT_DISTINCT: return "count(DISTINCT $)~";
+    case FUNCTION_SUM:
         // SQLite's sum fails when it overflows, which sums of the halves do not.
         return is_int ? "wrapping_add(sum($ >> 32)~ << 32, sum($ & 0xffffffff)~)"
                       : FINITE_BEGIN "sum($)~" FINITE_END;
-    case QUERIES_AGGREGATE_FUNCTION_AVG: return FINITE_BEGIN "avg($)~" FINITE_END;
-    case QUERIES_AGGREGATE_FUNCTION_MIN: return "min($)~";
-    case QUERIES_AGGREGATE_FUNCTION_MAX: return "max($)~";
-    case QUERIES_AGGREGATE_FUNCTION_FIRST: return "min(y.n) FILTER (WHERE $ NOTNULL)~";
-    case QUERIES_AGGREGATE_FUNCTION_LAST: return "max(y.n) FILTER (WHERE $ NOTNULL)~";
+    case FUNCTION_AVG: return FINITE_BEGIN "avg($)~" FINITE_END;
+    case FUNCTION_MIN: return "min($)~";
+    case FUNCTION_MAX: return "max($)~";
+    case FUNCTION_FIRST: return "min(y.n) FILTER (WHERE $ NOTNULL)~";
+    case FUNCTION_LAST: return "max(y.n) FILTER (WHERE $ NOTNULL)~";
     default: fail("an unknown aggregate");
     }
 }
@@ -124,14 +125,15 @@ static const char *aggregate_form(const queries_query_t *plan, queries_aggregate
 // perhaps `start`, and with the clauses that gather the members `y` into windows: a GROUP BY, or
 // the frame that `over` names.
 static sqlite3_str *begin_answer(const Builder *builder, const char *over) {
-    const queries_query_t *plan = builder->plan;
+    const struct query *plan = builder->plan;
     sqlite3_str *sql =
         sql_new("SELECT f.t, f.trig, (SELECT targ FROM w%u WHERE n = f.head)", plan->id);
     add_items(sql, plan, builder->window->items);
     sql_add(sql, " FROM (SELECT min(y.n)%s AS head, ", over);
     add_keys(sql, builder, "y.k%u AS k%u, ");
-    for (unsigned place = 0; place < plan->aggregates.len; place++) {
-        for (const char *form = aggregate_form(plan, plan->aggregates.ptr[place]); *form; form++) {
+    for (unsigned place = 0; place < plan->aggregates.length; place++) {
+        for (const char *form = aggregate_form(plan, plan->aggregates.items[place]); *form;
+             form++) {
             switch (*form) {
             case '$': sql_add(sql, "y.a%u", place); break;
             case '~': sqlite3_str_appendall(sql, over); break;
@@ -145,15 +147,15 @@ static sqlite3_str *begin_answer(const Builder *builder, const char *over) {
 
 // `condition` picks the rows that are windows.
 static sqlite3_str *end_answer(sqlite3_str *sql, const Builder *builder, const char *condition) {
-    const queries_window_t *window = builder->window;
+    const struct window *window = builder->window;
     sql_add(sql, ") f WHERE %s", condition);
     add_condition(sql, builder->plan, window->having);
     if (window->top.is_some) {
         sql_add(sql, " ORDER BY ");
-        add_expression(sql, builder->plan, window->top.val.order_by);
-        sql_add(sql, " %s NULLS LAST", window->top.val.descending ? "DESC" : "ASC");
+        add_expression(sql, builder->plan, window->top.value.order_by);
+        sql_add(sql, " %s NULLS LAST", window->top.value.descending ? "DESC" : "ASC");
         add_keys(sql, builder, ", f.k%u");
-        sql_add(sql, " LIMIT %llu", window->top.val.limit);
+        sql_add(sql, " LIMIT %llu", window->top.value.limit);
     }
     return sql;
 }
@@ -179,7 +181,7 @@ static void plan_hops(const Builder *builder, int64_t length_ns, int64_t every_n
     sqlite3_str *sql = begin_answer(builder, "");
     sql_add(sql, ":start AS start, :start + %lld - 1 AS t, %lld AS trig", length_ns, NO_TRIGGER);
     sql_add(sql, " FROM w%u y WHERE y.t >= :start AND y.t < :start + %lld", id, length_ns);
-    for (unsigned key = 0; key < builder->window->group_by.len; key++) {
+    for (unsigned key = 0; key < builder->window->group_by.length; key++) {
         sql_add(sql, key ? ", y.k%u" : " GROUP BY y.k%u", key);
     }
     Query *query = builder->query;
@@ -210,10 +212,9 @@ static void plan_sliding_time(const Builder *builder, int64_t length_ns) {
 }
 
 // SQLite has no DISTINCT over a frame.
-static bool counts_distinct(const queries_query_t *plan) {
-    for (size_t place = 0; place < plan->aggregates.len; place++) {
-        if (plan->aggregates.ptr[place].function == QUERIES_AGGREGATE_FUNCTION_COUNT_DISTINCT)
-            return true;
+static bool counts_distinct(const struct query *plan) {
+    for (size_t place = 0; place < plan->aggregates.length; place++) {
+        if (plan->aggregates.items[place].function == FUNCTION_COUNT_DISTINCT) return true;
     }
     return false;
 }
@@ -307,28 +308,26 @@ static void plan_sessions(const Builder *builder, int64_t gap_ns) {
     query_add_step(builder->query, builder->plan, NULL, sql);
 }
 
-void plan_window(Query *query, const queries_query_t *plan) {
-    const queries_window_t *window = &plan->body.val.window;
+void plan_window(Query *query, const struct query *plan) {
+    const struct window *window = &plan->body.window;
     Builder builder = {query, plan, window, query_read(query, window->source, (History){0})};
     create_members(&builder);
-    queries_span_t span = window->span;
+    struct span span = window->span;
     switch (span.tag) {
-    case QUERIES_SPAN_HOPPING:
-        plan_hops(&builder, span.val.hopping.length, span.val.hopping.every);
-        break;
-    case QUERIES_SPAN_SESSION: plan_sessions(&builder, span.val.session); break;
-    case QUERIES_SPAN_TUMBLING:
-        if (span.val.tumbling.tag == QUERIES_EXTENT_EVENTS) {
-            plan_counted(&builder, span.val.tumbling.val.events, span.val.tumbling.val.events);
+    case SPAN_HOPPING: plan_hops(&builder, span.hopping.length, span.hopping.every); break;
+    case SPAN_SESSION: plan_sessions(&builder, span.session); break;
+    case SPAN_TUMBLING:
+        if (span.tumbling.tag == EXTENT_EVENTS) {
+            plan_counted(&builder, span.tumbling.events, span.tumbling.events);
         } else {
-            plan_hops(&builder, span.val.tumbling.val.duration, span.val.tumbling.val.duration);
+            plan_hops(&builder, span.tumbling.duration, span.tumbling.duration);
         }
         break;
     default:
-        if (span.val.sliding.tag == QUERIES_EXTENT_EVENTS) {
-            plan_counted(&builder, span.val.sliding.val.events, 1);
+        if (span.sliding.tag == EXTENT_EVENTS) {
+            plan_counted(&builder, span.sliding.events, 1);
         } else {
-            plan_sliding_time(&builder, span.val.sliding.val.duration);
+            plan_sliding_time(&builder, span.sliding.duration);
         }
     }
 }

@@ -59,6 +59,6 @@ const struct verdict *engine_open(struct stream_schema *streams, size_t stream_c
                                   struct setting *options, size_t option_count);
 EXPORT("add-query") const struct verdict *engine_add_query(struct query *query);
 EXPORT("remove-query") void engine_remove_query(uint32_t id);
-EXPORT("push") void engine_push(uint8_t *batch, size_t size);
+EXPORT("push") void engine_push(uint8_t *bytes, size_t size);
 EXPORT("finish") void engine_finish(void);
 EXPORT("statistics") const struct self_report *engine_statistics(void);

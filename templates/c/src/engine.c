@@ -5,6 +5,8 @@
 #include "contract.h"
 #include "evaluate.h"
 #include "memory.h"
+#include "results.h"
+#include "scratch.h"
 
 // The most results that go in one table.
 enum { TABLE_ROWS = 1024 };
@@ -50,7 +52,7 @@ const struct verdict *engine_add_query(struct query *query) {
 void engine_remove_query(uint32_t id) {
     for (size_t place = 0; place < selects.length; place++) {
         if (selects.items[place]->id == id) {
-            free_select(selects.items[place]);
+            free_query(selects.items[place]);
             selects.items[place] = selects.items[--selects.length];
             return;
         }
@@ -114,10 +116,13 @@ static void answer_all(const struct table *table) {
 }
 
 // Order cannot change what a select gives, so nothing waits for the watermark.
-void engine_push(uint8_t *batch, size_t size) {
+void engine_push(uint8_t *bytes, size_t size) {
     (void)size;
-    read_batch(batch, answer_all);
-    free(batch);
+    struct batch batch = read_batch(bytes);
+    for (struct table table = {0}; next_table(&batch, &table);) {
+        answer_all(&table);
+    }
+    free(bytes);
 }
 
 void engine_finish(void) {}

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "memory.h"
+#include "scratch.h"
 
 static const struct value null = {.tag = VALUE_NULL};
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layout.h"
+#include "batch.h"
 
 // An event, and the nodes of the query that looks at it.
 struct scope {
