@@ -1,7 +1,7 @@
 //! Text that people write and read: durations, suggestions, and text from strangers.
 
 /// The units of a duration with their nanoseconds, from the longest.
-const DURATION_UNITS: [(&str, i64); 7] = [
+pub const DURATION_UNITS: [(&str, i64); 7] = [
     ("d", 86_400_000_000_000),
     ("h", 3_600_000_000_000),
     ("m", 60_000_000_000),

@@ -14,5 +14,7 @@ pub const GROUP_ATOMS: usize = 64;
 pub const COUNT: u32 = 1_000_000_000;
 /// The hopping windows that hold any one instant.
 pub const OVERLAPPING_WINDOWS: i64 = 1_000_000;
+/// The columns that `*` stands for, in all queries together: a few bytes of text can copy thousands.
+pub const COPIED_COLUMNS: usize = 20_000_000;
 /// The longest chain of queries that each read the one before.
 pub const NETWORK_DEPTH: usize = 1_000;

@@ -201,6 +201,13 @@ fn a_query_reads_only_earlier_ones_and_a_cycle_is_shown_with_its_path() {
 }
 
 #[test]
+fn a_short_text_cannot_copy_columns_without_end() {
+    let wide = format!("SELECT {} FROM A", ["v"; 5_000].join(","));
+    let copies = ["SELECT * FROM wide"; 5_000].join(" UNION ALL ");
+    assert!(refusal(&[("wide", &wide), ("q", &copies)]).to_string().contains("list those needed"));
+}
+
+#[test]
 fn long_chains_and_lists_stay_shallow() {
     let terms: Vec<String> = (0..20_000).map(|n| format!("v = {n}")).collect();
     assert_eq!(depth(&item(&terms.join(" OR "))), 17);

@@ -8,8 +8,10 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::document::{self, Fault, Kind, Node, Parsed};
-use super::template::{DRAWS, is_template};
+use super::template::{is_template, mentions_a_draw};
 use crate::text::{excerpt, suggest};
+
+pub const DEFAULT_SEED: i64 = 1;
 
 pub type Params = IndexMap<String, String>;
 
@@ -69,7 +71,9 @@ impl Definition {
                 bail!("{} has no param `{}`; {remedy}", self.origin, excerpt(name, 60));
             };
             let (kind, wanted) = match param.kind {
-                Kind::Int(_) | Kind::Float(_) => (document::parse_number(text), "a number"),
+                Kind::Int(_) => (document::parse_number(text), "a number"),
+                // As an int it would turn a query's `x / {{ param }}` into a division of ints.
+                Kind::Float(_) => (document::parse_float(text).map(Kind::Float), "a number"),
                 Kind::Bool(_) => (text.parse().ok().map(Kind::Bool), "true or false"),
                 _ => (Some(Kind::Text(text.clone())), "text"),
             };
@@ -111,22 +115,22 @@ fn defaults(root: &Node) -> Parsed<Vec<Node>> {
             )));
         }
     }
-    if params.iter().all(|param| &*param.key != "seed") && is_random(root) {
-        params.push(Node { key: "seed".into(), offset: 0, kind: Kind::Int(1) });
+    if params.iter().all(|param| &*param.key != "seed") && is_random(root, false) {
+        params.push(Node { key: "seed".into(), offset: 0, kind: Kind::Int(DEFAULT_SEED) });
     }
     Ok(params)
 }
 
-fn is_random(node: &Node) -> bool {
+/// Whether anything may be drawn. `in_source` is for values within a `[[source]]`.
+fn is_random(node: &Node, in_source: bool) -> bool {
+    let in_source = in_source || &*node.key == "source";
+    let is_drawing_key = matches!(&*node.key, "fields" | "mix" | "delay" | "random");
     match &node.kind {
-        Kind::Text(text) => {
-            is_template(text) && DRAWS.iter().any(|draw| text.contains(&format!("{draw}(")))
-        }
-        Kind::List(items) => items.iter().any(is_random),
-        Kind::Table(entries) => {
-            let is_source = matches!(&*node.key, "source" | "phase");
-            let draws = |entry: &Node| matches!(&*entry.key, "fields" | "mix" | "delay" | "random");
-            entries.iter().any(|entry| (is_source && draws(entry)) || is_random(entry))
+        _ if in_source && is_drawing_key => true,
+        // A template that gives whole phases may give them such keys.
+        Kind::Text(text) if is_template(text) => &*node.key == "phase" || mentions_a_draw(text),
+        Kind::List(within) | Kind::Table(within) => {
+            within.iter().any(|each| is_random(each, in_source))
         }
         _ => false,
     }

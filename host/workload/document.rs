@@ -79,7 +79,9 @@ fn convert(key: Arc<str>, offset: usize, value: &DeValue<'_>) -> Parsed<Node> {
         DeValue::Integer(number) => Kind::Int(
             i64::from_str_radix(number.as_str(), number.radix()).map_err(|_| too_large())?,
         ),
-        DeValue::Float(number) => Kind::Float(number.as_str().parse().map_err(|_| too_large())?),
+        DeValue::Float(number) => Kind::Float(parse_float(number.as_str()).ok_or_else(|| {
+            Fault { offset, message: format!("`{key}` must be a finite number") }
+        })?),
         DeValue::Array(items) => Kind::List(
             items
                 .iter()
@@ -105,13 +107,16 @@ fn convert(key: Arc<str>, offset: usize, value: &DeValue<'_>) -> Parsed<Node> {
 /// A number as people type it in a param: `1000`, `1_000` or `1e3`.
 pub fn parse_number(text: &str) -> Option<Kind> {
     const EXACT_IN_A_FLOAT: f64 = (1_u64 << 53) as f64;
-    let digits = text.trim().replace('_', "");
-    if let Ok(number) = digits.parse() {
+    if let Ok(number) = text.trim().replace('_', "").parse() {
         return Some(Kind::Int(number));
     }
-    let number: f64 = digits.parse().ok().filter(|number: &f64| number.is_finite())?;
+    let number = parse_float(text)?;
     let is_whole = number.fract() == 0.0 && number.abs() <= EXACT_IN_A_FLOAT;
     Some(if is_whole { Kind::Int(number as i64) } else { Kind::Float(number) })
+}
+
+pub fn parse_float(text: &str) -> Option<f64> {
+    text.trim().replace('_', "").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 impl Node {

@@ -6,9 +6,10 @@ use std::thread;
 
 use anyhow::Result;
 
-use super::definition::{Definition, path_params};
+use super::definition::{DEFAULT_SEED, Definition, path_params};
 use super::document::{Kind, Node, Parsed};
-use super::source::{self, Setting, Source};
+use super::setting::Setting;
+use super::source::{self, Source};
 use super::template::{Templates, is_template};
 use super::{Pace, Tempo, Workload, limits};
 use crate::model::{Field, Stream, Type};
@@ -17,9 +18,11 @@ use crate::query::{self, Declaration, Network};
 const DEFAULT_BATCH_SIZE: usize = 1_000;
 /// Enough for the deepest template that the limits allow, whatever stack the caller has.
 const STACK_BYTES: usize = 64 << 20;
-const SETTINGS: [&str; 6] =
+pub const SETTINGS: [&str; 6] =
     ["description", "max_delay", "heartbeat", "batch_size", "stream", "pace"];
-const TYPES: [(&str, Type); 4] =
+pub const SECTIONS: [&str; 5] = ["params", "choices", "let", "source", "query"];
+pub const QUERY_KEYS: [&str; 7] = ["name", "text", "count", "when", "emit", "start", "stop"];
+pub const TYPES: [(&str, Type); 4] =
     [("int", Type::Int), ("float", Type::Float), ("string", Type::String), ("bool", Type::Bool)];
 
 impl Workload {
@@ -48,8 +51,9 @@ impl Workload {
 }
 
 fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Workload> {
-    root.allow(&[&SETTINGS[..], &["params", "choices", "let", "source", "query"]].concat())?;
-    let seed = params.iter().find(|param| &*param.key == "seed").map_or(Ok(0), Node::int)?;
+    root.allow(&[&SETTINGS[..], &SECTIONS].concat())?;
+    let seed =
+        params.iter().find(|param| &*param.key == "seed").map_or(Ok(DEFAULT_SEED), Node::int)?;
     let mut templates = Templates::new(seed);
     params.iter().for_each(|param| templates.define(param));
     for value in root.read("let", Node::entries)?.unwrap_or_default() {
@@ -110,22 +114,34 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
     }
 }
 
+/// One of the tables that a `[[source]]` or a `[[query]]` stands for.
+struct Replica<'a> {
+    written: &'a Node,
+    /// The written table's place in its list.
+    number: usize,
+    /// The value of `i`, where it has a `count`.
+    index: Option<u64>,
+    expanded: Node,
+}
+
 /// Visits each table of a list, expanded, as many times as its `count` and `when` say.
 fn each_copy<'a>(
     tables: &'a [Node],
     most: u64,
     templates: &mut Templates,
-    mut visit: impl FnMut(&'a Node, Node, Option<u64>) -> Parsed<()>,
+    mut visit: impl FnMut(Replica<'a>) -> Parsed<()>,
 ) -> Parsed<()> {
     let mut total = 0;
     for (number, table) in tables.iter().enumerate() {
+        // A template in its place could give a `count` or a `when` too late to be heeded.
+        table.entries()?;
         let purpose = format!("{} {number}", table.key);
-        let when = table.read("when", |when| templates.expand(when, &purpose, None)?.flag())?;
-        if when == Some(false) {
+        let mut expand =
+            |key: &Node| templates.expand(key, &format!("{purpose} {}", key.key), None);
+        if table.read("when", |when| expand(when)?.flag())? == Some(false) {
             continue;
         }
-        let count = table
-            .read("count", |count| templates.expand(count, &purpose, None)?.count(0..=most))?;
+        let count = table.read("count", |count| expand(count)?.count(0..=most))?;
         total += count.unwrap_or(1);
         if total > most {
             return Err(table.fault(format!("a workload has at most {most} of [[{}]]", table.key)));
@@ -134,7 +150,7 @@ fn each_copy<'a>(
             let index = count.map(|_| index);
             let expanded = templates.expand(table, &purpose, index)?;
             templates.charge(table, source::inherited_bytes(&expanded))?;
-            visit(table, expanded, index)?;
+            visit(Replica { written: table, number, index, expanded })?;
         }
     }
     Ok(())
@@ -143,8 +159,13 @@ fn each_copy<'a>(
 fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Parsed<Vec<Source>> {
     let mut sources: Vec<Source> = Vec::new();
     let mut planned_events = 0.0;
-    each_copy(root.list("source"), limits::SOURCES, templates, |_, table, _| {
-        let source = Source::parse(&table, sources.len(), setting)?;
+    each_copy(root.list("source"), limits::SOURCES, templates, |replica| {
+        let (table, number) = (replica.expanded, replica.number + 1);
+        let label = match replica.index {
+            None => format!("source {number}"),
+            Some(index) => format!("source {number} (i = {index})"),
+        };
+        let source = Source::parse(&table, label, setting)?;
         planned_events += source.planned_events();
         if planned_events > limits::GENERATED_EVENTS as f64 {
             let most = limits::GENERATED_EVENTS;
@@ -163,8 +184,9 @@ fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Par
 
 fn network(root: &Node, templates: &mut Templates, streams: Vec<Stream>) -> Parsed<Network> {
     let (mut declarations, mut places) = (Vec::new(), Vec::new());
-    each_copy(root.list("query"), limits::QUERIES, templates, |written, query, index| {
-        query.allow(&["name", "text", "count", "when", "emit", "start", "stop"])?;
+    each_copy(root.list("query"), limits::QUERIES, templates, |replica| {
+        let Replica { written, index, expanded: query, .. } = replica;
+        query.allow(&QUERY_KEYS)?;
         let is_templated = written.read("name", Node::text)?.is_some_and(|name| is_template(&name));
         let name = match (query.read("name", Node::text)?, index) {
             (Some(name), Some(index)) if !is_templated => format!("{name}{index}"),

@@ -11,22 +11,30 @@ mod driver;
 mod export;
 mod file;
 mod generator;
+mod infer;
 mod input;
 mod limits;
 mod load;
 mod math;
 mod pace;
 mod random;
+mod setting;
 mod source;
+mod suite;
 mod survey;
 mod template;
+#[cfg(feature = "internals")]
+mod vocabulary;
 
-pub use catalog::{Listing, Selection, built_ins, select};
+pub use catalog::built_ins;
 pub use definition::{Definition, Params};
 pub use export::CsvWriter;
-pub use file::{Draft, Hints, infer};
+pub use infer::{Hints, infer};
 pub use pace::{Due, Pace, Tempo};
+pub use suite::{Selection, select};
 pub use survey::{Phase, Survey};
+#[cfg(feature = "internals")]
+pub use vocabulary::vocabulary;
 
 use crate::query::Network;
 

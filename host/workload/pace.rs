@@ -1,9 +1,15 @@
+//! A workload's `[pace]` table.
+
 use serde::{Deserialize, Serialize};
 
 use super::document::{Node, Parsed};
 use super::limits;
 
-/// When a paced run sends its batches: a workload's `[pace]` table. Pacing never changes an answer.
+pub const KEYS: [&str; 7] =
+    ["interval", "rate", "speed", "random", "due", "batch_size", "duration"];
+pub const DUES: [(&str, Due); 2] = [("batch", Due::Batch), ("event", Due::Event)];
+
+/// When a paced run sends its batches. Pacing never changes an answer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pace {
     /// None leaves the choice to the harness.
@@ -39,7 +45,7 @@ pub enum Due {
 
 impl Pace {
     pub(super) fn parse(table: &Node) -> Parsed<Pace> {
-        table.allow(&["interval", "rate", "speed", "random", "due", "batch_size", "duration"])?;
+        table.allow(&KEYS)?;
         let random = table.read("random", Node::flag)?.unwrap_or(false);
         let tempo = match table.one_of(&["interval", "rate", "speed"])? {
             Some(interval) if &*interval.key == "interval" => {
@@ -53,12 +59,10 @@ impl Pace {
             Some(speed) => Some(Tempo::Replay { speed: speed.positive()? }),
             None => None,
         };
-        let due =
-            table.read("due", |due| due.word(&[("batch", Due::Batch), ("event", Due::Event)]));
         let batch_size = table.read("batch_size", |size| size.count(1..=limits::BATCH_SIZE))?;
         Ok(Pace {
             tempo,
-            due: due?.unwrap_or_default(),
+            due: table.read("due", |due| due.word(&DUES))?.unwrap_or_default(),
             batch_size: batch_size.map(|size| size as usize),
             duration_ns: table.read("duration", Node::positive_duration_ns)?.map(i64::unsigned_abs),
         })

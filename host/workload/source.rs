@@ -3,30 +3,22 @@
 use std::path::PathBuf;
 
 use super::clock::{self, Clock};
-use super::definition::Definition;
 use super::document::{Kind, Node, Parsed};
 use super::file::{self, EventFile};
 use super::generator::{self, Generator, Mix, Recipes};
 use super::limits;
-use crate::model::Stream;
+use super::setting::Setting;
 
-const OWN_KEYS: [&str; 4] = ["count", "when", "start", "phase"];
-const PHASE_KEYS: [&str; 4] = ["name", "stream", "delay", "loops"];
+/// The keys that only a source takes, and those that only a phase takes.
+pub const OWN_KEYS: [&str; 4] = ["count", "when", "start", "phase"];
+pub const PHASE_KEYS: [&str; 1] = ["name"];
 /// A phase that gives one key of a group inherits none of the others.
 const ALTERNATIVES: [&[&str]; 3] =
     [&["events", "duration"], &["stream", "stream_column", "mix", "cycle"], &file::CONTENTS];
 
-/// What a source needs to know of its workload.
-pub struct Setting<'a> {
-    pub definition: &'a Definition,
-    pub streams: &'a [Stream],
-    pub seed: i64,
-    pub path_params: Vec<(usize, String)>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// How errors and random streams name it.
+    /// How errors name it. It also seeds its draws, so its form can never change.
     pub label: String,
     pub seed: i64,
     pub start_ns: Option<i64>,
@@ -58,20 +50,25 @@ pub enum Timing {
     AtOnce,
 }
 
+/// The keys that a source and a phase both take.
+pub fn shared_keys() -> Vec<&'static str> {
+    let any = ["stream", "delay", "loops"];
+    [&any[..], &clock::KEYS, &generator::KEYS, &file::CONTENTS, &file::KEYS].concat()
+}
+
 impl Source {
-    pub fn parse(table: &Node, number: usize, setting: &Setting<'_>) -> Parsed<Source> {
-        let keys = [&PHASE_KEYS[..], &clock::KEYS, &generator::KEYS, &file::CONTENTS, &file::KEYS];
-        let keys = keys.concat();
+    pub fn parse(table: &Node, label: String, setting: &Setting<'_>) -> Parsed<Source> {
+        let keys = shared_keys();
         table.allow(&[&keys[..], &OWN_KEYS].concat())?;
         let mut source = Source {
-            label: format!("source {}", number + 1),
+            label,
             seed: setting.seed,
             start_ns: table.read("start", parse_start_ns)?,
             phases: Vec::new(),
             recipes: Recipes::default(),
         };
         for (number, phase) in table.list("phase").iter().enumerate() {
-            phase.allow(&keys)?;
+            phase.allow(&[&keys[..], &PHASE_KEYS].concat())?;
             let name = phase.read("name", Node::text)?.unwrap_or(format!("phase {}", number + 1));
             source.add_phase(Some(name), &inherit(phase, table)?, &[phase, table], setting)?;
         }
@@ -180,10 +177,4 @@ fn inherit(phase: &Node, source: &Node) -> Parsed<Node> {
 fn parse_start_ns(start: &Node) -> Parsed<i64> {
     let instant = start.duration_ns().ok().or(file::parse_instant_ns(&start.text()?));
     instant.ok_or_else(|| start.expected("a time such as 2024-01-31T09:00:00Z, or a duration"))
-}
-
-/// The number of the stream that `name`, written at `place`, stands for.
-pub fn stream_number(place: &Node, name: &str, streams: &[Stream]) -> Parsed<usize> {
-    let names = || streams.iter().map(|stream| stream.name.as_str());
-    names().position(|known| known == name).ok_or_else(|| place.unknown("stream", name, names()))
 }

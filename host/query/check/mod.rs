@@ -36,13 +36,13 @@ impl From<&Query> for Declaration {
     }
 }
 
-/// Parses and checks queries, in time linear in their text.
+/// Parses and checks queries.
 ///
 /// # Errors
 /// The first query that is malformed, ill-typed or over a limit, whose name is empty or taken, or
 /// that reads anything but a stream or an earlier query.
 pub fn check(streams: Vec<Stream>, declarations: &[Declaration]) -> Result<Network, QueryError> {
-    let catalog = Catalog::new(&streams, declarations)?;
+    let mut catalog = Catalog::new(&streams, declarations)?;
     let mut network = Network { streams: streams.clone(), queries: Vec::new() };
     let mut depths = Vec::new();
     for (id, declaration) in declarations.iter().enumerate() {
@@ -69,6 +69,7 @@ pub fn check(streams: Vec<Stream>, declarations: &[Declaration]) -> Result<Netwo
 struct Catalog<'a> {
     sources: HashMap<&'a str, Source>,
     declarations: &'a [Declaration],
+    copied_columns: usize,
 }
 
 impl<'a> Catalog<'a> {
@@ -87,11 +88,11 @@ impl<'a> Catalog<'a> {
             };
             return Err(QueryError::whole(id, name, message));
         }
-        Ok(Catalog { sources, declarations })
+        Ok(Catalog { sources, declarations, copied_columns: 0 })
     }
 
     /// Checks the next query of the network.
-    fn check(&self, network: &Network, declaration: &Declaration) -> Result<Query, Fault> {
+    fn check(&mut self, network: &Network, declaration: &Declaration) -> Result<Query, Fault> {
         let Declaration { name, text, emit, start_ns, stop_ns } = declaration.clone();
         let written = parse(&text)?;
         let mut sides = Vec::new();
@@ -99,8 +100,23 @@ impl<'a> Catalog<'a> {
             let source = self.resolve(network, &written.stream)?;
             sides.push(Side { written, source, fields: network.fields(source) });
         }
+        self.count_copies(&written, &sides)?;
         let body::Checked { body, columns, aggregates } = body::check(&written, &sides)?;
         Ok(Query { name, text, columns, aggregates, body, emit, start_ns, stop_ns })
+    }
+
+    fn count_copies(&mut self, written: &syntax::Query, sides: &[Side]) -> Result<(), Fault> {
+        let syntax::Query::Select(branches) = written else { return Ok(()) };
+        for (branch, side) in branches.iter().zip(sides).filter(|(it, _)| it.items.list.is_none()) {
+            self.copied_columns += side.fields.len();
+            if self.copied_columns > limits::COPIED_COLUMNS {
+                return branch.items.place.fault(format!(
+                    "`*` stands for over {} columns in all queries together; list those needed",
+                    limits::COPIED_COLUMNS
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn resolve(&self, network: &Network, name: &syntax::Name) -> Result<Source, Fault> {

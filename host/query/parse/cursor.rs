@@ -4,7 +4,7 @@ use crate::query::error::{Fault, Place, shown};
 use crate::query::lexer::{Kind, Token, tokens};
 use crate::query::limits;
 use crate::query::syntax::Name;
-use crate::text::{nearest, parse_duration_ns};
+use crate::text::{DURATION_UNITS, nearest, parse_duration_ns};
 
 pub(super) struct Parser<'a> {
     tokens: Vec<Token<'a>>,
@@ -148,8 +148,7 @@ impl<'a> Parser<'a> {
 
     /// Whether a number and a unit are next, with or without a space.
     pub fn at_duration(&self) -> bool {
-        let is_unit =
-            |token: Token| matches!(token.text, "ns" | "us" | "ms" | "s" | "m" | "h" | "d");
+        let is_unit = |token: Token| DURATION_UNITS.iter().any(|(unit, _)| *unit == token.text);
         self.peek().kind == Kind::Duration
             || self.peek().kind == Kind::Number && is_unit(self.ahead(1))
     }

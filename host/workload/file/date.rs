@@ -19,7 +19,7 @@ const MONTHS: [&str; 12] = [
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Abbreviations with one meaning, and their hours east of UTC. CST, IST and BST have several.
-const ZONES: [(&str, i32); 15] = [
+pub const ZONES: [(&str, i32); 15] = [
     ("Z", 0),
     ("UTC", 0),
     ("GMT", 0),
@@ -58,6 +58,8 @@ pub enum Day {
     /// A time of day alone.
     Absent,
     Known(Date),
+    /// Three numbers with dots, where the day is first unless the workload says otherwise.
+    Dotted([i32; 3]),
     /// Three numbers whose order the file as a whole must show.
     Unordered([i32; 3]),
 }
@@ -95,6 +97,11 @@ pub fn parse(text: &str) -> Option<Written<'_>> {
     if !cursor.is_at_time() {
         cursor.name(&WEEKDAYS);
         (day, time) = cursor.day()?;
+        // In `15 Jan 10:20` the year is missing, and what was taken for it is the hour.
+        let last_word = text[..text.len() - cursor.0.len()].rsplit(' ').next()?;
+        if cursor.0.starts_with(':') && last_word.len() <= 2 {
+            return None;
+        }
         cursor.skip(&[' ', ',', 'T', 't', '_', ':', '\u{a0}']);
         cursor.0 = cursor.0.strip_prefix("at ").unwrap_or(cursor.0);
     }
@@ -145,9 +152,18 @@ impl<'a> Cursor<'a> {
         matches!(self.0.as_bytes(), [b'0'..=b'9', b':', ..] | [b'0'..=b'9', _, b':', ..])
     }
 
+    /// A number of a date. The year `0001`, which stands for no date, must not pass for `01`.
+    fn date_number(&mut self) -> Option<(i32, usize)> {
+        self.number().filter(|number| match number {
+            (_, ..=2) => true,
+            (all, 8) => all / 10_000 >= 100,
+            (year, _) => *year >= 100,
+        })
+    }
+
     /// A number of a date, and whatever parts it from the next.
     fn part(&mut self) -> Option<(i32, usize)> {
-        let number = self.number()?;
+        let number = self.date_number()?;
         let suffixes = ["st", "nd", "rd", "th"];
         self.0 = suffixes.iter().find_map(|each| self.0.strip_prefix(each)).unwrap_or(self.0);
         self.skip(&[' ', ',', '.', '-', '/']);
@@ -160,21 +176,22 @@ impl<'a> Cursor<'a> {
             let (day, _) = self.part()?;
             let time = if self.is_at_time() { Some(self.time()?) } else { None };
             self.skip(&[' ']);
-            return Some((Day::Known(date(self.number()?.0, month, day)?), time));
+            return Some((Day::Known(date(self.date_number()?.0, month, day)?), time));
         }
         let is_dotted = self.0.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.');
         let (a, a_digits) = self.part()?;
         let known = if a_digits == 8 {
             date(a / 10_000, a / 100 % 100, a % 100)
         } else if let Some(month) = self.name(&MONTHS) {
-            let (c, _) = self.number()?;
+            let (c, _) = self.date_number()?;
             if a_digits == 4 { date(a, month, c) } else { date(c, month, a) }
         } else {
-            let ((b, b_digits), (c, c_digits)) = (self.part()?, self.number()?);
+            let ((b, b_digits), (c, c_digits)) = (self.part()?, self.date_number()?);
             match (a_digits, b_digits, c_digits) {
                 (4, 1 | 2, 1 | 2) => date(a, b, c),
-                // No country puts the month first in a date with dots.
-                (1 | 2, 1 | 2, 4) if is_dotted => date(c, b, a),
+                (1 | 2, 1 | 2, 4) if is_dotted => {
+                    return date(c, b, a).or(date(c, a, b)).map(|_| (Day::Dotted([a, b, c]), None));
+                }
                 (1 | 2, 1 | 2, 2 | 4) => return Some((Day::Unordered([a, b, c]), None)),
                 _ => None,
             }

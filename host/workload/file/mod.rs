@@ -1,18 +1,18 @@
 //! Event files: the keys that describe one, and its reading from bytes up to events.
 
 mod binding;
-mod date;
-mod delimited;
-mod head;
-mod infer;
+pub mod date;
+pub mod delimited;
+pub mod head;
 mod json;
-mod lines;
-mod number;
+pub mod lines;
+pub mod number;
+pub mod place;
 mod reader;
-mod rows;
-mod time;
+pub mod rows;
+pub mod time;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
@@ -22,16 +22,15 @@ use self::binding::BoundRows;
 use self::date::{ORDERS, Order};
 use self::delimited::Dialect;
 use self::head::{Format, Head};
-pub use self::infer::{Draft, Hints, infer};
+use self::lines::Location;
 pub use self::lines::read_text;
-use self::lines::{Location, Text};
-use self::number::Mark;
+use self::number::{MARKS, Mark};
 pub use self::reader::Reader;
 use self::rows::{Layout, Table};
 use self::time::Count;
-pub use self::time::{TIME_UNITS, parse_instant_ns};
+pub use self::time::parse_instant_ns;
 use super::document::{Node, Parsed};
-use super::source::{Setting, stream_number};
+use super::setting::{Setting, stream_number};
 use crate::model::Stream;
 
 /// The keys that give the events themselves.
@@ -54,11 +53,12 @@ pub const KEYS: [&str; 16] = [
     "ragged",
     "decimal",
 ];
-const FORMATS: [(&str, Format); 4] = [
-    ("csv", Format::Delimited),
-    ("tsv", Format::Delimited),
-    ("jsonl", Format::JsonLines),
-    ("fincos", Format::Fincos),
+/// Each with the separator that it implies.
+pub const FORMATS: [(&str, (Format, Option<char>)); 4] = [
+    ("csv", (Format::Delimited, None)),
+    ("tsv", (Format::Delimited, Some('\t'))),
+    ("jsonl", (Format::JsonLines, None)),
+    ("fincos", (Format::Fincos, None)),
 ];
 
 #[derive(Clone, Debug)]
@@ -72,9 +72,10 @@ pub struct EventFile {
     time_columns: Vec<String>,
     spelling: Spelling,
     time_zone: Option<TimeZone>,
-    /// Both are given by the workload, or found when a cell first needs them.
+    /// Given by the workload, or found when a cell first needs it.
     decimal: OnceLock<Option<Mark>>,
-    date_order: OnceLock<Option<Order>>,
+    given_order: Option<Order>,
+    found_order: OnceLock<Option<Order>>,
 }
 
 /// How a row's stream is known.
@@ -109,7 +110,10 @@ impl StreamOf {
     fn parse(table: &Node, format: Format, streams: &[Stream]) -> Parsed<StreamOf> {
         if format == Format::Fincos {
             let reason = "does not apply to FINCoS's format, where a row is `[time,]type:NAME,..`";
-            table.forbid(&["stream", "stream_column", "time", "columns", "skip_rows"], reason)?;
+            table.forbid(
+                &["stream", "stream_column", "time", "columns", "skip_rows", "ragged"],
+                reason,
+            )?;
             return Ok(StreamOf::Prefix);
         }
         match table.one_of(&["stream", "stream_column"])? {
@@ -129,8 +133,11 @@ impl EventFile {
         let unreadable = |error: anyhow::Error| contents.fault(format!("{error:#}"));
         let written = (&*contents.key == "file").then(|| contents.text()).transpose()?;
         let mut text = match &written {
-            Some(written) => find_file(contents, written, setting)?,
-            None => inline(contents, setting)?,
+            Some(written) => place::find_file(contents, written, setting)?,
+            None => {
+                table.forbid(&["encoding"], "is for a `file`; remove it")?;
+                place::inline(contents, setting)?
+            }
         };
         text.encoding = table.read("encoding", |name| {
             let encoding = Encoding::for_label_no_replacement(name.text()?.as_bytes());
@@ -139,11 +146,11 @@ impl EventFile {
         let skip_lines = table.read("skip_lines", |lines| lines.count(0..=u32::MAX.into()))?;
         let head = Head::read(&text, skip_lines.unwrap_or(0)).map_err(unreadable)?;
         let is_named = ["stream_column", "time", "columns"].iter().any(|k| table.get(k).is_some());
-        let format = match (table.read("format", |format| format.word(&FORMATS))?, head.format()) {
-            (Some(format), _) => format,
-            _ if &*contents.key == "jsonl" => Format::JsonLines,
-            (None, Format::Fincos) if is_named => Format::Delimited,
-            (None, format) => format,
+        let (format, separator) = match table.read("format", |format| format.word(&FORMATS))? {
+            Some(given) => given,
+            None if &*contents.key == "jsonl" => (Format::JsonLines, None),
+            None if head.format() == Format::Fincos && is_named => (Format::Delimited, None),
+            None => (head.format(), None),
         };
 
         if let Some(all) = table
@@ -168,9 +175,7 @@ impl EventFile {
             time_columns: table.read("time", Node::texts)?.unwrap_or_default(),
             spelling: match table.one_of(&["time_unit", "time_format"])? {
                 Some(unit) if &*unit.key == "time_unit" => {
-                    let units =
-                        TIME_UNITS.map(|(word, unit_ns)| (word, Count::Since1970 { unit_ns }));
-                    Spelling::Number(unit.word(&[&units[..], &[("excel", Count::Excel)]].concat())?)
+                    Spelling::Number(unit.word(&Count::words())?)
                 }
                 Some(format) => Spelling::Format(format.text()?),
                 None => Spelling::Free,
@@ -179,14 +184,19 @@ impl EventFile {
                 let known = time::parse_zone(&zone.text()?);
                 known.ok_or_else(|| zone.expected("a zone such as Europe/Paris or +05:30"))
             })?,
-            decimal: given(table, "decimal", &[(".", Mark::Point), (",", Mark::Comma)])?,
-            date_order: given(table, "date_order", &ORDERS)?,
+            decimal: (table.read("decimal", |mark| mark.word(&MARKS))?)
+                .map_or(OnceLock::new(), |mark| Some(mark).into()),
+            given_order: table.read("date_order", |order| order.word(&ORDERS))?,
+            found_order: OnceLock::new(),
         };
         if !file.has_times() {
             let reason = "needs `time`, which names the column";
             table.forbid(&["time_unit", "time_format", "time_zone", "date_order"], reason)?;
         }
-        file.lay_out(table, format, &head, setting.streams)?;
+        if matches!(file.stream_of, StreamOf::All(_)) {
+            table.forbid(&["skip_streams"], "needs `stream_column`, which names the column")?;
+        }
+        file.lay_out(table, format, separator, &head, setting.streams)?;
         BoundRows::open(&file, setting.streams).map_err(unreadable)?;
         Ok(file)
     }
@@ -195,12 +205,15 @@ impl EventFile {
         &mut self,
         table: &Node,
         format: Format,
+        implied_separator: Option<char>,
         head: &Head,
         streams: &[Stream],
     ) -> Parsed<()> {
         let separator = table.read("separator", |node| {
-            parse_separator(&node.text()?).ok_or_else(|| node.expected("one ASCII character"))
+            parse_separator(&node.text()?)
+                .ok_or_else(|| node.expected("one ASCII character, or `tab`"))
         })?;
+        let separator = separator.or(implied_separator);
         let quotes = table.read("quotes", Node::flag)?.unwrap_or(true);
         let ragged = table.read("ragged", Node::flag)?.unwrap_or(false);
         self.table.layout = match (format, table.read("columns", Node::texts)?) {
@@ -246,54 +259,10 @@ impl EventFile {
     }
 }
 
-fn parse_separator(text: &str) -> Option<char> {
+pub fn parse_separator(text: &str) -> Option<char> {
     match text.as_bytes() {
-        b"\\t" | b"tab" => Some('\t'),
+        b"tab" => Some('\t'),
         [byte] if !matches!(byte, b'"' | b'\n' | b'\r') => Some(char::from(*byte)),
         _ => None,
     }
-}
-
-fn given<T: Copy>(table: &Node, key: &str, words: &[(&str, T)]) -> Parsed<OnceLock<Option<T>>> {
-    let word = table.read(key, |word| word.word(words))?;
-    Ok(word.map_or(OnceLock::new(), |word| Some(word).into()))
-}
-
-fn find_file(key: &Node, written: &str, setting: &Setting<'_>) -> Parsed<Text> {
-    let definition = setting.definition;
-    let param = setting.path_params.iter().find(|(offset, _)| *offset == key.offset);
-    let param = param.map(|(_, name)| name);
-    let path = match &definition.files {
-        Some(files) => files.get(written).cloned().ok_or_else(|| {
-            key.fault(format!("the file {written} is not among those stored with the workload"))
-        })?,
-        None if param.is_some_and(|name| definition.set.contains_key(name)) => written.into(),
-        None => definition.base_dir.join(written),
-    };
-    check_rereadable(&path).map_err(|fault| match param {
-        Some(name) => key.fault(format!("{fault}; give its path with --set {name}=PATH")),
-        None => key.fault(format!("{fault}; `file` is a path from the workload's folder")),
-    })?;
-    Ok(Text::of_file(&path))
-}
-
-fn check_rereadable(path: &Path) -> Result<(), String> {
-    match path.metadata() {
-        Ok(metadata) if metadata.is_file() => Ok(()),
-        Ok(_) => Err(format!("{} must be a plain file, which can be read again", path.display())),
-        Err(error) => Err(format!("cannot read {}: {error}", path.display())),
-    }
-}
-
-fn inline(key: &Node, setting: &Setting<'_>) -> Parsed<Text> {
-    let (before, rest) = setting.definition.text.split_at(key.offset);
-    // TOML drops a line end that comes straight after the opening quotes.
-    let opening = rest.lines().next().and_then(|line| line.split_once('='));
-    let starts_below = opening.is_some_and(|(_, value)| matches!(value.trim(), "'''" | "\"\"\""));
-    let lines_before = before.matches('\n').count() as u64 + u64::from(starts_below);
-    Ok(Text {
-        name: setting.definition.origin.clone(),
-        location: Location::Inline { bytes: key.text()?.as_bytes().into(), lines_before },
-        encoding: None,
-    })
 }

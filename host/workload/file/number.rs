@@ -9,22 +9,24 @@ pub enum Mark {
     Comma,
 }
 
+pub const MARKS: [(&str, Mark); 2] = [(".", Mark::Point), (",", Mark::Comma)];
+pub const NULLS: [&str; 16] = [
+    "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "\\n", "-",
+    "–", "—", "?",
+];
+pub const TRUES: [&str; 6] = ["true", "t", "yes", "y", "on", "1"];
+pub const FALSES: [&str; 6] = ["false", "f", "no", "n", "off", "0"];
+
+fn is_among(cell: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
 pub fn is_null(cell: &str) -> bool {
-    const NULLS: [&str; 15] = [
-        "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil",
-        "\\n", "-", "?",
-    ];
-    !cell.starts_with(|c: char| c.is_ascii_digit())
-        && (NULLS.iter().any(|null| null.eq_ignore_ascii_case(cell)) || matches!(cell, "–" | "—"))
+    cell.is_empty() || !cell.starts_with(|c: char| c.is_ascii_digit()) && is_among(cell, &NULLS)
 }
 
 pub fn parse_bool(cell: &str) -> Option<bool> {
-    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
-    if is_among(&["true", "t", "yes", "y", "on", "1"]) {
-        Some(true)
-    } else {
-        is_among(&["false", "f", "no", "n", "off", "0"]).then_some(false)
-    }
+    if is_among(cell, &TRUES) { Some(true) } else { is_among(cell, &FALSES).then_some(false) }
 }
 
 /// The mark that the cell proves, as `1,5` does and `1,234` does not.

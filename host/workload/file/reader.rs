@@ -18,6 +18,10 @@ const AMBIGUOUS_DATE: &str = "could have the day or the month first, and no date
                                   settles it; set date_order = \"dmy\", \"mdy\" or \"ymd\"";
 const AMBIGUOUS_NUMBER: &str = "could have decimals or thousands, and no number in the file \
                                 settles it; set decimal = \".\" or \",\"";
+const BARE_NUMBER: &str = "is a bare number; set `time_unit` to s, ms, us or ns, or give a \
+                           `time_format` such as \"%Y%m%d\"";
+const UNKNOWN_TIME: &str =
+    "is no time that is known; mend it, give a `time_format`, or list it in `skip_rows`";
 
 pub struct Reader<'a> {
     file: &'a EventFile,
@@ -141,21 +145,19 @@ impl Reader<'_> {
         };
         let instant_ns = match (&self.file.spelling, number) {
             (Spelling::Format(format), _) => self.calendar.formatted_ns(text, format),
-            (Spelling::Number(count), Some(number)) => count.instant_ns(&number),
-            (Spelling::Free, _) if text.parse::<f64>().is_ok_and(f64::is_finite) => Err(
-                "is a bare number; set `time_unit` to s, ms, us or ns, or give a `time_format` \
-                     such as \"%Y%m%d\""
-                    .into(),
-            ),
-            _ => match date::parse(text) {
-                None => Err("is no time that is known; mend it, give a `time_format`, or list it in `skip_rows`".into()),
-                Some(written) if !matches!(written.day, Day::Unordered(_)) => {
-                    self.calendar.instant_ns(&written, None)
+            (Spelling::Number(count), Some(number)) => self.calendar.counted_ns(&number, *count),
+            (Spelling::Free, _) if text.parse::<f64>().is_ok_and(f64::is_finite) => {
+                Err(BARE_NUMBER.into())
+            }
+            _ => match (date::parse(text), self.file.given_order) {
+                (None, _) => Err(UNKNOWN_TIME.into()),
+                (Some(written), None) if matches!(written.day, Day::Unordered(_)) => {
+                    match settle(&self.file.found_order, || self.find_order())? {
+                        None => Err(AMBIGUOUS_DATE.into()),
+                        order => self.calendar.instant_ns(&written, order),
+                    }
                 }
-                Some(written) => match settle(&self.file.date_order, || self.find_order())? {
-                    None => Err(AMBIGUOUS_DATE.into()),
-                    order => self.calendar.instant_ns(&written, order),
-                },
+                (Some(written), order) => self.calendar.instant_ns(&written, order),
             },
         };
         instant_ns.map_err(|fault| self.rows.error(column, text, &fault))

@@ -1,24 +1,18 @@
 //! From a written time to nanoseconds since 1970 UTC.
 
-use jiff::civil::{Date, DateTime, Time};
+use jiff::SignedDuration;
+use jiff::civil::{DateTime, Time};
 use jiff::fmt::strtime;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::date::{self, Day, Order, Written, Zone};
 use super::number;
+use crate::text::DURATION_UNITS;
 
-const EPOCH: Date = Date::constant(1970, 1, 1);
+const MIDNIGHT_1970: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
-pub const TIME_UNITS: [(&str, i64); 7] = [
-    ("ns", 1),
-    ("us", 1_000),
-    ("ms", 1_000_000),
-    ("s", 1_000_000_000),
-    ("m", 60_000_000_000),
-    ("h", 3_600_000_000_000),
-    ("d", 86_400_000_000_000),
-];
-
+const DISORDERED: &str =
+    "is no date in the order of day and month that the file has; mend it, or check `date_order`";
 const OUT_OF_RANGE: &str = "is outside the years 1678 to 2262";
 
 /// What a time that is a number counts.
@@ -27,21 +21,15 @@ pub enum Count {
     Since1970 {
         unit_ns: i64,
     },
-    /// A spreadsheet's days since 1899-12-30, which are good to a millisecond.
+    /// A spreadsheet's days since 1899-12-30 on the local clock, which are good to a millisecond.
     Excel,
 }
 
 impl Count {
-    pub fn instant_ns(self, plain: &str) -> Result<i64, String> {
-        const DAY_MS: f64 = 86_400_000.0;
-        const DAYS_TO_1970: f64 = 25_569.0;
-        let instant_ns = match self {
-            Count::Since1970 { unit_ns } => number::scale(plain, unit_ns).map(|(ns, _)| ns),
-            Count::Excel => plain.parse().ok().and_then(|days: f64| {
-                (((days - DAYS_TO_1970) * DAY_MS).round() as i64).checked_mul(1_000_000)
-            }),
-        };
-        instant_ns.ok_or_else(|| format!("{OUT_OF_RANGE}; check `time_unit`"))
+    /// The values of `time_unit`.
+    pub fn words() -> Vec<(&'static str, Count)> {
+        let units = DURATION_UNITS.map(|(word, unit_ns)| (word, Count::Since1970 { unit_ns }));
+        units.into_iter().rev().chain([("excel", Count::Excel)]).collect()
     }
 }
 
@@ -76,14 +64,27 @@ impl Calendar {
         order: Option<Order>,
     ) -> Result<i64, String> {
         let date = match written.day {
-            Day::Absent => EPOCH,
+            Day::Absent => MIDNIGHT_1970.date(),
             Day::Known(date) => date,
-            Day::Unordered(numbers) => order.and_then(|order| order.date(numbers)).ok_or(
-                "is no date in the order of day and month that the file has; mend it, or check \
-                 `date_order`",
-            )?,
+            Day::Dotted(numbers) => order.unwrap_or(Order::Dmy).date(numbers).ok_or(DISORDERED)?,
+            Day::Unordered(numbers) => order.and_then(|it| it.date(numbers)).ok_or(DISORDERED)?,
         };
         self.resolve(date.to_datetime(written.time.unwrap_or(Time::midnight())), written.zone)
+    }
+
+    /// `plain` is a number as Rust spells it.
+    pub fn counted_ns(&mut self, plain: &str, count: Count) -> Result<i64, String> {
+        const DAY_MS: f64 = 86_400_000.0;
+        const DAYS_TO_1970: f64 = 25_569.0;
+        let out_of_range = || format!("{OUT_OF_RANGE}; check `time_unit`");
+        let Count::Since1970 { unit_ns } = count else {
+            let days: f64 = plain.parse().map_err(|_| out_of_range())?;
+            let since_1970 =
+                SignedDuration::from_millis(((days - DAYS_TO_1970) * DAY_MS).round() as i64);
+            let civil = MIDNIGHT_1970.checked_add(since_1970).map_err(|_| out_of_range())?;
+            return self.resolve(civil, Zone::Absent);
+        };
+        number::scale(plain, unit_ns).map(|(ns, _)| ns).ok_or_else(out_of_range)
     }
 
     /// Parts that the format leaves out are those of the start of 1970.
@@ -108,7 +109,7 @@ impl Calendar {
     }
 
     fn resolve(&mut self, civil: DateTime, zone: Zone<'_>) -> Result<i64, String> {
-        let civil_ns = civil.duration_since(EPOCH.to_datetime(Time::midnight())).as_nanos();
+        let civil_ns = civil.duration_since(MIDNIGHT_1970).as_nanos();
         let at = |seconds: i32| civil_ns - i128::from(seconds) * 1_000_000_000;
         let within = |zone: &TimeZone| match zone.to_ambiguous_timestamp(civil).offset() {
             AmbiguousOffset::Unambiguous { offset } => Ok(at(offset.seconds())),

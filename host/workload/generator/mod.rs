@@ -1,7 +1,7 @@
 //! Generated events: which stream comes next, and the generator of each field.
 
 mod field;
-mod parse;
+pub mod parse;
 
 use anyhow::{Result, ensure};
 
@@ -10,7 +10,7 @@ use self::field::Scope;
 use super::document::{Kind, Node, Parsed};
 use super::limits;
 use super::random::{Odds, Random};
-use super::source::stream_number;
+use super::setting::stream_number;
 use crate::model::{Event, Stream, Value};
 
 pub const KEYS: [&str; 3] = ["mix", "cycle", "fields"];

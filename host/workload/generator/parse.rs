@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::field::{Arithmetic, Bounds, Format, Generator, Reference, Sequence};
 use crate::model::{Stream, Type, Value};
+use crate::text::DURATION_UNITS;
 use crate::workload::document::{Kind, Node, Parsed};
-use crate::workload::file::TIME_UNITS;
 use crate::workload::random::{Odds, Zipf};
 
 /// Kinds that draw a number afresh each time.
@@ -22,6 +22,14 @@ const OPTIONS: [(&str, &[&str]); 4] = [
     ("map", &["from"]),
 ];
 const REDRAWS: u32 = 100;
+const DELAY_READS_NOTHING: &str =
+    "a delay cannot read the event; give a duration or a distribution";
+
+/// Those of a generator's table.
+pub fn keys() -> Vec<&'static str> {
+    let options = OPTIONS.map(|(key, _)| key);
+    [&DRAWS[..], &OTHER_NUMBERS, &OTHER_KINDS, &ARITHMETIC, &FINISHES, &options].concat()
+}
 
 struct Parser<'a> {
     streams: &'a [Stream],
@@ -102,8 +110,7 @@ impl Parser<'_> {
 
     fn table(&mut self, table: &Node, ty: Type) -> Parsed<Generator> {
         let kinds = [&DRAWS[..], &OTHER_NUMBERS, &OTHER_KINDS].concat();
-        table
-            .allow(&[&kinds[..], &ARITHMETIC, &FINISHES, &OPTIONS.map(|(key, _)| key)].concat())?;
+        table.allow(&keys())?;
         let kind = table.one_of(&kinds)?.ok_or_else(|| {
             table.fault(format!(
                 "the generator of `{}` needs one of {}",
@@ -183,7 +190,8 @@ impl Parser<'_> {
                 (Generator::Zipf(Zipf::new(n.count(1..=1 << 53)?, skew.number()?)), Type::Int)
             }
             "chance" => (Generator::Chance(share(kind)?), Type::Bool),
-            "time" => (Generator::Time { unit_ns: kind.word(&TIME_UNITS)? }, Type::Int),
+            "time" if self.place.is_none() => return Err(kind.fault(DELAY_READS_NOTHING)),
+            "time" => (Generator::Time { unit_ns: kind.word(&DURATION_UNITS)? }, Type::Int),
             "cycle" => (Generator::Cycle { items: self.items(kind, ty)?, next: 0 }, ty),
             "choice" => (self.choice(table, kind, ty)?, ty),
             "from" => self.copy(table, kind, ty)?,
@@ -245,7 +253,7 @@ impl Parser<'_> {
     /// `field` is an earlier field of the event, and `Stream.field` is of that stream's latest one.
     fn reference(&mut self, node: &Node) -> Parsed<(Reference, Type)> {
         let Some((stream, place)) = self.place else {
-            return Err(node.fault("a delay cannot read fields"));
+            return Err(node.fault(DELAY_READS_NOTHING));
         };
         let (name, own) = (node.text()?, &self.streams[stream].fields);
         match own.iter().position(|field| field.name == name) {

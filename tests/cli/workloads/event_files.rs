@@ -107,6 +107,8 @@ fn other_spellings_of_a_time_are_the_same_instant() {
         ("time_unit = 's'", "1547566560"),
         ("time_unit = 'ms'", "1.54756656e12"),
         ("time_unit = 'excel'", "43480.65"),
+        ("time_unit = 'excel'\ntime_zone = 'Asia/Tokyo'", "43481.025"),
+        ("date_order = 'mdy'", "01.15.2019 15:36"),
         ("time_format = '%Y%m%d%H%M'", "201901151536"),
         ("time_format = '%j of %Y, %Hh%M %z'", "015 of 2019, 16h36 +0100"),
     ] {
@@ -117,6 +119,7 @@ fn other_spellings_of_a_time_are_the_same_instant() {
         1_547_566_560_123_456_789
     );
     assert_eq!(time_ns("", "1969-12-31 23:59:59,5").unwrap(), -SECOND / 2);
+    assert_eq!(time_ns("date_order = 'mdy'", "01.02.1970").unwrap(), 86_400 * SECOND);
     assert_eq!(time_ns("", "12:00:01 AM").unwrap(), SECOND);
 }
 
@@ -128,6 +131,13 @@ fn a_time_that_is_bad_or_ambiguous_names_the_key_that_settles_it() {
         ("", "2019-02-30", "time_format"),
         ("", "2019-01-15 25:00", "time_format"),
         ("", "2019-01-15 10:00 IST", "time_zone"),
+        ("", "01.15.2019", "date_order"),
+        ("", "15 Jan 10:20:30", "time_format"),
+        ("", "01-15 10:20:30.123", "time_format"),
+        ("", "0001-01-01T00:00:00", "no time that is known"),
+        ("", "13/01/0001", "no time that is known"),
+        ("", "00010101T0000", "no time that is known"),
+        ("time_unit = 'excel'", "1e300", "check `time_unit`"),
         ("", "9999-01-01", "outside the years"),
         ("", "", "an empty cell is no time"),
         ("time_unit = 's'", "1547566560000", "check `time_unit`"),
@@ -251,4 +261,25 @@ fn a_row_of_an_unknown_stream_is_an_error_unless_it_is_listed() {
                 csv = '''\ntype,n,m\nBUY,1,\nPing,,\nSell,,2\n'''\n";
     refuses(text, &["w.toml, line 10", "`Ping` names no stream"]);
     assert_eq!(load(&format!("{text}skip_streams = ['Ping']")).column(0), "1 2");
+}
+
+#[test]
+fn the_format_tsv_is_split_at_tabs_alone() {
+    let loaded = read("x = 'string'", "format = 'tsv'\ncolumns = ['ts', 'x']", "9:00\t\"a;b\"");
+    assert_eq!(loaded.unwrap().column(0), r#""a;b""#);
+    assert_refused(read("x = 'int'", "format = 'tsv'", "ts,x\n9:00,1"), &["no column `ts`"]);
+}
+
+#[test]
+fn a_key_that_would_have_no_effect_is_refused() {
+    let source = "[stream.T]\nn = 'int'\n[[source]]\nrate = 1\n";
+    for (keys, part) in [
+        ("csv = 'n'\nname = 'x'", "unknown key `name`"),
+        ("csv = 'n'\nencoding = 'latin1'", "`encoding` is for a `file`"),
+        ("csv = 'n'\nskip_streams = ['U']", "needs `stream_column`"),
+        ("csv = 'type:T,1'\nragged = true", "does not apply to FINCoS"),
+        ("csv = 'n'\ndelay = { time = 'ms' }", "a delay cannot read the event"),
+    ] {
+        refuses(&format!("{source}{keys}"), &[part]);
+    }
 }

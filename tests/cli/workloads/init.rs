@@ -90,4 +90,24 @@ fn an_ambiguous_date_is_settled_by_an_option_and_the_workload_runs_from_anywhere
     let elsewhere = Scratch::new();
     elsewhere.write("w.toml", output.stdout);
     elsewhere.run(&["events", "w.toml"]).exits(0).prints("0,Event,86400000000000,1");
+    elsewhere.run(&["events", "w.toml", "--set", "loops=3"]).exits(0).prints("\n2,Event,");
+}
+
+#[test]
+fn numbers_that_differ_in_their_decimal_mark_get_a_warning() {
+    let long = format!("day;x\n{}{}", "9:00;1.5\n".repeat(300), "9:01;2,5\n".repeat(300));
+    for (csv, warning) in [
+        (
+            "day;x\n9:00;1.5\n9:01;2,5",
+            "mixes decimal marks: line 2 has `1.5`, and line 3 has `2,5`",
+        ),
+        (&long, "mixes decimal marks: line 2 has `1.5`, and line 302 has `2,5`"),
+        (
+            "day;y;z;x\n9:00;1,5;1,5;2.5",
+            "its decimal mark is not that of the file: line 2 has `2.5`",
+        ),
+    ] {
+        let (loaded, warnings) = init(csv).unwrap();
+        assert!(fields(&loaded).ends_with("x:string") && warnings.contains(warning), "{warnings}");
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::fs;
 
 use super::built_in::{SMALL, generated_workloads};
-use crate::support::{Scratch, Summary, repository};
+use crate::support::{Scratch, Summary};
 
 /// Runs workloads in the cheapest way, insists that each is `ok`, and gives one metric of each cell.
 fn run(scratch: &Scratch, args: &[&str], metric: &str) -> Vec<f64> {
@@ -29,11 +29,10 @@ fn every_generated_built_in_is_ok_at_a_small_size() {
     assert!(!results.contains(&0.0), "{results:?}");
 }
 
-/// Each example, with the name of its real file and rows that meet all three of its queries.
-const EXAMPLES: [(&str, &str, &str); 4] = [
+/// Each example, with rows that meet all three of its queries.
+const EXAMPLES: [(&str, &str); 4] = [
     (
         "examples/taxi",
-        "taxi_yellow_2019-01.csv",
         "pickup_datetime,pickup_location_id,dropoff_location_id,passenger_count,trip_distance,fare_amount,tip_amount
          2019-01-02 10:00:00,7,1,1,11.0,40.0,15.0
          2019-01-02 09:00:00,7,2,1,12.0,40.0,0
@@ -41,7 +40,6 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
     ),
     (
         "examples/weather",
-        "nyc_airport_weather_2013.csv",
         "origin,temp,wind_speed,precip,visib,time_hour
          X,60,NA,0.1,0.5,2013-03-01T01:00:00Z
          X,55,25,0,10,2013-03-01T02:00:00Z
@@ -49,7 +47,6 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
     ),
     (
         "examples/temperature",
-        "nab_machine_temperature.csv",
         "timestamp,value
          2014-01-01 00:00:00,70
          2014-01-01 00:05:00,65
@@ -59,7 +56,6 @@ const EXAMPLES: [(&str, &str, &str); 4] = [
     ),
     (
         "examples/sepsis",
-        "sepsis_process_log.csv",
         "Case ID;Activity;Complete Timestamp;CRP;LacticAcid
          NA;ER Sepsis Triage;2014/01/01 10:00:00.000;;
          NA;LacticAcid;2014/01/01 10:10:00.000;;5.5",
@@ -76,25 +72,12 @@ fn assert_all_queries_have_results(scratch: &Scratch, args: &[&str]) {
 
 #[test]
 fn each_example_is_ok_and_has_results() {
-    for (example, _, rows) in EXAMPLES {
+    for (example, rows) in EXAMPLES {
         let scratch = Scratch::new();
         assert_all_queries_have_results(
             scratch.write("e.csv", rows),
             &[example, "--set", "file=e.csv"],
         );
-    }
-}
-
-/// The real files are not part of the repository, so this tests those that lie beside it.
-#[test]
-fn the_real_files_run_with_their_examples_and_with_what_init_prints() {
-    for (example, file, _) in EXAMPLES {
-        let path = repository("../shared/data").join(file);
-        let Some(path) = path.to_str().filter(|_| path.exists()) else { continue };
-        let scratch = Scratch::new();
-        assert_all_queries_have_results(&scratch, &[example, "--set", &format!("file={path}")]);
-        scratch.write("w.toml", scratch.run(&["init", path]).exits(0).stdout);
-        assert_all_queries_have_results(&scratch, &["w.toml"]);
     }
 }
 

@@ -156,3 +156,12 @@ fn what_events_prints_reads_back_as_the_same_input() {
     let copy = format!("{streams}\n[[source]]\n{keys}\ncsv = '''{}'''", output.stdout);
     assert_eq!(load(&copy).survey, load(&original).survey);
 }
+
+#[test]
+fn leaving_a_source_out_changes_no_other() {
+    let source = "events = 9\nfields.n = { uniform = [0, 999] }";
+    let text = format!(
+        "params.n = 0\n{ONE_STREAM}count = '{{{{ n }}}}'\nstart = '1h'\n{source}\n[[source]]\n{source}"
+    );
+    assert_eq!(load(&text).events, load_with(&text, &[("n", "2")]).events[..9]);
+}

@@ -175,3 +175,32 @@ fn a_file_that_changes_after_the_survey_is_an_error() {
     scratch.write("e.csv", "n\n1");
     assert_refused(workload.events(&survey).collect::<Result<Vec<_>>>(), &["changed while in use"]);
 }
+
+#[test]
+fn a_float_param_stays_a_float_when_it_is_set() {
+    let text =
+        format!("params.by = 2.0\n{TICKS}[[query]]\ntext = 'SELECT n / {{{{ by }}}} FROM T'");
+    assert_eq!(texts(&load_with(&text, &[("by", "2")])), ["SELECT n / 2.0 FROM T"]);
+    refuses(&text.replace("2.0", "nan"), &["w.toml:1:", "finite number"]);
+}
+
+#[test]
+fn a_workload_that_draws_in_any_way_has_a_seed() {
+    let rows = "stream.T.n = 'int'\nsource = [{ rate = 1, csv = \"n\\n1\" }]";
+    for text in [
+        format!("{rows}\nlet.x = '{{{{ randint (1, 2) }}}}'"),
+        format!("{rows}\nlet.x = '{{% set draw = randint %}}{{{{ draw(1, 2) }}}}'"),
+        "stream.T.n = 'int'\nlet.s = { events = 1, fields.n = [1, 2] }\nsource.phase = '{{ s }}'"
+            .into(),
+    ] {
+        assert_eq!(Definition::from_text("w", &text).param_names().unwrap(), ["seed"], "{text}");
+    }
+    assert!(load(rows).workload.params.is_empty());
+}
+
+#[test]
+fn only_inline_events_are_spared_from_templates() {
+    let text = "stream.T.csv = 'int'\nlet.jsonl = '{{ 1 + 1 }}'\n[[source]]\nevents = 1\n\
+                fields.csv = '{{ jsonl }}'";
+    assert_eq!(load(text).column(0), "2");
+}

@@ -6,21 +6,12 @@ use super::column::Column;
 use super::{Contents, Keys};
 use crate::model::Type;
 use crate::query::quote_name;
-use crate::text::{excerpt, printable};
+use crate::text::{excerpt, is_printable, parse_duration_ns};
 use crate::workload::Survey;
 use crate::workload::file::number::Mark;
 use crate::workload::template::is_template;
 
-const WINDOWS: [(&str, i64); 8] = [
-    ("1ms", 1_000_000),
-    ("100ms", 100_000_000),
-    ("1s", 1_000_000_000),
-    ("10s", 10_000_000_000),
-    ("1m", 60_000_000_000),
-    ("10m", 600_000_000_000),
-    ("1h", 3_600_000_000_000),
-    ("1d", 86_400_000_000_000),
-];
+const WINDOWS: [&str; 8] = ["1ms", "100ms", "1s", "10s", "1m", "10m", "1h", "1d"];
 
 /// A TOML string on one line, with nothing that a terminal would obey.
 fn string(text: &str) -> String {
@@ -29,7 +20,7 @@ fn string(text: &str) -> String {
         let _ = match c {
             '"' | '\\' => write!(quoted, "\\{c}"),
             '\t' => write!(quoted, "\\t"),
-            _ if printable(&c.to_string()).len() > c.len_utf8() => {
+            _ if !is_printable(c) => {
                 write!(quoted, "\\u{:04x}", u32::from(c))
             }
             _ => write!(quoted, "{c}"),
@@ -69,14 +60,13 @@ pub fn input(
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let mut lines = vec![
         format!("description = {}", literal(&format!("Events from {name}"))),
-        format!("\n[params]\nfile = {}", string(path)),
+        format!("\n[params]\nfile = {}\nloops = 1  # how often the file is played", string(path)),
     ];
     for (stream, columns) in &contents.streams {
         lines.push(format!("\n[stream.{}]", key(stream)));
         for column in columns.iter().filter(|column| !column.name.is_empty()) {
             let mut line = format!("{} = \"{}\"", key(&column.name), column.ty(mark));
-            if let Some((number, cell)) = column.misfit(mark) {
-                let reason = format!("line {number} has `{}`", excerpt(cell, 40));
+            if let Some(reason) = column.why_no_number(mark) {
                 line += &format!("  # mostly numbers, but {reason}");
                 warnings
                     .push(format!("`{}` is a string, since {reason}", excerpt(&column.name, 60)));
@@ -84,7 +74,7 @@ pub fn input(
             lines.push(line);
         }
     }
-    lines.push("\n[[source]]\nfile = \"{{ file }}\"".to_string());
+    lines.push("\n[[source]]\nfile = \"{{ file }}\"\nloops = \"{{ loops }}\"".to_string());
     lines.extend(keys.iter().map(|(key, each)| format!("{key} = {}", value(each))));
     lines.join("\n") + "\n"
 }
@@ -107,7 +97,8 @@ pub fn queries(contents: &Contents, mark: Mark, survey: &Survey) -> String {
 
     let stream = quote_name(stream);
     let span_ns = survey.latest_ns - survey.earliest_ns;
-    let (window, _) = WINDOWS.iter().rfind(|(_, ns)| *ns <= span_ns / 20).unwrap_or(&WINDOWS[0]);
+    let is_short = |window: &&str| parse_duration_ns(window).is_ok_and(|ns| ns <= span_ns / 20);
+    let window = WINDOWS.into_iter().rfind(is_short).unwrap_or(WINDOWS[0]);
     let of_key = |text: fn(&str) -> String| key.as_deref().map(text).unwrap_or_default();
     let (selected, grouped) =
         (of_key(|key| format!("{key}, ")), of_key(|key| format!(" GROUP BY {key}")));

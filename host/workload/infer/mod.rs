@@ -12,12 +12,13 @@ use encoding_rs::Encoding;
 use indexmap::IndexMap;
 
 use self::column::Column;
-use super::head::{FINCOS_PREFIX, Format, Head};
-use super::lines::Text;
-use super::number::Mark;
-use super::rows::{Layout, Table};
-use super::{check_rereadable, parse_separator};
-use crate::workload::{Definition, Workload};
+use super::file::head::{FINCOS_PREFIX, Format, Head};
+use super::file::lines::Text;
+use super::file::number::Mark;
+use super::file::parse_separator;
+use super::file::place::check_rereadable;
+use super::file::rows::{Layout, Table};
+use super::{Definition, Workload};
 
 /// What the user settles, where the file cannot. Each is the source key of the same name.
 #[derive(Clone, Debug, Default)]

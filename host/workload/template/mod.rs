@@ -1,31 +1,32 @@
 //! Expands the Jinja templates in a workload's values, within a budget of fuel and size.
 
+pub mod draws;
+
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
 
+pub use self::draws::mentions_a_draw;
 use super::document::{Fault, Kind, Node, Parsed};
 use super::limits;
-use super::random::{Random, Zipf};
+use super::random::Random;
 use crate::query::{quote_name, quote_string};
 
-/// The functions that draw at random.
-pub const DRAWS: [&str; 7] =
-    ["randint", "uniform", "normal", "exponential", "zipf", "choice", "shuffle"];
-
-/// Keys that hold events, whose text is data and never a template.
+/// Keys of a source or a phase that hold events, whose text is data and never a template.
 const VERBATIM: [&str; 2] = ["csv", "jsonl"];
 
-/// What templates share with the functions that they call.
-struct Shared {
-    random: Random,
-    last_printed: Value,
-}
+pub const FILTERS: [(&str, Quoter); 2] = [("quote", quote_string), ("name", quote_name)];
+type Quoter = fn(&str) -> String;
+
+/// Jinja's filters for markup and debugging, whose output no release of minijinja promises.
+const REMOVED_FILTERS: [&str; 6] = ["e", "escape", "indent", "pprint", "safe", "tojson"];
 
 pub struct Templates {
     environment: Environment<'static>,
-    shared: Arc<Mutex<Shared>>,
+    /// Both are shared with the functions that templates call.
+    random: Arc<Mutex<Random>>,
+    last_printed: Arc<Mutex<Value>>,
     seed: i64,
     fuel_left: u64,
     bytes_left: usize,
@@ -59,35 +60,38 @@ fn check_depth(node: &Node, text: &str) -> Parsed<()> {
     Ok(())
 }
 
-fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Templates {
     pub fn new(seed: i64) -> Templates {
-        let random = Random::new(seed, "");
-        let shared = Arc::new(Mutex::new(Shared { random, last_printed: Value::UNDEFINED }));
+        let random = Arc::new(Mutex::new(Random::new(seed, "")));
+        let last_printed = Arc::new(Mutex::new(Value::UNDEFINED));
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(limits::FUEL_PER_TEMPLATE));
         // It could hold itself, which `check_depth` has no way to see.
         environment.remove_global("namespace");
+        environment.remove_global("debug");
+        REMOVED_FILTERS.iter().for_each(|filter| environment.remove_filter(filter));
         // No template has the empty name, so `include`, `import` and `extends` find nothing.
         environment.set_path_join_callback(|_, _| "".into());
-        let printed = shared.clone();
+        let printed = last_printed.clone();
         environment.set_formatter(move |output, state, value| {
-            lock(&printed).last_printed = value.clone();
+            *lock(&printed) = value.clone();
             match value.kind() {
                 ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
                 _ => minijinja::escape_formatter(output, state, value),
             }
         });
-        environment.add_filter("quote", |text: &str| quote_string(text).to_string());
-        environment.add_filter("name", |text: &str| quote_name(text).to_string());
-        add_draws(&mut environment, &shared);
+        for (name, quote) in FILTERS {
+            environment.add_filter(name, move |text: &str| quote(text));
+        }
+        draws::add(&mut environment, &random);
         let (fuel_left, bytes_left) = (limits::FUEL_PER_WORKLOAD, limits::EXPANDED_BYTES);
-        Templates { environment, shared, seed, fuel_left, bytes_left }
+        Templates { environment, random, last_printed, seed, fuel_left, bytes_left }
     }
 
     /// Gives later templates the value under its key.
@@ -97,16 +101,28 @@ impl Templates {
 
     /// The value with its templates expanded. `purpose` seeds the draws, and `index` is `i`.
     pub fn expand(&mut self, node: &Node, purpose: &str, index: Option<u64>) -> Parsed<Node> {
-        lock(&self.shared).random = Random::new(self.seed, &format!("{purpose} {index:?}"));
+        // Spelled out, since the draws must not depend on how `Debug` writes an option.
+        let purpose = match index {
+            Some(index) => format!("{purpose} Some({index})"),
+            None => format!("{purpose} None"),
+        };
+        *lock(&self.random) = Random::new(self.seed, &purpose);
         self.expand_within(node, &Value::from_pairs(index.map(|index| ("i", index))))
     }
 
     fn expand_within(&mut self, node: &Node, scope: &Value) -> Parsed<Node> {
         let mut each = |nodes: &[Node]| -> Parsed<Vec<Node>> {
-            nodes.iter().map(|node| self.expand_within(node, scope)).collect()
+            let may_hold_events = matches!(&*node.key, "source" | "phase");
+            let expand = |inner: &Node| match &inner.kind {
+                Kind::Text(_) if may_hold_events && VERBATIM.contains(&&*inner.key) => {
+                    self.keep(inner.clone())
+                }
+                _ => self.expand_within(inner, scope),
+            };
+            nodes.iter().map(expand).collect()
         };
         let kind = match &node.kind {
-            Kind::Text(text) if is_template(text) && !VERBATIM.contains(&&*node.key) => {
+            Kind::Text(text) if is_template(text) => {
                 let value = self.render(node, text, scope)?;
                 return self.adopt(node, &value, 0);
             }
@@ -132,7 +148,7 @@ impl Templates {
             node.fault(format!("the templates take more than {most} steps in all; shorten them"))
         })?;
         Ok(match sole_expression(text) {
-            Some(_) => lock(&self.shared).last_printed.clone(),
+            Some(_) => lock(&self.last_printed).clone(),
             None => Value::from(rendered.into_output()),
         })
     }
@@ -222,51 +238,4 @@ fn to_value(node: &Node) -> Value {
             Value::from_pairs(entries.iter().map(|entry| (&*entry.key, to_value(entry))))
         }
     }
-}
-
-fn add_draws(environment: &mut Environment<'static>, shared: &Arc<Mutex<Shared>>) {
-    fn insist(holds: bool, rule: &'static str) -> Result<(), Error> {
-        if holds { Ok(()) } else { Err(Error::new(ErrorKind::InvalidOperation, rule)) }
-    }
-    let state = shared.clone();
-    environment.add_function("randint", move |low: i64, high: i64| {
-        insist(low <= high, "randint(low, high) needs low <= high")
-            .map(|()| lock(&state).random.int(low, high))
-    });
-    let state = shared.clone();
-    environment
-        .add_function("uniform", move |low: f64, high: f64| lock(&state).random.uniform(low, high));
-    let state = shared.clone();
-    environment.add_function("normal", move |mean: f64, deviation: f64| {
-        lock(&state).random.normal(mean, deviation)
-    });
-    let state = shared.clone();
-    environment.add_function("exponential", move |mean: f64| lock(&state).random.exponential(mean));
-    let state = shared.clone();
-    environment.add_function("zipf", move |n: u64, skew: f64| {
-        let rule = "zipf(n, skew) needs n >= 1 and a skew from 0 to 100";
-        insist(n >= 1 && (0.0..=100.0).contains(&skew), rule)
-            .map(|()| Zipf::new(n, skew).draw(&mut lock(&state).random))
-    });
-    let state = shared.clone();
-    environment.add_function("choice", move |list: Value| {
-        // Finding an item of a lazy list takes time that no fuel pays for.
-        const LONGEST_LAZY: usize = 1_000;
-        let len = list.len().unwrap_or(0);
-        insist(len > 0 && list.kind() != ValueKind::Map, "choice(list) needs a list with items")?;
-        let is_direct = list.downcast_object_ref::<Vec<Value>>().is_some();
-        insist(is_direct || len <= LONGEST_LAZY, "choice needs `| list` on so long a sequence")?;
-        let index = lock(&state).random.index(len);
-        list.get_item_by_index(index)
-    });
-    let state = shared.clone();
-    environment.add_function("shuffle", move |list: Value| {
-        const LONGEST: usize = 1_000_000;
-        let mut items: Vec<Value> = list.try_iter()?.take(LONGEST + 1).collect();
-        insist(items.len() <= LONGEST, "shuffle(list) takes at most a million items")?;
-        for last in (1..items.len()).rev() {
-            items.swap(last, lock(&state).random.index(last + 1));
-        }
-        Ok::<_, Error>(items)
-    });
 }

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use crate::model::Type;
+use crate::text::excerpt;
 use crate::workload::file::date::{self, Day, ORDERS, Order};
 use crate::workload::file::number::{self, Mark};
 
@@ -20,6 +21,9 @@ pub struct Column {
     bools: u64,
     with_point: Numbers,
     with_comma: Numbers,
+    numbers_of_either_mark: u64,
+    /// The line and text of the first cell that proves a decimal point, and a decimal comma.
+    first_with_mark: [Option<(u64, String)>; 2],
     pub times: Times,
     /// Its distinct values, while they are few and short.
     keys: Option<HashSet<String>>,
@@ -69,6 +73,8 @@ impl Column {
             bools: 0,
             with_point: numbers.clone(),
             with_comma: numbers,
+            numbers_of_either_mark: 0,
+            first_with_mark: [None, None],
             times: Times {
                 count: 0,
                 have_day: false,
@@ -88,11 +94,15 @@ impl Column {
         let seen = self.values;
         self.values += 1;
         self.bools += u64::from(["true", "false"].iter().any(|b| b.eq_ignore_ascii_case(cell)));
-        for (numbers, mark) in
-            [(&mut self.with_point, Mark::Point), (&mut self.with_comma, Mark::Comma)]
-        {
-            if !is_hopeless(numbers.count, seen) {
-                numbers.add(cell, mark, line);
+        if !is_hopeless(self.numbers_of_either_mark, seen) {
+            let fits = [
+                self.with_point.add(cell, Mark::Point, line),
+                self.with_comma.add(cell, Mark::Comma, line),
+            ];
+            self.numbers_of_either_mark += u64::from(fits.contains(&true));
+            if fits[0] != fits[1] {
+                let first = &mut self.first_with_mark[usize::from(fits[1])];
+                first.get_or_insert_with(|| (line, cell.to_string()));
             }
         }
         if !is_hopeless(self.times.count, seen) {
@@ -129,9 +139,22 @@ impl Column {
         2 * self.times.count > self.values
     }
 
-    /// The first cell that keeps a column of numbers from being read as one.
-    pub fn misfit(&self, mark: Mark) -> Option<&(u64, String)> {
-        self.mostly_numbers(mark).filter(|_| !self.is_text)?.first_misfit.as_ref()
+    /// Why a column that seems to hold numbers is read as text, if it is.
+    pub fn why_no_number(&self, mark: Mark) -> Option<String> {
+        let cell =
+            |(line, cell): &(u64, String)| format!("line {line} has `{}`", excerpt(cell, 40));
+        let misfit = self.reading(mark).first_misfit.as_ref().filter(|_| !self.is_text)?;
+        let of_the_other_mark = &self.first_with_mark[usize::from(mark == Mark::Point)];
+        match (&self.first_with_mark, of_the_other_mark) {
+            _ if 2 * self.numbers_of_either_mark <= self.values => None,
+            ([Some(point), Some(comma)], _) => {
+                Some(format!("it mixes decimal marks: {}, and {}", cell(point), cell(comma)))
+            }
+            (_, Some(other)) => {
+                Some(format!("its decimal mark is not that of the file: {}", cell(other)))
+            }
+            _ => Some(cell(misfit)),
+        }
     }
 
     pub fn ty(&self, mark: Mark) -> Type {
@@ -153,7 +176,8 @@ impl Column {
 }
 
 impl Numbers {
-    fn add(&mut self, cell: &str, mark: Mark, line: u64) {
+    /// Says whether the cell is a number.
+    fn add(&mut self, cell: &str, mark: Mark, line: u64) -> bool {
         let number = number::plain(cell, mark).and_then(|plain| {
             let is_whole = !plain.contains(['.', 'e', 'E']);
             // Codes such as 007, and ids of over 64 bits, would lose digits as numbers.
@@ -164,13 +188,14 @@ impl Numbers {
         });
         let Some((number, is_whole)) = number else {
             self.first_misfit.get_or_insert_with(|| (line, cell.to_string()));
-            return;
+            return false;
         };
         self.count += 1;
         self.are_whole &= is_whole;
         self.never_fall &= number >= self.max;
         (self.min, self.max) = (self.min.min(number), self.max.max(number));
         self.sum += number;
+        true
     }
 }
 
