@@ -1,14 +1,13 @@
-//! Damaged workloads and event files give an answer or an error, and never a panic.
+//! The fuzzers' targets on damaged seeds, which give an answer or an error, and never a panic.
 
-use std::panic::{self, AssertUnwindSafe};
+#[path = "../../../fuzz/targets/mod.rs"]
+mod targets;
 
-use cepbench::internals::workload::{Hints, built_ins, infer, select};
+use std::panic;
+
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-
-use super::event_files::variants;
-use super::*;
-use crate::support::Scratch;
+use targets::Target;
 
 const SPLINTERS: [&str; 30] = [
     "",
@@ -43,11 +42,6 @@ const SPLINTERS: [&str; 30] = [
     "type:",
 ];
 
-/// Raise it with CEPBENCH_CASES for a longer search.
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("CEPBENCH_CASES").map_or(400, |cases| cases.parse().unwrap())
-}
-
 /// Replaces a few short runs, or whole numbers, with splinters.
 fn damage(mut bytes: Vec<u8>, random: &mut Xoshiro256PlusPlus) -> Vec<u8> {
     for _ in 0..random.random_range(1..4) {
@@ -63,43 +57,32 @@ fn damage(mut bytes: Vec<u8>, random: &mut Xoshiro256PlusPlus) -> Vec<u8> {
     bytes
 }
 
-/// Runs each seed, and insists that some inputs were accepted and some refused.
-fn survive(mut attempt: impl FnMut(&mut Xoshiro256PlusPlus) -> Result<()>) {
+/// Runs a target on damaged seeds, and insists that some were accepted and some refused.
+fn survive(name: &str, attempts: u64, more_seeds: Vec<Vec<u8>>) {
+    let target = Target::named(name);
+    let inputs = [(target.seeds)(), more_seeds].concat();
     let mut outcomes = [0, 0];
-    for seed in seeds() {
+    for seed in 0..attempts {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| attempt(&mut random)));
-        outcomes[usize::from(outcome.unwrap_or_else(|_| panic!("seed {seed}")).is_ok())] += 1;
+        let input = damage(inputs[random.random_range(0..inputs.len())].clone(), &mut random);
+        let outcome = panic::catch_unwind(|| (target.run)(&input).is_ok());
+        outcomes[usize::from(outcome.unwrap_or_else(|_| panic!("seed {seed}")))] += 1;
     }
-    assert!(outcomes.iter().all(|count| *count > 10), "refused and accepted: {outcomes:?}");
+    assert!(outcomes.iter().all(|count| *count > attempts / 40), "refused, accepted: {outcomes:?}");
 }
 
 #[test]
-fn a_damaged_event_file_never_panics() {
-    let (scratch, files) = (Scratch::new(), variants());
-    survive(|random| {
-        let (_, bytes) = &files[random.random_range(0..files.len())];
-        let path = scratch.write("events", damage(bytes.clone(), random)).path("events");
-        let draft = infer(&path, &Hints::default())?;
-        try_load(&Definition::from_text("w", &draft.text)).expect("what `init` prints runs");
-        Ok(())
-    });
+fn a_damaged_query_never_panics() {
+    survive("query", 2_000, Vec::new());
 }
 
 #[test]
 fn a_damaged_workload_never_panics() {
-    let workloads =
-        built_ins().into_iter().filter(|it| !it.is_suite && !it.name.starts_with("examples"));
-    let workloads: Vec<_> =
-        workloads.map(|it| select(&it.name).unwrap().remove(0).definition).collect();
-    survive(|random| {
-        let original = &workloads[random.random_range(0..workloads.len())];
-        let lines = original.text.lines().filter(|line| !line.starts_with('#'));
-        let bytes = damage(lines.collect::<Vec<_>>().join("\n").into(), random);
-        let text = String::from_utf8_lossy(&bytes);
-        let mut workload =
-            Workload::load(&with(Definition::from_text("w", &text), &[("size", "0.001")]))?;
-        workload.truncate(300);
-        workload.batches(&workload.survey()?, 7).try_for_each(|batch| batch.map(drop))
-    });
+    survive("workload", 800, Vec::new());
+}
+
+#[test]
+fn a_damaged_event_file_never_panics() {
+    let for_init = |(_, bytes): (_, Vec<u8>)| [vec![0], bytes].concat();
+    survive("event-file", 800, super::event_files::variants().into_iter().map(for_init).collect());
 }
