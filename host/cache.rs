@@ -20,6 +20,7 @@ pub struct Cache {
 }
 
 impl Cache {
+    #[cfg(feature = "internals")]
     pub fn at(folder: impl Into<PathBuf>) -> Cache {
         Cache { folder: Some(folder.into()) }
     }

@@ -1,11 +1,13 @@
-//! Hashing files, and writing them whole or not at all.
+//! Hashing files, and writing them whole or not at all, even where a stranger prepared the folder.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
+
+use crate::text::printable;
 
 /// In hex, as `sha256sum` prints it.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
@@ -49,3 +51,23 @@ pub fn write_whole(path: &Path, mut contents: impl Read) -> Result<()> {
 
 /// Starts the name of a file that [`write_whole`] has not finished.
 pub const DRAFT_PREFIX: &str = ".draft-";
+
+/// The path of a file below `root`, once it is sure that no step on the way leads elsewhere.
+pub fn path_within(root: &Path, name: &str) -> Result<PathBuf> {
+    let is_plain = Path::new(name).components().all(|step| matches!(step, Component::Normal(_)));
+    ensure!(is_plain && !name.is_empty(), "`{}` is not within {}", printable(name), root.display());
+    for folder in Path::new(name).ancestors().skip(1).filter(|f| !f.as_os_str().is_empty()) {
+        let folder = root.join(folder);
+        ensure!(
+            folder.symlink_metadata().map_or(true, |found| found.is_dir()),
+            "{} is a link or a file where a plain folder is needed; remove it",
+            folder.display()
+        );
+    }
+    Ok(root.join(name))
+}
+
+/// A link in the file's own place is replaced, not followed.
+pub fn write_within(root: &Path, name: &str, contents: impl Read) -> Result<()> {
+    write_whole(&path_within(root, name)?, contents)
+}

@@ -1,12 +1,38 @@
 //! Verified, reproducible benchmarks of complex event processing engines.
 //!
-//! Data moves one way, and each module depends only on those listed before it.
+//! The `cepbench` program does the measuring. This library gives other programs what it works from
+//! and what it found:
+//!
+//! - a [`Workload`]'s exact batches and right answer, to drive and check a system in your own way;
+//! - a [`ResultSet`]'s figures, to plot or gate on.
+//!
+//! ```
+//! use cepbench::Workload;
+//!
+//! # fn main() -> anyhow::Result<()> {
+//! let workload = Workload::open("cepben/filter", &[("batches", "2"), ("batch_size", "500")])?;
+//! let mut events = 0;
+//! for batch in workload.batches(None) {
+//!     events += batch?.events.len();
+//! }
+//! assert_eq!(events, 1000);
+//!
+//! let queries = workload.queries();
+//! workload.each_result(|result| {
+//!     println!("{}: {:?}", queries[result.query as usize].name, result.values);
+//!     Ok(())
+//! })?;
+//! # Ok(())
+//! # }
+//! ```
+
+// Data moves one way: each module depends only on those before it.
+
+mod text;
 
 mod files;
 
 mod cache;
-
-mod text;
 
 mod model;
 
@@ -32,7 +58,14 @@ mod campaign;
 
 mod report;
 
-pub mod cli;
+mod api;
+
+mod cli;
+
+pub use api::{Figure, Query, ResultSet, Workload};
+pub use cli::main;
+pub use engine::Status;
+pub use model::{Batch, Event, Field, QueryResult, Stream, Type, Value};
 
 /// For this repository's own tests, benchmarks and fuzzers. Any release may change it.
 #[cfg(feature = "internals")]
@@ -41,5 +74,5 @@ pub mod internals {
     macro_rules! open {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    open!(cache model query workload oracle engine measure conformance record analysis report);
+    open!(cache model query workload oracle engine measure conformance record analysis report cli);
 }

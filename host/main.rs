@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    cepbench::cli::main()
+    cepbench::main()
 }

@@ -149,6 +149,29 @@ pub fn excerpt(text: &str, most_chars: usize) -> String {
     }
 }
 
+/// Any text as part of a file's name or an address: lower-case letters, digits and hyphens.
+pub fn slug(text: &str) -> String {
+    const MOST_BYTES: usize = 70;
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut slug = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    slug.truncate(MOST_BYTES);
+    if slug.is_empty() { "unnamed".to_string() } else { slug.trim_end_matches('-').to_string() }
+}
+
+/// As in `a, b and c`, or `a, b, c and 4 more`.
+pub fn some_of(names: impl IntoIterator<Item = String>, most_named: usize) -> String {
+    let mut names: Vec<String> = names.into_iter().collect();
+    if names.len() > most_named {
+        let rest = names.drain(most_named..).count();
+        names.push(format!("{rest} more"));
+    }
+    match names.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => "none".to_string(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

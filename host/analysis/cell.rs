@@ -10,6 +10,7 @@ use super::statistics::{Estimate, Mean, Ratio, median};
 use crate::engine::Status;
 use crate::measure::{Fault, Latency};
 use crate::record::{EngineRecord, Machine, ResultSet, Round, Scenario};
+use crate::text::excerpt;
 
 /// A result set with its cells worked out.
 pub struct Analysis<'a> {
@@ -124,6 +125,11 @@ impl<'a> Cell<'a> {
         Ok(cells)
     }
 
+    /// Printable, and distinct within a result set.
+    pub fn title(&self) -> String {
+        format!("{} on {}", excerpt(&self.engine.label, 60), self.scenario.title())
+    }
+
     pub fn status(&self) -> Status {
         self.fault.map_or(Status::Ok, |fault| fault.failure.status)
     }
@@ -182,6 +188,17 @@ impl<'a> Cell<'a> {
         let names = METRICS.iter().map(|metric| metric.name).chain(counters);
         names
             .filter_map(|name| Some((name.into(), Metric::named(name).ok()?, self.estimate(name)?)))
+            .collect()
+    }
+
+    /// As [`Cell::estimates`], but with throughput even where it has no value, so that no cell is left out.
+    pub fn summary(&self) -> Vec<(String, Metric, Option<Estimate>)> {
+        let lacking = Metric::named("throughput").ok().filter(|m| self.estimate(m.name).is_none());
+        let lacking = lacking.map(|metric| (metric.name.to_string(), metric, None));
+        let known = self.estimates().into_iter();
+        lacking
+            .into_iter()
+            .chain(known.map(|(name, m, estimate)| (name, m, Some(estimate))))
             .collect()
     }
 

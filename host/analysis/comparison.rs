@@ -13,6 +13,8 @@ pub struct Comparison<'a> {
     /// By how much a cell may be costlier: 0.05 for 5%.
     pub tolerance: f64,
     pub changes: Vec<Change<'a>>,
+    /// Cells that only the new set has. They cannot regress, but they can be wrong or fail.
+    pub added: Vec<&'a Cell<'a>>,
 }
 
 /// One cell in both sets.
@@ -55,8 +57,7 @@ impl<'a> Comparison<'a> {
             - (1.0 - CONFIDENCE) / pairs.iter().filter(|pair| is_gated(pair)).count().max(1) as f64;
         let mut changes = Vec::new();
         for (old, new) in pairs {
-            let place =
-                || format!("for {} on {}", excerpt(&new.engine.label, 60), new.scenario.title());
+            let place = || format!("for {}", new.title());
             check_cells(old, new, metric).with_context(place).with_context(refusal)?;
             let logs = log_ratio(old, new, metric);
             let ratio = logs.map(|logs| Ratio::of_logs(logs, better)).or_else(|| {
@@ -91,7 +92,9 @@ impl<'a> Comparison<'a> {
             };
             changes.push(Change { old, new, ratio, gate });
         }
-        Ok(Comparison { metric, tolerance, changes })
+        let is_paired = |cell: &Cell| changes.iter().any(|change| std::ptr::eq(change.new, cell));
+        let added = new.cells.iter().filter(|cell| !is_paired(cell)).collect();
+        Ok(Comparison { metric, tolerance, changes, added })
     }
 
     pub fn count(&self, gate: Gate) -> usize {
@@ -103,8 +106,14 @@ impl<'a> Comparison<'a> {
         !self.has_tripped() && (self.count(Gate::TooFewRuns) > 0 || self.count(Gate::Passed) == 0)
     }
 
+    pub fn broken(&self) -> impl Iterator<Item = &'a Cell<'a>> {
+        let changed = self.changes.iter().filter(|change| change.gate == Gate::Broke);
+        let added = self.added.iter().copied().filter(|cell| cell.status().is_fault());
+        changed.map(|change| change.new).chain(added)
+    }
+
     pub fn has_tripped(&self) -> bool {
-        self.count(Gate::Regressed) + self.count(Gate::Broke) > 0
+        self.count(Gate::Regressed) > 0 || self.broken().next().is_some()
     }
 }
 
@@ -168,15 +177,9 @@ fn pair_cells<'a>(
     old: &'a Analysis,
     new: &'a Analysis,
 ) -> Result<Vec<(&'a Cell<'a>, &'a Cell<'a>)>> {
-    let answers = |cell: &Cell| !cell.engine.loaded.description.baseline;
+    let answers = |cell: &Cell| !cell.engine.is_baseline();
     let has_one_engine = |side: &Analysis| {
-        side.set
-            .manifest
-            .engines
-            .iter()
-            .filter(|engine| !engine.loaded.description.baseline)
-            .count()
-            == 1
+        side.set.manifest.engines.iter().filter(|engine| !engine.is_baseline()).count() == 1
     };
     let is_duel = has_one_engine(old) && has_one_engine(new);
     let mut pairs = Vec::new();
@@ -190,9 +193,8 @@ fn pair_cells<'a>(
         match twin {
             Some(twin) => pairs.push((own, twin)),
             None if answers(own) => bail!(
-                "the new set has no cell for {} on {}; run the same workloads, sweeps and engine names",
-                excerpt(&own.engine.label, 60),
-                own.scenario.title()
+                "the new set has no cell for {}; run the same workloads, sweeps and engine names",
+                own.title()
             ),
             None => {}
         }

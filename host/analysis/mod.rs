@@ -2,6 +2,7 @@
 
 mod cell;
 mod comparison;
+mod discrepancy;
 mod distribution;
 mod metric;
 mod objective;
@@ -12,13 +13,13 @@ mod warning;
 
 pub use cell::{Analysis, Cell};
 pub use comparison::{Change, Comparison, Gate};
-pub use distribution::{Distribution, Latencies};
+pub use discrepancy::{compares_fuel, discrepancies};
+pub use distribution::Distribution;
 pub use metric::{Better, METRICS, Metric, Nature, Unit, parse_weights};
 pub use objective::Objective;
-pub use observe::{Observations, over_time};
-pub use ranking::{Overall, Standing};
+pub use observe::over_time;
+pub use ranking::Standing;
 pub use statistics::{Estimate, Ratio, Verdict};
-pub use warning::Warning;
 
 #[cfg(test)]
-pub(crate) use observe::observe_paced;
+pub(crate) use {distribution::Latencies, observe::observe_paced};

@@ -82,9 +82,7 @@ pub(crate) fn observe_paced(
         seen.put("paced_utilization", run.engine_ns as f64 / offered_ns);
         seen.put("memory_peak", run.memory_peak_bytes as f64);
     }
-    for kind in
-        [Latency::Response, Latency::System, Latency::Targeted, Latency::Wait, Latency::Lateness]
-    {
+    for kind in Latency::REPORTED {
         let Some(distribution) = latencies.of(kind, query) else { continue };
         for (statistic, value) in statistics(&distribution) {
             let name = format!("{}_{statistic}", kind.tag(None));

@@ -99,7 +99,7 @@ impl<'a> Analysis<'a> {
             Some(Mean::weighted_sum(parts.iter().map(|part| (1.0 / parts.len() as f64, *part))))
         };
 
-        let engines = manifest.engines.iter().filter(|engine| !engine.loaded.description.baseline);
+        let engines = manifest.engines.iter().filter(|engine| !engine.is_baseline());
         let unranked = engines.map(|engine| {
             let logs = ok_cells(engine)
                 .map(|cell| Mean::of_logs(cell.samples(throughput.name).into_iter()));
@@ -116,10 +116,11 @@ impl<'a> Analysis<'a> {
         let value = |overall: &Overall| overall.geometric_mean.map(|mean| mean.value);
         overall.sort_by(|a, b| descending(value(a), value(b)));
         let Some(best) = overall.first().map(|best| best.engine) else { return overall };
+        let values: Vec<f64> = overall.iter().filter_map(value).collect();
         for (place, each) in
             overall.iter_mut().filter(|each| each.geometric_mean.is_some()).enumerate()
         {
-            each.rank = Some(place + 1);
+            each.rank = Some(1 + values.partition_point(|value| *value > values[place]));
             let pairs = ok_cells(each.engine).zip(ok_cells(best));
             let logs =
                 across(pairs.map(|(own, best)| own.log_ratio_to(best, throughput)).collect());

@@ -8,8 +8,9 @@ use super::cell::{Analysis, Cell, Observed};
 use super::statistics::{median, trend};
 use crate::engine::Status;
 use crate::measure::{Latency, Run};
-use crate::text::excerpt;
+use crate::text::{excerpt, some_of};
 
+const MOST_NAMED: usize = 3;
 /// Lateness below this is within the noise of waking a thread, and is not worth a warning.
 const LEAST_LATENESS_NS: f64 = 50_000.0;
 const LEAST_DRIFT: f64 = 1.1;
@@ -51,8 +52,10 @@ impl fmt::Display for Warning {
             }
             Warning::Input { scenario, text } => return write!(f, "{scenario}: {text}"),
             Warning::NoResults { scenario, queries } => {
-                let (noun, names) =
-                    (if queries.len() == 1 { "query" } else { "queries" }, some_of(queries));
+                let (noun, names) = (
+                    if queries.len() == 1 { "query" } else { "queries" },
+                    some_of(queries.clone(), MOST_NAMED),
+                );
                 return write!(
                     f,
                     "{scenario}: no results from the {noun} {names}, so an engine that ignores the work would \
@@ -102,17 +105,7 @@ impl fmt::Display for Warning {
                  the commonest kind",
             ),
         };
-        write!(f, "{}: {finding}", some_of(names))
-    }
-}
-
-fn some_of(names: &[String]) -> String {
-    const MOST_NAMED: usize = 3;
-    let named = names[..names.len().min(MOST_NAMED)].join(", ");
-    if names.len() > MOST_NAMED {
-        format!("{named} and {} more", names.len() - MOST_NAMED)
-    } else {
-        named
+        write!(f, "{}: {finding}", some_of(names.clone(), MOST_NAMED))
     }
 }
 
@@ -152,14 +145,9 @@ impl Analysis<'_> {
             }),
         ];
         for (warning, applies) in checks {
-            let cells = self
-                .cells
-                .iter()
-                .filter(|cell| !cell.engine.loaded.description.baseline && applies(cell));
-            let name = |cell: &Cell| {
-                format!("{} on {}", excerpt(&cell.engine.label, 60), cell.scenario.title())
-            };
-            let names: Vec<String> = cells.map(name).collect();
+            let cells =
+                self.cells.iter().filter(|cell| !cell.engine.is_baseline() && applies(cell));
+            let names: Vec<String> = cells.map(Cell::title).collect();
             warnings.extend((!names.is_empty()).then(|| warning(names)));
         }
         // A search for the limit overloads the engine on purpose.

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::conduct::{Observer, Step, conduct};
-use super::plan::{PaceChoice, load_engines};
+use super::conduct::conduct;
+use super::pace_choice::PaceChoice;
+use super::plan::load_engines;
 use super::search::highest_load;
+use super::step::{Observer, Step};
 use crate::analysis::{Cell, Objective};
 use crate::engine::{Engine, Status};
 use crate::measure::{Cut, Harness, Input, Mode, Pacing, Verifier};
@@ -52,7 +54,7 @@ pub fn find_capacity(
     let engines = std::slice::from_ref(&request.engine);
     let records = load_engines(harness, engines, observer)?;
     ensure!(
-        !records[0].loaded.description.baseline,
+        !records[0].is_baseline(),
         "`{}` is a baseline, which gives no results to time; name an engine that answers",
         request.engine.label
     );

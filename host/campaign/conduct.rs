@@ -6,27 +6,13 @@ use anyhow::{Context, Result, ensure};
 use rand::seq::SliceRandom;
 
 use super::load::LoadMeter;
+use super::step::{Observer, Step};
 use crate::engine::{Engine, Status};
 use crate::measure::{Cut, Harness, Input, Mode, Pacing, Run, Verifier};
 use crate::record::{FreshCheck, Machine, Manifest, ResultSet, Round, RoundId, Scenario, Versions};
 
 /// The fresh check takes a tenth of the input, within these bounds.
 const FRESH_ARRIVALS: (u64, u64) = (2_000, 20_000);
-
-/// What is going on, for a progress display.
-pub struct Step {
-    pub what: String,
-    /// Of all the work, from 0 to 1. None while that is not known.
-    pub share_done: Option<f64>,
-}
-
-pub type Observer<'a> = &'a dyn Fn(Step);
-
-impl Step {
-    pub(super) fn preparing(what: String) -> Step {
-        Step { what, share_done: None }
-    }
-}
 
 /// Stores each round as it ends, so that an interruption loses only those under way.
 ///
@@ -216,7 +202,7 @@ impl<'a> Stage<'a> {
         let unnamed =
             || format!("`{}` starts only when you name it; repeat the whole command", record.label);
         let engine = self.engines[round.id.engine].as_ref().with_context(unnamed)?;
-        let is_baseline = record.loaded.description.baseline;
+        let is_baseline = record.is_baseline();
         let is_moot = round.ends_cell()
             || (is_baseline && matches!(mode, Mode::Paced(_)))
             || (mode == Mode::Fuel && !record.is_sandboxed);

@@ -4,10 +4,12 @@ use std::io::{BufWriter, Seek, Write};
 
 use anyhow::Result;
 
-use super::conduct::{Observer, Step};
+use super::step::{Observer, Step};
 use crate::engine::{Engine, Status};
+use crate::files::write_within;
 use crate::measure::{Finding, Harness, Input, ResultLine, Sampling};
 use crate::record::ResultSet;
+use crate::text::slug;
 
 /// Writes `profiles/*.json` for the Firefox profiler, and returns their paths within the set.
 ///
@@ -52,7 +54,7 @@ pub fn write_logs(
         told(engine, finding);
         let mut log = log.into_inner()?;
         log.rewind()?;
-        set.write_from(name, log).map(|()| true)
+        write_within(set.folder(), name, log).map(|()| true)
     })
 }
 
@@ -78,17 +80,12 @@ fn each_cell(
         for (place, (engine, record)) in engines.iter().zip(&set.manifest.engines).enumerate() {
             let worst = set.rounds_of(index, place).map(|round| round.status()).max();
             let has_run = matches!(worst, Some(Status::Ok | Status::Unverified | Status::Wrong));
-            let Some(engine) =
-                engine.as_ref().filter(|_| has_run && !record.loaded.description.baseline)
-            else {
+            let Some(engine) = engine.as_ref().filter(|_| has_run && !record.is_baseline()) else {
                 continue;
             };
             let cell = format!("{} {}", scenario.title(), engine.label);
             observer(Step::preparing(format!("{folder}: {cell}")));
-            let words =
-                cell.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-            let slug: String = words.collect::<Vec<_>>().join("-").chars().take(100).collect();
-            let name = format!("{folder}/s{index}-e{place}-{slug}.{extension}");
+            let name = format!("{folder}/s{index}-e{place}-{}.{extension}", slug(&cell));
             if write(engine, &set.input(scenario)?, &name)? {
                 names.push(name);
             }

@@ -6,61 +6,26 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use indexmap::{IndexMap, IndexSet};
 
-use super::conduct::{Observer, Step};
+use super::pace_choice::PaceChoice;
+use super::step::{Observer, Step};
+use super::sweep::{Sweeps, expand};
 use crate::engine::Engine;
-use crate::measure::{Cut, Harness, Input, Pacing, parse_batch_size};
+use crate::measure::{Cut, Harness, Input, Pacing};
 use crate::record::{EngineRecord, Manifest, Packed, ResultSet, Settings, Shard};
-use crate::text::suggest;
-use crate::workload::{Definition, Due, Pace, Params, Selection, Tempo};
-
-const MOST_SCENARIOS: usize = 10_000;
-/// Can be set and swept for every workload, whether or not it has a param of this name.
-const BATCH_SIZE: &str = "batch_size";
+use crate::workload::{Params, Selection};
 
 pub struct Request {
     pub selections: Vec<Selection>,
     /// Each goes to the workloads that have the param, and overrides a suite's own.
     pub set: Params,
-    pub sweep: IndexMap<String, Vec<String>>,
+    pub sweep: Sweeps,
     pub engines: Vec<Engine>,
     pub settings: Settings,
     pub pace: PaceChoice,
     pub shard: Option<Shard>,
     /// A bigger input file is recorded by its hash alone.
     pub most_stored_bytes: u64,
-}
-
-/// What overrides a workload's `[pace]`.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct PaceChoice {
-    pub tempo: Option<Tempo>,
-    /// Makes a rate or an interval random, the workload's own too.
-    pub is_random: bool,
-    pub due: Option<Due>,
-    pub batch_size: Option<usize>,
-    pub duration_ns: Option<u64>,
-}
-
-impl PaceChoice {
-    pub(super) fn over(self, own: Pace, input: &Input) -> Pace {
-        let (mut tempo, mut batch_size) =
-            (self.tempo.or(own.tempo), self.batch_size.or(own.batch_size));
-        if tempo.is_none() && self.is_random {
-            tempo = Some(Pacing::DEFAULT_TEMPO);
-            batch_size = batch_size.or(Some(Pacing::default_batch_size(input)));
-        }
-        if let Some(Tempo::Rate { random, .. } | Tempo::Interval { random, .. }) = &mut tempo {
-            *random |= self.is_random;
-        }
-        Pace {
-            tempo,
-            due: self.due.unwrap_or(own.due),
-            batch_size,
-            duration_ns: self.duration_ns.or(own.duration_ns),
-        }
-    }
 }
 
 /// A result set that is ready to be written and run.
@@ -74,7 +39,7 @@ impl Plan {
     /// # Errors
     /// If an engine's file, a workload, an input or a param is bad.
     pub fn new(harness: &Harness, request: Request, observer: Observer) -> Result<Plan> {
-        let variants = expand(&request)?;
+        let variants = expand(&request.selections, &request.set, &request.sweep)?;
         let engines = load_engines(harness, &request.engines, observer)?;
         let mut scenarios = Vec::new();
         let mut titles = HashSet::new();
@@ -160,75 +125,4 @@ pub(super) fn load_engines(
         })
     });
     records.collect()
-}
-
-/// A workload with one value for each swept param.
-#[derive(Clone)]
-struct Variant {
-    definition: Definition,
-    swept: Params,
-    batch_size: Option<usize>,
-}
-
-impl Variant {
-    fn assign(&mut self, params: &[String], key: &str, value: &str) -> Result<()> {
-        if params.iter().any(|param| param == key) {
-            self.definition.set.insert(key.to_string(), value.to_string());
-        } else {
-            self.batch_size = Some(parse_batch_size(value).map_err(anyhow::Error::msg)?);
-        }
-        Ok(())
-    }
-}
-
-fn expand(request: &Request) -> Result<Vec<Variant>> {
-    if let Some(key) = request.set.keys().find(|key| request.sweep.contains_key(*key)) {
-        bail!("`{key}` is both set and swept; keep one");
-    }
-    let mut known = IndexSet::from([BATCH_SIZE.to_string()]);
-    let mut all = Vec::new();
-    for selection in &request.selections {
-        let params = selection.definition.param_names()?;
-        let applies = |key: &String| key == BATCH_SIZE || params.contains(key);
-        let mut base = Variant {
-            definition: selection.definition.clone(),
-            swept: Params::new(),
-            batch_size: None,
-        };
-        for (key, value) in request.set.iter().filter(|(key, _)| applies(key)) {
-            base.assign(&params, key, value)?;
-        }
-        let mut sweep: IndexMap<String, Vec<String>> = selection.sweep.iter().cloned().collect();
-        sweep.extend(request.sweep.clone().into_iter().filter(|(key, _)| applies(key)));
-        let mut variants = vec![base];
-        for (key, values) in &sweep {
-            // A param that a suite sweeps keeps its column when it is set to one value.
-            let values = request.set.get(key).map_or(&values[..], std::slice::from_ref);
-            let count = all.len() + variants.len() * values.len();
-            ensure!(
-                count <= MOST_SCENARIOS,
-                "the sweeps make over {MOST_SCENARIOS} scenarios; sweep fewer values"
-            );
-            let pairs = variants
-                .iter()
-                .flat_map(|variant| values.iter().map(move |value| (variant, value)));
-            let assigned = pairs.map(|(variant, value)| {
-                let mut variant = variant.clone();
-                variant.swept.insert(key.clone(), value.clone());
-                variant.assign(&params, key, value).map(|()| variant)
-            });
-            variants = assigned.collect::<Result<_>>()?;
-        }
-        all.extend(variants);
-        known.extend(params);
-    }
-    if let Some(key) =
-        request.set.keys().chain(request.sweep.keys()).find(|key| !known.contains(*key))
-    {
-        bail!(
-            "no workload here has the param `{key}`; {}",
-            suggest(key, known.iter().map(String::as_str))
-        );
-    }
-    Ok(all)
 }

@@ -1,33 +1,15 @@
-//! Runs a result set again from its own contents, and says what came out otherwise.
+//! Runs a result set again from its own contents.
 
-use std::fmt;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use super::capacity::breach;
-use super::conduct::{Observer, Step, conduct};
+use super::conduct::conduct;
 use super::plan::load_engines;
-use crate::analysis::{Analysis, Cell};
-use crate::engine::Status;
-use crate::measure::{Harness, Input, Run};
+use super::step::{Observer, Step};
+use crate::measure::{Harness, Input};
 use crate::record::{Manifest, Packed, ResultSet};
-use crate::text::excerpt;
-
-/// Something that must be equal in a reproduction, and is not.
-pub struct Discrepancy {
-    pub place: String,
-    pub what: &'static str,
-    pub recorded: String,
-    pub found: String,
-}
-
-impl fmt::Display for Discrepancy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [recorded, found] = [&self.recorded, &self.found].map(|text| excerpt(text, 80));
-        write!(f, "{}: {} was recorded as {recorded}, but is {found}", self.place, self.what)
-    }
-}
 
 /// Writes a new result set with the same plan. Inputs are surveyed and engines asked anew: nothing
 /// that the original says of them is taken on trust.
@@ -80,57 +62,4 @@ pub fn reproduce(
         set.save_manifest()?;
     }
     Ok(set)
-}
-
-/// Inputs, queries, answers and statuses must be equal, and so must fuel under one wasmtime.
-pub fn discrepancies(original: &Analysis, again: &Analysis) -> Vec<Discrepancy> {
-    let mut all = Vec::new();
-    let mut demand = |place: String, what, [recorded, found]: [Option<String>; 2]| {
-        if recorded.is_some() && recorded != found {
-            let [recorded, found] = [recorded, found].map(|text| text.unwrap_or("missing".into()));
-            all.push(Discrepancy { place, what, recorded, found });
-        }
-    };
-    let [old, new] = [original.set, again.set];
-    for (index, (a, b)) in old.manifest.scenarios.iter().zip(&new.manifest.scenarios).enumerate() {
-        demand(
-            a.title(),
-            "the hash of the events",
-            [a, b].map(|each| Some(each.survey.sha256.clone())),
-        );
-        demand(
-            a.title(),
-            "the hash of the queries",
-            [a, b].map(|each| Some(each.queries_sha256.clone())),
-        );
-        let answers = [old, new].map(|set| {
-            set.rounds
-                .values()
-                .filter(|r| r.id.scenario == index)
-                .find_map(|r| r.answer_sha256.clone())
-        });
-        demand(a.title(), "the hash of the answer", answers);
-    }
-    for cell in &original.cells {
-        let cells = [Some(cell), again.twin(cell)];
-        if cells[1].is_none() && !cell.engine.is_sandboxed {
-            continue;
-        }
-        let place = || format!("{} on {}", excerpt(&cell.engine.label, 60), cell.scenario.title());
-        let is_steered =
-            cell.rounds().any(|round| round.paced.as_ref().is_some_and(Run::is_steered));
-        if !is_steered || cells[1].is_none_or(|again| again.status() != Status::Ok) {
-            demand(place(), "the status", cells.map(|cell| Some(cell?.status().to_string())));
-        }
-        demand(
-            place(),
-            "the number of results",
-            cells.map(|cell| Some(cell?.estimate("results")?.value.to_string())),
-        );
-        if old.manifest.versions.wasmtime == new.manifest.versions.wasmtime {
-            let fuel = |cell: &Cell| cell.rounds().find_map(|round| round.fuel.as_ref()?.fuel);
-            demand(place(), "the fuel", cells.map(|cell| Some(fuel(cell?)?.to_string())));
-        }
-    }
-    all
 }

@@ -16,7 +16,7 @@ use crate::record::{Settings, Vary};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cepbench capacity cepben/filter -e reference --vary rate --slo 'response_p99<10ms'
-  cepbench capacity cepben/pattern -e mine.wasm --vary queries --rate 100000 --slo 'response_max<50ms'")]
+  cepbench capacity mine.toml -e columnar --vary queries --rate 100000 --slo 'response_max<50ms'")]
 pub struct Args {
     #[command(flatten)]
     workload: WorkloadArgs,
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(short, long)]
     engine: String,
 
-    /// The load to raise
+    /// The load to raise: events a second, or the number of queries
     #[arg(long, default_value = "rate")]
     vary: Vary,
 

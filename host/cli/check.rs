@@ -1,14 +1,16 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Context, Result};
-use comfy_table::{CellAlignment, Table, presets};
 
 use super::Exit;
 use super::workload_args::WorkloadArgs;
 use crate::oracle::{Activity, activity};
 use crate::query::{Network, Notation, Remark, analyse, draw};
-use crate::text::{excerpt, format_duration, printable};
+use crate::report::plain_table;
+use crate::text::{excerpt, format_duration, some_of};
 use crate::workload::Survey;
+
+const MOST_LISTED: usize = 20;
 
 /// Validate a workload, and analyse its network of queries
 ///
@@ -27,18 +29,11 @@ pub struct Args {
 
     /// Print the network as a graph, and the report to standard error
     #[arg(long, value_name = "NOTATION", num_args = 0..=1, default_missing_value = "dot")]
-    graph: Option<GraphNotation>,
+    graph: Option<Notation>,
 
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     strict: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum GraphNotation {
-    #[value(alias = "graphviz")]
-    Dot,
-    Mermaid,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
@@ -48,10 +43,6 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let mut report: Box<dyn Write> = match args.graph {
         None => Box::new(stdout),
         Some(notation) => {
-            let notation = match notation {
-                GraphNotation::Dot => Notation::Dot,
-                GraphNotation::Mermaid => Notation::Mermaid,
-            };
             draw(network, notation, &mut stdout)?;
             stdout.flush()?;
             Box::new(io::stderr())
@@ -74,7 +65,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         writeln!(report, "\nok: no warnings")?;
     }
     report.flush()?;
-    Ok(if has_warning && args.strict { Exit::Failure } else { Exit::Success })
+    Ok(Exit::failure_if(has_warning && args.strict))
 }
 
 fn summarise(network: &Network, survey: &Survey, out: &mut dyn Write) -> io::Result<()> {
@@ -86,8 +77,8 @@ fn summarise(network: &Network, survey: &Survey, out: &mut dyn Write) -> io::Res
     });
     let span = format_duration(survey.latest_ns - survey.earliest_ns);
     writeln!(out, "events:  {} over {span}, {} out of order", survey.events, survey.out_of_order)?;
-    writeln!(out, "streams: {}", some_of(streams.collect()))?;
-    writeln!(out, "queries: {}", some_of(kinds.collect()))
+    writeln!(out, "streams: {}", some_of(streams, MOST_LISTED))?;
+    writeln!(out, "queries: {}", some_of(kinds, MOST_LISTED))
 }
 
 fn list_remarks(network: &Network, remarks: &[Remark], out: &mut dyn Write) -> io::Result<()> {
@@ -99,7 +90,7 @@ fn list_remarks(network: &Network, remarks: &[Remark], out: &mut dyn Write) -> i
             out,
             "\n{level}: {}: {}\n  {}",
             concern.title(),
-            some_of(names.collect()),
+            some_of(names, MOST_LISTED),
             concern.advice()
         )?;
     }
@@ -111,15 +102,7 @@ fn list_activities(
     activities: &[Activity],
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header([
-        "query",
-        "kind",
-        "events",
-        "results",
-        "selectivity",
-    ]);
-    let mut silent = Vec::new();
+    let (mut rows, mut silent) = (Vec::new(), Vec::new());
     for (query, activity) in network.queries.iter().zip(activities) {
         let selectivity = match activity.selectivity() {
             None => "-".to_string(),
@@ -127,22 +110,13 @@ fn list_activities(
             Some(share) => format!("{:.2}%", share * 100.0),
         };
         let (events, results) = (activity.events.to_string(), activity.results.to_string());
-        table.add_row([
-            printable(&query.name),
-            query.kind().to_string(),
-            events,
-            results,
-            selectivity,
-        ]);
+        rows.push(vec![query.name.clone(), query.kind().to_string(), events, results, selectivity]);
         silent.extend((activity.results == 0).then(|| quoted(&query.name)));
     }
-    table
-        .column_iter_mut()
-        .skip(2)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    writeln!(out, "\n{}", table.trim_fmt())?;
+    let headings = ["query", "kind", ">events", ">results", ">selectivity"];
+    write!(out, "\n{}", plain_table(&headings, rows))?;
     if !silent.is_empty() {
-        writeln!(out, "\nwarning: queries that never fired: {}", some_of(silent))?;
+        writeln!(out, "\nwarning: queries that never fired: {}", some_of(silent, MOST_LISTED))?;
         writeln!(
             out,
             "  an engine that ignored them would pass; loosen their conditions, or lengthen the input"
@@ -153,13 +127,4 @@ fn list_activities(
 
 fn quoted(name: &str) -> String {
     format!("`{}`", excerpt(name, 80))
-}
-
-fn some_of(items: Vec<String>) -> String {
-    const MOST_LISTED: usize = 20;
-    match items.len() {
-        0 => "none".to_string(),
-        1..=MOST_LISTED => items.join(", "),
-        all => format!("{} and {} more", items[..MOST_LISTED].join(", "), all - MOST_LISTED),
-    }
 }

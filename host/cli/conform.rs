@@ -2,15 +2,16 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use comfy_table::{CellAlignment, Table, presets};
 use indicatif::ProgressBar;
 
+use super::measuring_args::positive_duration_ns;
 use super::{Exit, print};
 use crate::conformance::{Case, Counterexample, Examiner, Outcome, Report};
 use crate::engine::Engine;
 use crate::files::{sha256, write_whole};
 use crate::measure::Harness;
-use crate::text::{excerpt, parse_duration_ns, printable};
+use crate::report::plain_table;
+use crate::text::{excerpt, printable};
 
 /// Test an engine against the oracle, and show the smallest workload that it fails
 ///
@@ -36,14 +37,14 @@ pub struct Args {
     out: PathBuf,
 
     /// How long one call into the engine may take
-    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = parse_duration_ns)]
-    timeout: i64,
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = positive_duration_ns)]
+    timeout: u64,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let engine = Engine::named(&args.engine)?;
     let mut harness = Harness::of_this_program()?;
-    harness.limits.call_ns = args.timeout.unsigned_abs();
+    harness.limits.call_ns = args.timeout;
     let label = printable(&engine.label);
     match harness.load(&engine)? {
         Ok(loaded) if loaded.description.baseline => {
@@ -78,30 +79,14 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 
 fn print_report(report: &Report, label: &str, total_cases: usize) -> Result<()> {
     const MOST_REASONS: usize = 8;
-    let mut out = String::new();
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header([
-        "area",
-        "feature",
-        "supported",
-        "right",
-        "failed",
-        "declined",
-    ]);
-    for tally in report.features() {
-        let words = [
-            tally.feature.area.to_string(),
-            tally.feature.name.to_string(),
-            tally.support.to_string(),
-        ];
+    let rows = report.features().into_iter().map(|tally| {
+        let words =
+            [tally.feature.area.into(), tally.feature.name.into(), tally.support.to_string()];
         let counts = [tally.right, tally.failed, tally.declined].map(|count| count.to_string());
-        table.add_row(words.into_iter().chain(counts));
-    }
-    table
-        .column_iter_mut()
-        .skip(3)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    writeln!(out, "{}\n", table.trim_fmt())?;
+        [words, counts].concat()
+    });
+    let headings = ["area", "feature", "supported", ">right", ">failed", ">declined"];
+    let mut out = plain_table(&headings, rows) + "\n";
     for (reason, count) in report.reasons().into_iter().take(MOST_REASONS) {
         writeln!(out, "declined {count} times: {}", excerpt(reason, 200))?;
     }

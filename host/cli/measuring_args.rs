@@ -68,8 +68,8 @@ pub(super) struct PaceArgs {
     random: bool,
 
     /// Count latency from when an event's batch was due, or from when the event itself was
-    #[arg(long, value_parser = ["batch", "event"])]
-    due: Option<String>,
+    #[arg(long)]
+    due: Option<Due>,
 
     /// The length of a paced run
     #[arg(long, value_name = "DURATION", value_parser = positive_duration_ns)]
@@ -92,7 +92,7 @@ impl PaceArgs {
             tempo: (self.rate.map(|per_second| Tempo::Rate { per_second, random }))
                 .or(self.interval.map(|mean_ns| Tempo::Interval { mean_ns, random }))
                 .or(self.speed.map(|speed| Tempo::Replay { speed })),
-            due: self.due.as_ref().map(|due| if due == "event" { Due::Event } else { Due::Batch }),
+            due: self.due,
             batch_size: self.pace_batch_size,
             duration_ns: self.pace_for,
         }
@@ -111,7 +111,7 @@ impl PaceArgs {
     }
 }
 
-fn positive_duration_ns(text: &str) -> Result<u64, String> {
+pub(super) fn positive_duration_ns(text: &str) -> Result<u64, String> {
     let ns = parse_duration_ns(text)?;
     if ns > 0 { Ok(ns as u64) } else { Err("it must be longer than 0".to_string()) }
 }

@@ -2,7 +2,9 @@
 
 mod capacity;
 mod check;
+mod choices;
 mod compare;
+mod completions;
 mod conclusion;
 mod conform;
 mod dashboard;
@@ -25,7 +27,7 @@ mod workload_args;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 
 use crate::measure::{WORKER_ARGUMENT, serve};
@@ -64,6 +66,7 @@ enum Command {
     Reproduce(reproduce::Args),
     Merge(merge::Args),
     Publish(publish::Args),
+    Completions(completions::Args),
 }
 
 /// How a command ended, when the call and its input were sound.
@@ -80,7 +83,9 @@ impl Exit {
     }
 }
 
-/// Runs the command named by the process's arguments.
+/// The whole of the `cepbench` program: runs the command named by the process's arguments.
+///
+/// It starts the running program again for each measurement, so call it first thing in `main`.
 pub fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == WORKER_ARGUMENT) {
         serve(start_logging);
@@ -104,6 +109,7 @@ pub fn main() -> ExitCode {
         Command::Conform(args) => conform::execute(args),
         Command::Init(args) => init::execute(args),
         Command::Trace(args) => trace::execute(args),
+        Command::Completions(args) => completions::execute(args, command()),
     };
     match outcome {
         Ok(Exit::Success) => ExitCode::SUCCESS,
@@ -115,6 +121,11 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// Every command and flag.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 fn start_logging(is_verbose: bool) {

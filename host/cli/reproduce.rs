@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 
 use super::progress::Progress;
 use super::{Exit, conclusion, print};
-use crate::analysis::Analysis;
-use crate::campaign::{discrepancies, reproduce};
+use crate::analysis::{Analysis, compares_fuel, discrepancies};
+use crate::campaign::reproduce;
 use crate::engine::Engine;
 use crate::measure::Harness;
 use crate::record::ResultSet;
@@ -72,10 +72,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         discrepancies
             .iter()
             .fold("Not reproduced:\n".to_string(), |text, each| text + &format!("  {each}\n"))
-    } else if original.manifest.versions.wasmtime == set.manifest.versions.wasmtime {
+    } else if compares_fuel(&then, &now) {
         "Reproduced: inputs, answers, statuses and fuel are equal.\n".to_string()
     } else {
-        "Reproduced: inputs, answers and statuses are equal. Fuel is not compared across wasmtimes.\n".to_string()
+        "Reproduced: inputs, answers and statuses are equal. No fuel was counted under this wasmtime.\n".to_string()
     };
     print(&format!("{}\n{verdict}", reproduction_text(&then, &now)))?;
     conclusion::warn(&now)?;

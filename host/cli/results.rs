@@ -60,22 +60,9 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             exit = Exit::Failure;
         }
     } else {
-        let mut oracle = Oracle::new(&workload.network, survey.earliest_ns);
-        // The oracle's sink cannot fail, so the first error waits for the end of the batch.
-        let mut printed = Ok(());
-        for batch in workload.batches(&survey, batch_size) {
-            oracle.push(&batch?, &mut |result| keep_first_error(&mut printed, || print(result)))?;
-            std::mem::replace(&mut printed, Ok(()))?;
-        }
-        oracle.finish(&mut |result| keep_first_error(&mut printed, || print(result)))?;
-        printed?;
+        Oracle::new(&workload.network, survey.earliest_ns)
+            .each_result(workload.batches(&survey, batch_size), print)?;
     }
     output.flush()?;
     Ok(exit)
-}
-
-fn keep_first_error(outcome: &mut Result<()>, next: impl FnOnce() -> Result<()>) {
-    if outcome.is_ok() {
-        *outcome = next();
-    }
 }

@@ -1,17 +1,14 @@
 use std::io::{self, BufWriter, Write};
-use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use foldhash::HashSet;
-use serde_json::json;
 
 use super::Exit;
 use super::workload_args::WorkloadArgs;
 use crate::measure::ResultLine;
-use crate::model::Value;
-use crate::oracle::{Derivation, Occurrence, Wanted, trace};
-use crate::query::{Network, Source, quote_name, quote_string};
-use crate::text::{excerpt, printable, suggest};
+use crate::oracle::{Wanted, trace};
+use crate::query::Network;
+use crate::report::{derivation_json, write_derivation};
+use crate::text::{excerpt, suggest};
 
 /// Show the events behind results, or the results that an event took part in
 ///
@@ -68,9 +65,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     trace(&workload, &survey, &wanted(&args, network)?, &mut |derivation| {
         found += 1;
         match found <= args.limit {
-            true if args.json => writeln!(out, "{}", as_json(network, &derivation))?,
-            true => Tree { network, traced: args.event, shown: HashSet::default(), out: &mut out }
-                .result(&derivation)?,
+            true if args.json => writeln!(out, "{}", derivation_json(network, &derivation))?,
+            true => write_derivation(network, &derivation, args.event, &mut out)?,
             false => {}
         }
         Ok(found <= args.limit)
@@ -113,81 +109,4 @@ fn wanted(args: &Args, network: &Network) -> Result<Wanted> {
         values: Some(line.values),
         event: args.event,
     })
-}
-
-fn as_json(network: &Network, derivation: &Derivation) -> serde_json::Value {
-    let event = |event: &Occurrence| {
-        let stream = network.name(event.source);
-        json!({ "id": event.target, "stream": stream, "time": event.time_ns, "values": event.values })
-    };
-    let mut line = json!(ResultLine::new(network, derivation.result.clone()));
-    line["events"] = derivation.raw_events().into_iter().map(event).collect();
-    line
-}
-
-/// Writes one result with its causes below it, and theirs below them.
-struct Tree<'a> {
-    network: &'a Network,
-    traced: Option<u64>,
-    /// Derived events whose causes have been written.
-    shown: HashSet<*const Occurrence>,
-    out: &'a mut dyn Write,
-}
-
-impl Tree<'_> {
-    fn result(&mut self, Derivation { result, causes }: &Derivation) -> io::Result<()> {
-        let line = self.describe(
-            Source::Derived(result.query),
-            result.time_ns,
-            result.trigger,
-            &result.values,
-        );
-        writeln!(self.out, "{line}")?;
-        self.causes(causes, 1)
-    }
-
-    fn causes(&mut self, causes: &[Rc<Occurrence>], depth: usize) -> io::Result<()> {
-        for event in causes {
-            let is_raw = matches!(event.source, Source::Raw(_));
-            let is_repeated = !is_raw && !self.shown.insert(Rc::as_ptr(event));
-            let mark = match is_raw && self.traced == event.trigger {
-                true => "  <--",
-                false if is_repeated => "  (as above)",
-                false => "",
-            };
-            let line = self.describe(event.source, event.time_ns, event.trigger, &event.values);
-            writeln!(self.out, "{}{line}{mark}", "  ".repeat(depth))?;
-            if !is_repeated {
-                self.causes(&event.causes, depth + 1)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn describe(
-        &self,
-        source: Source,
-        time_ns: i64,
-        trigger: Option<u64>,
-        values: &[Value],
-    ) -> String {
-        let fields = self.network.fields(source).iter().zip(values).map(|(field, value)| {
-            let value = match value {
-                Value::String(text) => quote_string(&excerpt(text, 200)),
-                other => json!(other).to_string(),
-            };
-            if field.name.is_empty() {
-                value
-            } else {
-                format!("{} = {value}", quote_name(&field.name))
-            }
-        });
-        let name = self.network.name(source);
-        let head = match (source, trigger) {
-            (Source::Raw(_), Some(id)) => format!("event {id} of {name} at {time_ns}"),
-            (_, Some(id)) => format!("result of {name} at {time_ns}, triggered by event {id}"),
-            (_, None) => format!("result of {name} at {time_ns}, triggered by the clock"),
-        };
-        printable(&format!("{head}: {}", fields.collect::<Vec<_>>().join(", ")))
-    }
 }

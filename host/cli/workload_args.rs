@@ -1,7 +1,6 @@
 //! The arguments of the commands that take one workload.
 
-use anyhow::{Result, bail};
-use indexmap::IndexSet;
+use anyhow::Result;
 
 use crate::text::printable;
 use crate::workload::{self, Definition, Survey, Workload};
@@ -18,13 +17,7 @@ pub(super) struct WorkloadArgs {
 
 impl WorkloadArgs {
     pub fn definition(&self) -> Result<Definition> {
-        let mut selections = workload::select(&self.workload)?;
-        if selections.len() != 1 || !selections[0].sweep.is_empty() {
-            let names: IndexSet<&str> = selections.iter().map(|s| &*s.definition.origin).collect();
-            let names = Vec::from_iter(names).join(", ");
-            bail!("{} is a suite; name one of its workloads: {names}", self.workload);
-        }
-        let mut definition = selections.remove(0).definition;
+        let mut definition = workload::select_one(&self.workload)?;
         definition.set.extend(self.set.iter().cloned());
         Ok(definition)
     }

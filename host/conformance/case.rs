@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use crate::measure::{Cut, Input};
 use crate::model::QueryResult;
-use crate::oracle::Oracle;
+use crate::oracle::{Oracle, OracleLimit};
 use crate::query::{Network, Source};
 use crate::workload::Definition;
 
@@ -83,14 +83,14 @@ impl Case {
     pub fn prepare(&self) -> Result<Prepared> {
         let (input, workload) =
             Input::survey(&Definition::from_text(&self.name, &self.text()), Cut::default())?;
-        let mut oracle =
-            Oracle::with_limit(&workload.network, input.survey.earliest_ns, MOST_STATE_BYTES);
         let mut due = Vec::new();
-        for batch in workload.batches(&input.survey, 1) {
-            oracle.push(&batch?, &mut |result| due.push(result)).or(Err(TooLarge))?;
-            ensure!(due.len() <= MOST_RESULTS, TooLarge);
-        }
-        oracle.finish(&mut |result| due.push(result)).or(Err(TooLarge))?;
+        Oracle::with_limit(&workload.network, input.survey.earliest_ns, MOST_STATE_BYTES)
+            .each_result(workload.batches(&input.survey, 1), |result| {
+                due.push(result);
+                ensure!(due.len() <= MOST_RESULTS, TooLarge);
+                Ok(())
+            })
+            .map_err(|error| if error.is::<OracleLimit>() { TooLarge.into() } else { error })?;
         Ok(Prepared { input, network: workload.network, due })
     }
 

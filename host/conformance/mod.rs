@@ -6,6 +6,10 @@ mod feature;
 mod random;
 mod shrink;
 
-pub use case::{Case, Prepared};
-pub use examine::{Counterexample, Examiner, Outcome, Report, Results};
-pub use feature::{FEATURES, Feature, Support, Tally};
+pub use case::Case;
+pub use examine::{Counterexample, Examiner, Outcome, Report};
+#[cfg(feature = "internals")]
+pub use {
+    case::Prepared,
+    feature::{FEATURES, Feature, Support},
+};

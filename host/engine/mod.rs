@@ -17,13 +17,15 @@ mod status;
 
 pub use batch_bytes::encode_batch;
 pub use catalog::{Code, Engine};
-pub use compile::{COMPILER_SETTINGS, Compiled, Metering, WASMTIME_VERSION};
+pub use compile::{COMPILER_SETTINGS, Metering, WASMTIME_VERSION};
 pub use contract::wit;
 pub use instance::{Description, Heap, Instance, OptionHelp, Outlet, SelfReport, SharedOutlet};
 pub use lower::{lower_query, lower_streams};
-pub use sandbox::Sandbox;
 pub use status::{Failure, Status};
 
 pub(crate) use launcher::Launcher;
 pub(crate) use process_group::ProcessGroup;
 pub(crate) use result_bytes::{ResultTable, ValueRef, result_tables};
+
+#[cfg(feature = "internals")]
+pub use {compile::Compiled, sandbox::Sandbox};

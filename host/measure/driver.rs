@@ -9,9 +9,9 @@ use anyhow::Result;
 use super::clock::Clock;
 use super::inbox::{Inbox, Reader};
 use super::input::{Feed, Parcel};
+use super::monitor::Command;
 use super::roster::Roster;
 use super::run::{Run, Sample};
-use super::steering::Command;
 use super::watchdog::{Call, Watch};
 use crate::engine::{Failure, Instance, SharedOutlet, Status, lower_query, lower_streams};
 

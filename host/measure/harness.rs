@@ -13,10 +13,11 @@ use tempfile::TempDir;
 
 use super::digest::Answer;
 use super::input::Input;
-use super::steering::Monitor;
+use super::message::Message;
+use super::monitor::Monitor;
 use super::task::{Loaded, Subject, Task};
 use super::watchdog::Limits;
-use super::worker::{Job, Message, WORKER_ARGUMENT};
+use super::worker::{Job, WORKER_ARGUMENT};
 use crate::cache::Cache;
 use crate::engine::{Engine, Failure, Status};
 use crate::model::QueryResult;
@@ -45,7 +46,7 @@ impl Harness {
         Harness { program: program.into(), cache, limits: Limits::default(), monitor: None }
     }
 
-    /// For a program whose `main` is [`crate::cli::main`].
+    /// For a program that serves as its own worker, as `cepbench` does.
     ///
     /// # Errors
     /// If the system cannot say where the program is.

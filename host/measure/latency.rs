@@ -40,6 +40,10 @@ pub enum Latency {
 }
 
 impl Latency {
+    /// Those that have metrics.
+    pub const REPORTED: [Latency; 5] =
+        [Latency::Response, Latency::System, Latency::Targeted, Latency::Wait, Latency::Lateness];
+
     pub const ALL: [Latency; 7] = {
         use Latency::*;
         [Response, System, Targeted, Wait, NegativeWait, Batch, Lateness]

@@ -9,10 +9,10 @@ use super::frontier::Frontier;
 use super::inbox::{Reader, Stamp};
 use super::information::History;
 use super::input::Parcel;
+use super::message::{Message, send};
 use super::paced::run_paced;
 use super::run::Run;
 use super::schedule::Pacing;
-use super::worker::{Message, send};
 use crate::engine::{Failure, Launcher, ResultTable};
 
 /// A short input is run again for a profile, until one of these is reached.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::steering::Command;
+use super::monitor::Command;
 use crate::engine::Heap;
 
 /// One measurement of a cell.

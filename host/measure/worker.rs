@@ -1,6 +1,6 @@
-//! The child process that does one task, and the lines that it exchanges with its parent.
+//! The child process that does one task.
 
-use std::io::{self, Write};
+use std::io;
 use std::os::unix::process::parent_id;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
@@ -8,12 +8,12 @@ use std::sync::mpsc::{Receiver, channel};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::steering::{Command, Snapshot};
+use super::message::{Message, exit, send};
+use super::monitor::Command;
 use super::task::{Site, Task};
 use super::watchdog::{Limits, TICK, Watch, Watchdog};
 use crate::cache::Cache;
-use crate::engine::{Failure, ProcessGroup};
-use crate::model::QueryResult;
+use crate::engine::ProcessGroup;
 
 /// The first argument that makes the program a worker.
 pub(crate) const WORKER_ARGUMENT: &str = "--internal-worker";
@@ -27,19 +27,6 @@ pub(super) struct Job {
     pub is_verbose: bool,
     /// Further lines are [`Command`]s, and a paced run sends snapshots.
     pub is_watched: bool,
-}
-
-/// A line on a worker's standard output.
-#[derive(Serialize, Deserialize)]
-pub(super) enum Message {
-    /// So many events have been delivered.
-    Progress(u64),
-    Snapshot(Snapshot),
-    Results(Vec<QueryResult>),
-    Done(serde_json::Value),
-    Failed(Failure),
-    /// The input was bad, or the engine's file.
-    Refused(String),
 }
 
 /// Does the job on standard input, and ends the process.
@@ -95,21 +82,4 @@ fn end_with(last: &Message) -> ! {
     ProcessGroup::kill_current();
     send(last);
     exit()
-}
-
-/// Waits while the parent is not reading, and ends the process if it has gone.
-pub(super) fn send(message: &Message) {
-    let mut line = serde_json::to_vec(message).expect("messages are plain data");
-    line.push(b'\n');
-    let mut out = io::stdout().lock();
-    if out.write_all(&line).and_then(|()| out.flush()).is_err() {
-        exit();
-    }
-}
-
-fn exit() -> ! {
-    ProcessGroup::kill_current();
-    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no clean-up under the feet of a
-    // thread that is still inside the engine.
-    unsafe { libc::_exit(0) }
 }

@@ -4,6 +4,7 @@ use super::Value;
 
 /// One result of a query. Results sort by time first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(not(feature = "internals"), non_exhaustive)]
 pub struct QueryResult {
     pub time_ns: i64,
     /// The query's place in the order declared.

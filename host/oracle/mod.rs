@@ -18,6 +18,7 @@ mod readers;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod whole_input;
 mod window;
 
 use std::ops::Range;

@@ -13,7 +13,7 @@ use crate::measure::{Cut, Limits, Loaded, Pacing};
 use crate::text::printable;
 use crate::workload::{Params, Survey};
 
-/// Rises when an older program would misread a result set.
+/// Rises when an older program would misread a result set. Every earlier format must still open.
 pub const FORMAT: u32 = 1;
 
 const MOST_RUNS: u32 = 10_000;
@@ -113,12 +113,10 @@ pub struct Capacity {
     pub probes: Vec<Probe>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Vary {
-    /// Events a second
     Rate,
-    /// The number of queries
     Queries,
 }
 
@@ -229,6 +227,13 @@ impl Versions {
             compiler_settings: COMPILER_SETTINGS.to_string(),
             is_debug_build: cfg!(debug_assertions),
         }
+    }
+}
+
+impl EngineRecord {
+    /// Whether it is a yardstick that gives no answers.
+    pub fn is_baseline(&self) -> bool {
+        self.loaded.description.baseline
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::Read;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::checksums::{self, files_in};
@@ -15,7 +15,7 @@ use super::layout::{
 };
 use super::{FORMAT, Manifest, Packed, Round, RoundId};
 use crate::engine::Engine;
-use crate::files::{DRAFT_PREFIX, sha256, write_whole};
+use crate::files::{DRAFT_PREFIX, sha256, write_whole, write_within};
 
 pub struct ResultSet {
     pub manifest: Manifest,
@@ -28,6 +28,11 @@ pub struct ResultSet {
 }
 
 impl ResultSet {
+    fn without_rounds(folder: &Path, manifest: Manifest) -> ResultSet {
+        let (rounds, outside_inputs, programs) = Default::default();
+        ResultSet { manifest, rounds, folder: folder.into(), outside_inputs, programs }
+    }
+
     /// Checks that a new result set may go there, before any time is spent on it.
     ///
     /// # Errors
@@ -62,9 +67,7 @@ impl ResultSet {
         engines: &[Engine],
         scenarios: Vec<Packed>,
     ) -> Result<ResultSet> {
-        let (rounds, outside_inputs, programs) = Default::default();
-        let mut set =
-            ResultSet { manifest, rounds, folder: folder.into(), outside_inputs, programs };
+        let mut set = ResultSet::without_rounds(folder, manifest);
         set.offer_programs(engines);
         for engine in engines.iter().filter(|engine| engine.is_sandboxed()) {
             set.write(&engine_file(&engine.sha256), &engine.wasm()?)?;
@@ -125,27 +128,9 @@ impl ResultSet {
     /// Writes a file, such as a report, at a path within the set.
     ///
     /// # Errors
-    /// If it cannot be written.
-    pub fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
-        self.write_from(name, contents)
-    }
-
-    /// As [`ResultSet::write`], for contents of any size.
-    ///
-    /// # Errors
     /// If it cannot be written, or its folder is a link, which could lead out of the set.
-    pub fn write_from(&self, name: &str, contents: impl Read) -> Result<()> {
-        let inner =
-            Path::new(name).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-        if let Some(link) =
-            inner.map(|folder| self.folder.join(folder)).find(|path| path.is_symlink())
-        {
-            bail!(
-                "{} is a link; remove it, since nothing is written outside a result set",
-                link.display()
-            );
-        }
-        write_whole(&self.folder.join(name), contents)
+    pub fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
+        write_within(&self.folder, name, contents)
     }
 
     /// Records the hash of every data file, which marks the set as finished.
@@ -171,25 +156,14 @@ impl ResultSet {
             folder.display()
         );
         let files = files_in(folder)?;
-        checksums::check(folder, &files)?;
-
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
         let path = folder.join(MANIFEST);
-        let Versioned { format } = read_json(&path)?;
-        ensure!(
-            format == FORMAT,
-            "{} has format {format}, and this cepbench reads {FORMAT}; upgrade it",
-            path.display()
-        );
+        // First, since a later format may lay out and list its files otherwise.
+        ensure_known_format(&path)?;
+        checksums::check(folder, &files)?;
         let manifest: Manifest = read_json(&path)?;
         manifest.validate().with_context(|| damaged(&path))?;
 
-        let (rounds, outside_inputs, programs) = Default::default();
-        let mut set =
-            ResultSet { manifest, rounds, folder: folder.into(), outside_inputs, programs };
+        let mut set = ResultSet::without_rounds(folder, manifest);
         for name in files.iter().filter(|name| name.starts_with("runs/") && name.ends_with(".json"))
         {
             let round = set.read_round(name)?;
@@ -260,14 +234,23 @@ impl ResultSet {
             write_whole(&folder.join(name), File::open(self.folder.join(name))?)?;
         }
         let (outside_inputs, programs) = (self.outside_inputs.clone(), self.programs.clone());
-        let set = ResultSet {
-            manifest,
-            rounds: BTreeMap::new(),
-            folder: folder.into(),
-            outside_inputs,
-            programs,
-        };
+        let set =
+            ResultSet { outside_inputs, programs, ..ResultSet::without_rounds(folder, manifest) };
         set.save_manifest()?;
         Ok(set)
     }
+}
+
+fn ensure_known_format(manifest: &Path) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: NonZeroU32,
+    }
+    let Versioned { format } = read_json(manifest)?;
+    ensure!(
+        format.get() <= FORMAT,
+        "{} has format {format}, and this cepbench reads up to {FORMAT}; upgrade it",
+        manifest.display()
+    );
+    Ok(())
 }

@@ -1,8 +1,9 @@
 //! A capacity search as text: its trade-off curve, and what it found.
 
 use super::figure;
+use super::figure::label;
 use super::table::{Entry, Table, Tone};
-use super::terminal::{fault_text, label};
+use super::terminal::fault_text;
 use crate::analysis::{Analysis, Metric, Objective, Unit};
 use crate::engine::Status;
 use crate::record::{Capacity, Probe, QueryMix, Vary};

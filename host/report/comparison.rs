@@ -4,17 +4,18 @@ use super::figure::{self, NONE};
 use super::markdown::{escape, table};
 use crate::analysis::{Cell, Change, Comparison, Estimate, Gate, Unit, Verdict};
 use crate::engine::Status;
+use crate::text::some_of;
 
 pub fn comparison_markdown(comparison: &Comparison) -> String {
-    let Comparison { metric, changes, .. } = comparison;
+    let Comparison { metric, changes, added, .. } = comparison;
     let tolerance = format!("{}%", (comparison.tolerance * 1e8).round() / 1e6);
-    let (regressed, broke) = (comparison.count(Gate::Regressed), comparison.count(Gate::Broke));
+    let (regressed, broke) = (comparison.count(Gate::Regressed), comparison.broken().count());
     let (outcome, detail) = if comparison.has_tripped() {
         (
             "failed",
             format!(
                 "Of {} cells, {regressed} regressed by over {tolerance} and {broke} broke.",
-                changes.len()
+                changes.len() + added.len()
             ),
         )
     } else if comparison.is_undecided() {
@@ -45,13 +46,17 @@ pub fn comparison_markdown(comparison: &Comparison) -> String {
     });
     let headings =
         ["workload", "engine", ">old", ">new", "change (95% interval)", "verdict", "gate"];
-    let broken = changes.iter().filter(|change| change.gate == Gate::Broke);
-    let reasons = broken.filter_map(|Change { new, .. }| {
-        let line =
-            format!("{} on {}: {}", new.engine.label, new.scenario.title(), new.fault?.failure);
-        Some(format!("\n- Broke: {}", escape(&line)))
+    let broken = comparison.broken().filter_map(|cell| {
+        Some(format!(
+            "\n- Broke: {}",
+            escape(&format!("{}: {}", cell.title(), cell.fault?.failure))
+        ))
     });
-    let reasons: String = reasons.collect();
+    let only_new = (!added.is_empty()).then(|| {
+        let titles = added.iter().map(|cell| escape(&cell.title()));
+        format!("\n- Only in the new set, so not compared: {}", some_of(titles, 10))
+    });
+    let reasons: String = broken.chain(only_new).collect();
     let (name, unit) = (metric.name, metric.unit.symbol());
     let text = format!(
         "### cepbench gate {outcome}: `{name}` ({unit})\n\n{detail}\n\n{}{reasons}",

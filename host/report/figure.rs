@@ -60,6 +60,11 @@ pub(super) fn short_hash(sha256: &str) -> String {
     sha256.chars().take(12).collect()
 }
 
+/// A user's or an engine's name, fit for a table.
+pub(super) fn label(text: &str) -> String {
+    shortened(text, 64)
+}
+
 /// Printable, and cut to a width in its middle: labels mostly differ at their ends.
 pub(super) fn shortened(text: &str, most_columns: usize) -> String {
     let chars: Vec<char> = printable(text).chars().collect();

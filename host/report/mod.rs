@@ -4,12 +4,13 @@ mod capacity;
 mod chart;
 mod comparison;
 mod contents;
+mod derivation;
 mod figure;
-mod folder;
 mod latex;
 mod markdown;
 mod page;
 mod paper;
+mod plain;
 mod ranks;
 mod reproduction;
 mod site;
@@ -21,11 +22,13 @@ use anyhow::Result;
 
 pub use capacity::capacity_text;
 pub use comparison::comparison_markdown;
+pub use derivation::{derivation_json, write_derivation};
 pub use figure::amount;
-pub use paper::{PaperFiles, write_paper_files};
+pub use paper::write_paper_files;
+pub use plain::plain_table;
 pub use reproduction::reproduction_text;
 pub use site::{Site, publish};
-pub use terminal::{plain_table, standings_text};
+pub use terminal::standings_text;
 
 use crate::analysis::Analysis;
 

@@ -8,10 +8,11 @@ use anyhow::Result;
 use super::chart::Chart;
 use super::contents::queries::Queries;
 use super::contents::{behaviour, matrix, scenario, standing, sweep, trade_off};
-use super::folder::{slug, write_within};
 use super::table::Table;
 use super::{capacity, ranks};
 use crate::analysis::Analysis;
+use crate::files::write_within;
+use crate::text::slug;
 
 /// How many of each were written.
 #[derive(Default)]

@@ -1,9 +1,9 @@
 //! The tables of ranks, which the terminal, the page and papers share.
 
 use super::chart::Pen;
+use super::figure::label;
 use super::figure::{self, NONE};
 use super::table::{Entry, Table, Tone};
-use super::terminal::label;
 use crate::analysis::{Analysis, Cell, Metric, Ratio, Standing, Unit, Verdict};
 use crate::engine::Status;
 use crate::measure::Fault;
@@ -93,14 +93,13 @@ fn load(cells: &[Cell]) -> String {
 
 /// Why a cell is not `ok`, unless it is a baseline's and so is not meant to be.
 pub(super) fn fault<'a>(cell: &Cell<'a>) -> Option<&'a Fault> {
-    let is_as_meant =
-        cell.engine.loaded.description.baseline && cell.status() == Status::Unverified;
+    let is_as_meant = cell.engine.is_baseline() && cell.status() == Status::Unverified;
     cell.fault.filter(|_| !is_as_meant)
 }
 
 pub(super) fn pen(analysis: &Analysis, engine: &EngineRecord) -> Pen {
     let engines = analysis.set.manifest.engines.iter();
-    let mut rivals = engines.filter(|each| !each.loaded.description.baseline);
+    let mut rivals = engines.filter(|each| !each.is_baseline());
     rivals.position(|each| std::ptr::eq(each, engine)).map_or(Pen::Baseline, Pen::Nth)
 }
 

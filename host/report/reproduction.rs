@@ -1,7 +1,8 @@
 //! A result set and its reproduction side by side.
 
+use super::figure::label;
 use super::figure::{self, NONE};
-use super::terminal::{label, plain_table};
+use super::plain::plain_table;
 use crate::analysis::{Analysis, Cell, Unit};
 
 /// Timings are only shown: they belong to the machine, and need not be equal.

@@ -17,7 +17,9 @@ pub(super) fn write(analysis: &Analysis) -> Result<()> {
     for cells in analysis.scenarios() {
         let names = analysis.set.queries(cells[0].scenario)?;
         for cell in cells {
-            summarise(cell, &mut summary)?;
+            for (name, metric, estimate) in cell.summary() {
+                summary.row(cell, figure(&name, metric, estimate))?;
+            }
             trace(cell, &mut timeline)?;
             for (id, query) in names.iter().enumerate().filter(|(_, query)| query.emit) {
                 for (metric, estimate) in of_query(cell, id, results) {
@@ -44,17 +46,6 @@ fn of_query(cell: &Cell, id: usize, results: Metric) -> Vec<(Metric, Estimate)> 
     Vec::from_iter(counts.max().map(|&n| (results, Estimate { value: n as f64, interval: None })))
 }
 
-/// Every cell has a row for throughput, whose value is empty where it has none.
-fn summarise(cell: &Cell, sheet: &mut Sheet) -> Result<()> {
-    if cell.estimate("throughput").is_none() {
-        sheet.row(cell, figure("throughput", Metric::named("throughput")?, None))?;
-    }
-    for (name, metric, estimate) in cell.estimates() {
-        sheet.row(cell, figure(&name, metric, Some(estimate)))?;
-    }
-    Ok(())
-}
-
 fn trace(cell: &Cell, sheet: &mut Sheet) -> Result<()> {
     let mut row = |run: usize, axis: &str, at: u64, metric: String, value| {
         sheet.row(cell, [run.to_string(), axis.to_string(), at.to_string(), metric, number(value)])
@@ -69,13 +60,7 @@ fn trace(cell: &Cell, sheet: &mut Sheet) -> Result<()> {
         }
     }
     for (run, latencies) in cell.latencies().enumerate() {
-        for kind in [
-            Latency::Response,
-            Latency::System,
-            Latency::Targeted,
-            Latency::Wait,
-            Latency::Lateness,
-        ] {
+        for kind in Latency::REPORTED {
             for (start_ns, interval) in latencies.over_time(kind) {
                 for (statistic, ns) in
                     [("mean", interval.mean_of(|ns| ns)), ("max", interval.max())]

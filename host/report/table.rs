@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::chart::Pen;
-use super::terminal::plain_table;
+use super::plain::plain_table;
 use super::{latex, markdown};
 use crate::text::excerpt;
 

@@ -1,31 +1,9 @@
 //! The tables that `run` prints.
 
-use comfy_table::{CellAlignment, Table, presets};
-
-use super::{figure, ranks};
+use super::figure::label;
+use super::ranks;
 use crate::analysis::{Analysis, Cell};
 use crate::text::printable;
-
-const MOST_LABEL_COLUMNS: usize = 64;
-
-/// Columns under their headings, without borders. A heading that starts with `>` is set to the right.
-pub fn plain_table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    table
-        .load_style(presets::NOTHING)
-        .set_header(headings.iter().map(|heading| heading.trim_start_matches('>')));
-    table.add_rows(
-        rows.into_iter().map(|row| row.iter().map(|text| printable(text)).collect::<Vec<_>>()),
-    );
-    for (column, heading) in table.column_iter_mut().zip(headings) {
-        column.set_cell_alignment(if heading.starts_with('>') {
-            CellAlignment::Right
-        } else {
-            CellAlignment::Left
-        });
-    }
-    table.trim_fmt() + "\n"
-}
 
 /// A table for each scenario, and one across them if there are several.
 pub fn standings_text(analysis: &Analysis) -> String {
@@ -54,8 +32,4 @@ pub(super) fn fault_text(cell: &Cell) -> String {
         fault.difference.iter().flat_map(|d| d.examples()).map(|line| format!("    {line}\n")),
     );
     text
-}
-
-pub(super) fn label(text: &str) -> String {
-    figure::shortened(text, MOST_LABEL_COLUMNS)
 }

@@ -31,7 +31,7 @@ pub use definition::{Definition, Params};
 pub use export::CsvWriter;
 pub use infer::{Hints, infer};
 pub use pace::{Due, Pace, Tempo};
-pub use suite::{Selection, select};
+pub use suite::{Selection, select, select_one};
 pub use survey::{Phase, Survey};
 #[cfg(feature = "internals")]
 pub use vocabulary::vocabulary;

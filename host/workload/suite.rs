@@ -27,6 +27,19 @@ pub fn select(name_or_path: &str) -> Result<Vec<Selection>> {
     unfold(find(name_or_path, Some(Path::new("")))?, &mut Vec::new(), &mut 0)
 }
 
+/// As [`select`], where a suite will not do.
+pub fn select_one(name: &str) -> Result<Definition> {
+    let mut selections = select(name)?;
+    let names: indexmap::IndexSet<&str> =
+        selections.iter().map(|s| &*s.definition.origin).collect();
+    anyhow::ensure!(
+        selections.len() == 1 && selections[0].sweep.is_empty(),
+        "{name} is a suite; name one of its workloads: {}",
+        Vec::from_iter(names).join(", ")
+    );
+    Ok(selections.remove(0).definition)
+}
+
 /// `within` holds the suites that are being unfolded, and `entries` counts all entries so far.
 fn unfold(
     suite: Definition,

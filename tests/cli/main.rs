@@ -7,6 +7,8 @@ mod engines;
 mod frozen_workloads;
 mod harness;
 mod language;
+mod library;
+mod manual;
 mod reports;
 mod sandbox;
 mod support;

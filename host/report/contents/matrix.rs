@@ -4,11 +4,11 @@ use super::queries::{ByScenario, KINDS};
 use super::{scenario_link, standing};
 use crate::analysis::{Analysis, Cell};
 use crate::engine::Status;
+use crate::report::figure::label;
 use crate::report::figure::{self, NONE};
 use crate::report::page::{Block, Fold};
 use crate::report::ranks;
 use crate::report::table::{Entry, Table, Tone};
-use crate::report::terminal::label;
 use crate::text::excerpt;
 
 const MOST_FAULTS: usize = 50;
@@ -34,9 +34,9 @@ pub(in crate::report) fn statuses(analysis: &Analysis) -> Table {
     );
     let mut table = Table::new(&caption, &["scenario"]);
     let mut order: Vec<usize> = (0..engines.len()).collect();
-    order.sort_by_key(|&engine| engines[engine].loaded.description.baseline);
+    order.sort_by_key(|&engine| engines[engine].is_baseline());
     for engine in order.iter().map(|&engine| &engines[engine]) {
-        let remark = if engine.loaded.description.baseline { " (baseline)" } else { "" };
+        let remark = if engine.is_baseline() { " (baseline)" } else { "" };
         table.text_column(&(label(&engine.label) + remark));
     }
     for cells in analysis.scenarios() {
@@ -68,7 +68,7 @@ fn ordinal(number: usize) -> String {
 
 pub(in crate::report) fn features(analysis: &Analysis, queries: &ByScenario) -> Table {
     let engines = analysis.set.manifest.engines.iter().enumerate();
-    let rivals: Vec<_> = engines.filter(|(_, e)| !e.loaded.description.baseline).collect();
+    let rivals: Vec<_> = engines.filter(|(_, e)| !e.is_baseline()).collect();
     let mut table = Table::new(
         "Of the scenarios that use a feature, those in which the engine was ok. A scenario with \
          several features counts against all of them. The command cepbench conform tests them singly.",

@@ -16,9 +16,9 @@ use indexmap::IndexMap;
 pub(super) use verdict::verdict;
 
 use super::chart::Chart;
+use super::figure::label;
 use super::page::{Block, Fold, Page, Section};
 use super::table::Entry;
-use super::terminal::label;
 use super::{capacity, figure, ranks};
 use crate::analysis::{Analysis, Cell, Metric, Unit};
 use crate::engine::Status;
@@ -69,19 +69,9 @@ pub(super) fn title(manifest: &Manifest) -> String {
     }
 }
 
-/// As in `a, b and c`, or `a, b, c and 4 more`.
+/// Few enough for a sentence.
 pub(super) fn some_of(names: impl IntoIterator<Item = String>) -> String {
-    const MOST_NAMED: usize = 3;
-    let mut names: Vec<String> = names.into_iter().collect();
-    if names.len() > MOST_NAMED {
-        let rest = names.drain(MOST_NAMED..).count();
-        names.push(format!("{rest} more"));
-    }
-    match names.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-        None => "nothing".to_string(),
-    }
+    crate::text::some_of(names, 3)
 }
 
 fn folded(groups: Vec<Group>) -> Result<Vec<Block>> {
@@ -110,7 +100,7 @@ fn by_workload<'a>(analysis: &'a Analysis) -> IndexMap<&'a str, Vec<&'a [Cell<'a
 fn legend(cells: &[&Cell]) -> String {
     let Some(first) = cells.first() else { return String::new() };
     let remark = match cells.iter().any(|cell| cell.status() == Status::Unverified) {
-        _ if first.engine.loaded.description.baseline => " (baseline)",
+        _ if first.engine.is_baseline() => " (baseline)",
         true => " (unverified)",
         false => "",
     };

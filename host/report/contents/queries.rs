@@ -9,8 +9,8 @@ use crate::analysis::{Analysis, Cell};
 use crate::engine::Status;
 use crate::record::QueryRecord;
 use crate::report::figure;
+use crate::report::figure::label;
 use crate::report::page::Block;
-use crate::report::terminal::label;
 
 /// Each kind as it is stored, and as a feature.
 pub(super) const KINDS: [(&str, &str); 4] = [

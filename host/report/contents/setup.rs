@@ -4,11 +4,11 @@ use indexmap::IndexSet;
 
 use crate::analysis::{Analysis, Unit};
 use crate::record::Manifest;
+use crate::report::figure::label;
 use crate::report::figure::{self, counted};
 use crate::report::page::Block;
 use crate::report::ranks;
 use crate::report::table::{Entry, Table};
-use crate::report::terminal::label;
 use crate::text::excerpt;
 
 pub(super) fn byline(manifest: &Manifest) -> String {

@@ -7,11 +7,11 @@ use crate::analysis::{Analysis, Better, Cell, Estimate, Metric, Unit};
 use crate::engine::Status;
 use crate::record::EngineRecord;
 use crate::report::chart::{Bar, Chart, Plot, Scale};
+use crate::report::figure::label;
 use crate::report::figure::{self, NONE};
 use crate::report::page::Block;
 use crate::report::ranks;
 use crate::report::table::{Entry, Table};
-use crate::report::terminal::label;
 
 pub(super) fn blocks(analysis: &Analysis) -> Result<Vec<Block>> {
     let mut scenarios = analysis.scenarios();
@@ -79,11 +79,10 @@ pub(in crate::report) fn of_scenario(analysis: &Analysis, cells: &[Cell]) -> Vec
     let standings = analysis.standings(cells);
     let chart = |metric: Metric| {
         let rivals = standings.iter().map(|standing| standing.cell);
-        let bars =
-            rivals.filter(|cell| !cell.engine.loaded.description.baseline).filter_map(|cell| {
-                let estimate = cell.estimate(metric.name)?;
-                Some(bar(analysis, cell.engine, legend(&[cell]), estimate, metric.unit))
-            });
+        let bars = rivals.filter(|cell| !cell.engine.is_baseline()).filter_map(|cell| {
+            let estimate = cell.estimate(metric.name)?;
+            Some(bar(analysis, cell.engine, legend(&[cell]), estimate, metric.unit))
+        });
         let bars: Vec<Bar> = bars.collect();
         let has_intervals = bars.iter().any(|bar| bar.estimate.interval.is_some());
         let whiskers = if has_intervals { " Whiskers are 95% intervals." } else { "" };

@@ -36,7 +36,7 @@ fn charts(
 ) -> Vec<Chart> {
     let chart = |metric: Metric| {
         let series = series(analysis, steps, |_, cell| {
-            (!cell.engine.loaded.description.baseline).then_some(())?;
+            (!cell.engine.is_baseline()).then_some(())?;
             Some((cell.estimate("throughput")?.value, cell.estimate(metric.name)?))
         });
         let points = series.iter().flat_map(|series| &series.points);

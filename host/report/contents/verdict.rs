@@ -8,10 +8,10 @@ use indexmap::IndexMap;
 use super::some_of;
 use crate::analysis::{Analysis, Better, Cell, Estimate, Metric, Ratio, Unit, Verdict};
 use crate::engine::Status;
+use crate::report::figure::label;
 use crate::report::figure::{self, counted};
 use crate::report::page::Finding;
 use crate::report::table::Tone;
-use crate::report::terminal::label;
 use crate::report::{capacity, ranks};
 use crate::text::excerpt;
 

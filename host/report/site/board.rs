@@ -6,9 +6,9 @@ use super::Published;
 use crate::analysis::{Cell, Estimate, Unit, Verdict};
 use crate::engine::Status;
 use crate::record::{EngineRecord, Machine, Scenario, Versions};
+use crate::report::figure::label;
 use crate::report::figure::{self, NONE};
 use crate::report::table::{Entry, Tone};
-use crate::report::terminal::label;
 
 pub(super) struct Board<'a> {
     /// The same scenario may go by several.
@@ -81,7 +81,7 @@ pub(super) fn exclusion(set: &Published) -> Option<&'static str> {
     match (&manifest.capacity, manifest.shard) {
         (Some(_), _) => Some("a capacity search has no flat-out runs to rank"),
         (_, Some(_)) => Some("a shard is only part of a result set; merge it first"),
-        _ if set.analysis.cells.iter().all(|cell| cell.engine.loaded.description.baseline) => {
+        _ if set.analysis.cells.iter().all(|cell| cell.engine.is_baseline()) => {
             Some("it has measured no engine that answers queries")
         }
         _ => None,
@@ -115,7 +115,7 @@ impl<'a> Board<'a> {
                 let board = &mut boards[place];
                 board.conditions.answer_sha256 = board.conditions.answer_sha256.or(answer_sha256);
                 board.titles.insert(figure::shortened(&cells[0].scenario.title(), 120));
-                let rivals = cells.iter().filter(|cell| !cell.engine.loaded.description.baseline);
+                let rivals = cells.iter().filter(|cell| !cell.engine.is_baseline());
                 board.measured.extend(rivals.map(|cell| Measured { set, cell }));
             }
         }

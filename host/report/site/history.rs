@@ -9,11 +9,11 @@ use crate::analysis::Unit;
 use crate::record::EngineRecord;
 use crate::report::chart::{Chart, Curves, Marks, Pen, Plot, Scale, Series};
 use crate::report::contents::some_of;
+use crate::report::figure::label;
 use crate::report::figure::{self, NONE};
 use crate::report::page::{Block, Fold, Page, Section};
 use crate::report::ranks;
 use crate::report::table::Table;
-use crate::report::terminal::label;
 
 const MOST_OPEN_BOARDS: usize = 3;
 
@@ -25,7 +25,7 @@ pub(super) fn page(sets: &[Published], boards: &[Board]) -> Result<Page> {
     let mut engines: IndexMap<String, Builds> = IndexMap::new();
     for set in sets {
         let all = set.analysis.set.manifest.engines.iter();
-        for engine in all.filter(|engine| !engine.loaded.description.baseline) {
+        for engine in all.filter(|engine| !engine.is_baseline()) {
             let builds = engines.entry(lineage(engine)).or_default();
             builds.entry(build(engine)).or_insert((engine, Vec::new())).1.push(set);
         }

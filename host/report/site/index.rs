@@ -4,10 +4,10 @@ use super::board::{Board, verdict};
 use super::{Published, leaderboard, site_page};
 use crate::analysis::Verdict;
 use crate::report::contents::{self, some_of};
+use crate::report::figure::label;
 use crate::report::figure::{self, NONE};
 use crate::report::page::{Block, Page, Section};
 use crate::report::table::{Entry, Table, Tone};
-use crate::report::terminal::label;
 
 pub(super) fn page(sets: &[Published], boards: &[Board]) -> Page {
     let mut table = Table::new("", &["result set", "date", "verdict", "download"]);

@@ -4,9 +4,9 @@ use super::board::{Board, Place, exclusion, version};
 use super::{Published, site_page};
 use crate::analysis::Unit;
 use crate::report::contents::some_of;
+use crate::report::figure::label;
 use crate::report::page::{Block, Fold, Page, Section};
 use crate::report::table::{Entry, Table, Tone};
-use crate::report::terminal::label;
 use crate::report::{figure, ranks};
 
 pub(super) fn anchor(board: usize) -> String {

@@ -14,14 +14,14 @@ use anyhow::{Context, Result, ensure};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::folder::slug;
+use super::figure::label;
 use super::page::{Finding, Page, Section};
 use super::table::Entry;
-use super::terminal::label;
 use super::{contents, figure};
 use crate::analysis::Analysis;
 use crate::files::{sha256, sha256_of_file};
 use crate::record::ResultSet;
+use crate::text::slug;
 use board::Board;
 use output::Output;
 

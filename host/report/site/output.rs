@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::report::folder::{path_within, write_within};
+use crate::files::{path_within, write_within};
 
 const LIST: &str = ".cepbench-site";
 

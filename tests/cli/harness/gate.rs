@@ -122,3 +122,17 @@ fn a_timing_that_was_zero_can_still_be_gated() {
         .exits(2)
         .says("deadlines differ");
 }
+
+#[test]
+fn a_cell_that_only_the_new_set_has_is_named_and_trips_the_gate_if_wrong() {
+    let scratch = ticks();
+    measure(&scratch, "old", "--runs 1 -e reference");
+    measure(&scratch, "more", "--runs 1 -e reference -e misfit.wasm");
+    measure(&scratch, "wrong", "--runs 1 -e reference -e misfit.wasm:drop=2");
+    cepbench(&scratch, "compare old more --metric fuel_per_event")
+        .exits(0)
+        .prints("Only in the new set, so not compared: misfit on w");
+    cepbench(&scratch, "compare old wrong --metric fuel_per_event")
+        .exits(1)
+        .prints("Of 2 cells, 0 regressed by over 5% and 1 broke");
+}

@@ -47,3 +47,17 @@ fn another_systems_log_may_lack_ids_and_come_in_any_order() {
         cepbench(&scratch, check).exits(2).says(message);
     }
 }
+
+#[test]
+fn a_logs_ids_are_whole_numbers_however_written_and_its_lines_are_bounded() {
+    let scratch = ticks();
+    let check = |target: &str| {
+        let rest = r#""query": "ticks", "time": 0.0, "trigger": 0e0, "values": [0, 0.5]"#;
+        scratch.write("log", format!("{{{rest}, \"target\": {target}}}"));
+        cepbench(&scratch, "verify w.toml log --set events=1")
+    };
+    check("0.0").exits(0);
+    check("-1").exits(2).says("line 1").says("`target` must be a whole number from 0");
+    check("0.5").exits(2).says("`target` must be a whole number");
+    check(&format!("{}0", " ".repeat(64 << 20))).exits(2).says("line 1 is 64 MiB or longer");
+}

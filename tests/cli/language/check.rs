@@ -55,8 +55,8 @@ fn idle_parts_of_a_network_are_named() {
     ];
     (check(&queries, &[]).exits(0))
         .prints("streams that nothing reads: `Call`\n")
-        .prints("unreachable queries: `refunded`, `downstream`, `too_late`\n")
-        .prints("dead ends: `feeder`, `lost`\n");
+        .prints("unreachable queries: `refunded`, `downstream` and `too_late`\n")
+        .prints("dead ends: `feeder` and `lost`\n");
     check(&queries, &["--strict"]).exits(1);
 }
 
@@ -77,10 +77,10 @@ fn state_without_a_bound_is_told_from_bounded_state() {
         query("by_flag", "SELECT 1 FROM Payment WINDOW SLIDING 5 EVENTS GROUP BY amount > 1"),
     ];
     (check(&queries, &[]).exits(0))
-        .prints("unbounded state in patterns: `waits`, `grows`\n")
+        .prints("unbounded state in patterns: `waits` and `grows`\n")
         .prints("unbounded state in lookups: `ranged`\n")
         .prints("can double with each event: `subsets`\n")
-        .prints("number of keys: `counted`, `keyed`, `recent`\n");
+        .prints("number of keys: `counted`, `keyed` and `recent`\n");
 }
 
 #[test]

@@ -1,0 +1,88 @@
+//! From `--set` and `--sweep` to each combination of params.
+
+use anyhow::{Result, bail, ensure};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::measure::parse_batch_size;
+use crate::text::suggest;
+use crate::workload::{Definition, Params, Selection};
+
+const MOST_SCENARIOS: usize = 10_000;
+/// Can be set and swept for every workload, whether or not it has a param of this name.
+const BATCH_SIZE: &str = "batch_size";
+
+/// The values to try for each param.
+pub type Sweeps = IndexMap<String, Vec<String>>;
+
+/// A workload with one value for each swept param.
+#[derive(Clone)]
+pub(super) struct Variant {
+    pub definition: Definition,
+    pub swept: Params,
+    pub batch_size: Option<usize>,
+}
+
+impl Variant {
+    fn assign(&mut self, params: &[String], key: &str, value: &str) -> Result<()> {
+        if params.iter().any(|param| param == key) {
+            self.definition.set.insert(key.to_string(), value.to_string());
+        } else {
+            self.batch_size = Some(parse_batch_size(value).map_err(anyhow::Error::msg)?);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn expand(
+    selections: &[Selection],
+    set: &Params,
+    swept: &Sweeps,
+) -> Result<Vec<Variant>> {
+    if let Some(key) = set.keys().find(|key| swept.contains_key(*key)) {
+        bail!("`{key}` is both set and swept; keep one");
+    }
+    let mut known = IndexSet::from([BATCH_SIZE.to_string()]);
+    let mut all = Vec::new();
+    for selection in selections {
+        let params = selection.definition.param_names()?;
+        let applies = |key: &String| key == BATCH_SIZE || params.contains(key);
+        let mut base = Variant {
+            definition: selection.definition.clone(),
+            swept: Params::new(),
+            batch_size: None,
+        };
+        for (key, value) in set.iter().filter(|(key, _)| applies(key)) {
+            base.assign(&params, key, value)?;
+        }
+        let mut sweep: Sweeps = selection.sweep.iter().cloned().collect();
+        sweep.extend(swept.clone().into_iter().filter(|(key, _)| applies(key)));
+        let mut variants = vec![base];
+        for (key, values) in &sweep {
+            // A param that a suite sweeps keeps its column when it is set to one value.
+            let values = set.get(key).map_or(&values[..], std::slice::from_ref);
+            let count = all.len() + variants.len() * values.len();
+            ensure!(
+                count <= MOST_SCENARIOS,
+                "the sweeps make over {MOST_SCENARIOS} scenarios; sweep fewer values"
+            );
+            let pairs = variants
+                .iter()
+                .flat_map(|variant| values.iter().map(move |value| (variant, value)));
+            let assigned = pairs.map(|(variant, value)| {
+                let mut variant = variant.clone();
+                variant.swept.insert(key.clone(), value.clone());
+                variant.assign(&params, key, value).map(|()| variant)
+            });
+            variants = assigned.collect::<Result<_>>()?;
+        }
+        all.extend(variants);
+        known.extend(params);
+    }
+    if let Some(key) = set.keys().chain(swept.keys()).find(|key| !known.contains(*key)) {
+        bail!(
+            "no workload here has the param `{key}`; {}",
+            suggest(key, known.iter().map(String::as_str))
+        );
+    }
+    Ok(all)
+}

@@ -1,0 +1,28 @@
+//! The words for the other modules' enums, which know nothing of the command line.
+
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+
+use crate::measure::Part;
+use crate::query::Notation;
+use crate::record::Vary;
+use crate::workload::Due;
+
+macro_rules! choices {
+    ($type:ident: $($variant:ident = $word:literal),+) => {
+        impl ValueEnum for $type {
+            fn value_variants<'a>() -> &'a [Self] {
+                &[$($type::$variant),+]
+            }
+
+            fn to_possible_value(&self) -> Option<PossibleValue> {
+                Some(PossibleValue::new(match self { $($type::$variant => $word),+ }))
+            }
+        }
+    };
+}
+
+choices!(Due: Batch = "batch", Event = "event");
+choices!(Notation: Dot = "dot", Mermaid = "mermaid");
+choices!(Part: Time = "time", Trigger = "trigger", Target = "target");
+choices!(Vary: Rate = "rate", Queries = "queries");
