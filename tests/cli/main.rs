@@ -4,6 +4,7 @@ mod adapters;
 mod amedias;
 mod authors;
 mod engines;
+mod frozen;
 mod frozen_workloads;
 mod harness;
 mod language;

@@ -1,0 +1,176 @@
+//! The engines and result sets under `tests/frozen`, which every later release must still take.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use cepbench::internals::record::ResultSet;
+use serde_json::{Value, to_value};
+use sha2::{Digest, Sha256};
+
+use crate::support::{Scratch, Summary, repository};
+
+const SETS: [&str; 4] = ["run", "capacity", "shard-0", "shard-1"];
+
+fn frozen(path: &str) -> PathBuf {
+    repository("tests/frozen/0.1").join(path)
+}
+
+/// By their paths below the folder.
+fn files_below(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let (name, path) = (entry.file_name().into_string().unwrap(), entry.path());
+        if path.is_dir() {
+            let inner = files_below(&path).into_iter();
+            files.extend(inner.map(|(rest, bytes)| (format!("{name}/{rest}"), bytes)));
+        } else {
+            files.insert(name, fs::read(path).unwrap());
+        }
+    }
+    files
+}
+
+/// Reports are written into a set, so the tests work on copies.
+fn copies() -> Scratch {
+    let scratch = Scratch::new();
+    for folder in ["engines", "results"] {
+        for (name, bytes) in files_below(&frozen(folder)) {
+            scratch.write(&name, bytes);
+        }
+    }
+    scratch
+}
+
+#[test]
+fn no_frozen_file_has_changed() {
+    let mut files = files_below(&frozen(""));
+    let listed = String::from_utf8(files.remove("SHA256SUMS").unwrap()).unwrap();
+    files.retain(|name, _| !name.ends_with("README.md"));
+    let lines =
+        files.iter().map(|(name, bytes)| format!("{}  {name}", hex::encode(Sha256::digest(bytes))));
+    assert_eq!(Vec::from_iter(lines), Vec::from_iter(listed.lines()));
+}
+
+#[test]
+fn the_released_contract_has_changed_in_nothing_but_comments() {
+    let declarations = |path: PathBuf| -> String {
+        let text = fs::read_to_string(path).unwrap();
+        text.lines().flat_map(|line| line.split("//").next().unwrap().split_whitespace()).collect()
+    };
+    for file in ["engine.wit", "queries.wit"] {
+        let released = declarations(frozen("wit").join(file));
+        assert_eq!(declarations(repository("wit/0.1.0").join(file)), released);
+    }
+}
+
+#[test]
+fn the_engines_load_and_conform() {
+    let scratch = copies();
+    scratch
+        .run(&["conform", "whole-language.wasm", "--random", "5"])
+        .exits(0)
+        .prints("0 failed, 0 declined");
+    let selects = scratch.run(&["conform", "selects-in-c.wasm", "--random", "0"]).exits(0);
+    assert!(!selects.stdout.contains(": 0 queries right"), "{}", selects.stdout);
+}
+
+#[test]
+fn an_engine_is_verified_on_the_workloads_of_its_release() {
+    let scratch = copies();
+    let workloads = ["queries", "timing"].map(|name| frozen(&format!("workloads/{name}.toml")));
+    let mut args =
+        vec!["run", "-e", "whole-language.wasm", "--runs", "1", "--no-pace", "--out", "now"];
+    args.extend(workloads.iter().map(|path| path.to_str().unwrap()));
+    scratch.run(&args).exits(0);
+    let rows = Summary::of(&scratch, "now").0;
+    assert!(rows.iter().any(|row| row.metric == "fuel_per_event"));
+    assert!(rows.iter().all(|row| row.status == "ok"), "{rows:#?}");
+}
+
+/// Later releases may add keys, and must lose none.
+#[track_caller]
+fn assert_holds(read: &Value, stored: &Value, place: &str) {
+    match (read, stored) {
+        (_, Value::Object(stored)) => {
+            for (key, value) in stored {
+                let read = read.get(key).unwrap_or_else(|| panic!("{place}.{key} is lost"));
+                assert_holds(read, value, &format!("{place}.{key}"));
+            }
+        }
+        (Value::Array(read), Value::Array(stored)) if read.len() == stored.len() => {
+            read.iter().zip(stored).for_each(|(read, stored)| assert_holds(read, stored, place));
+        }
+        _ => assert_eq!(read, stored, "{place}"),
+    }
+}
+
+#[test]
+fn each_set_opens_whole() {
+    for name in SETS {
+        let folder = frozen("results").join(name);
+        let (set, files) = (ResultSet::open(&folder).unwrap(), files_below(&folder));
+        let stored = |file: &str| serde_json::from_slice(&files[file]).unwrap();
+        assert_holds(&to_value(&set.manifest).unwrap(), &stored("manifest.json"), name);
+        let runs = files.keys().filter(|file| file.starts_with("runs/") && file.ends_with(".json"));
+        assert_eq!(set.rounds.len(), runs.count());
+        for (id, round) in &set.rounds {
+            let file = format!("runs/s{}-e{}-r{}.json", id.scenario, id.engine, id.round);
+            assert_holds(&to_value(round).unwrap(), &stored(&file), &file);
+        }
+    }
+}
+
+#[test]
+fn reports_give_every_figure_that_they_gave() {
+    let scratch = copies();
+    for name in SETS {
+        let files = ["summary.csv", "queries.csv"].map(|file| format!("{name}/{file}"));
+        let before = files.clone().map(|file| scratch.read(&file));
+        files.iter().for_each(|file| fs::remove_file(scratch.path(file)).unwrap());
+        scratch.run(&["report", name]).exits(0);
+        for (file, before) in files.iter().zip(before) {
+            let now = scratch.read(file);
+            for row in before.lines() {
+                assert!(now.lines().any(|each| rows_agree(each, row)), "{file} lost {row}");
+            }
+        }
+        assert!(scratch.read(&format!("{name}/report.html")).contains("selects-in-c"));
+    }
+    scratch.run(&["publish", "run", "capacity", "--out", "site"]).exits(0);
+    assert!(scratch.read("site/leaderboard.html").contains("whole-language"));
+}
+
+/// Logarithms differ in their last digits from one system to another.
+fn rows_agree(a: &str, b: &str) -> bool {
+    let cells_agree = |(a, b): (&str, &str)| match (a.parse::<f64>(), b.parse::<f64>()) {
+        (Ok(a), Ok(b)) => (a - b).abs() <= 1e-9 * b.abs(),
+        _ => a == b,
+    };
+    a.split(',').count() == b.split(',').count() && a.split(',').zip(b.split(',')).all(cells_agree)
+}
+
+#[test]
+fn each_set_is_reproduced() {
+    let scratch = copies();
+    scratch.run(&["merge", "shard-0", "shard-1", "--out", "merged"]).exits(0);
+    for name in ["run", "capacity", "merged"] {
+        scratch
+            .run(&["reproduce", name, "--out", &format!("{name}-again")])
+            .exits(0)
+            .prints("Reproduced");
+    }
+    let again = Summary::of(&scratch, "run-again");
+    let statuses =
+        ["whole-language", "selects-in-c", "floor", "drop=2"].map(|engine| again.status(engine));
+    assert_eq!(statuses, ["ok", "unsupported", "unverified", "wrong"]);
+}
+
+#[test]
+fn a_set_of_a_later_format_asks_for_an_upgrade_whatever_else_it_holds() {
+    let scratch = copies();
+    let manifest = scratch.read("run/manifest.json");
+    scratch.write("run/manifest.json", manifest.replace("\"format\": 1", "\"format\": 1000"));
+    scratch.write("run/SHA256SUMS", "something new");
+    scratch.run(&["report", "run"]).exits(2).says("has format 1000").says("upgrade it");
+}
