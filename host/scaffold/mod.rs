@@ -1,4 +1,5 @@
-//! Writes a new engine project: a template, with its own copy of the contract.
+//! Writes a new engine project: a template, with its own copy of the contract and of the pages
+//! that the contract cites.
 //!
 //! A template's file is named as it will be, except that `dot.` at the start of a name stands for
 //! `.`, and `.in` at its end is dropped. So git and Cargo take none of them for their own.
@@ -18,6 +19,11 @@ static PYTHON: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/python");
 static C: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates/c");
 static CONTRACT: Dir = include_dir!("$CARGO_MANIFEST_DIR/wit");
 static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/engines/sdk");
+/// An installed cepbench has no manual beside it.
+const PAGES: [(&str, &str); 2] = [
+    ("docs/queries.md", include_str!("../../docs/queries.md")),
+    ("docs/sandbox.md", include_str!("../../docs/sandbox.md")),
+];
 
 /// What the templates call the engine.
 const PLACEHOLDER: &str = "my-engine";
@@ -69,7 +75,8 @@ fn project(language: Language) -> BTreeMap<PathBuf, String> {
         Language::Python => &[(&PYTHON, "")],
         Language::C => &[(&C, "")],
     };
-    let mut project = BTreeMap::<PathBuf, String>::new();
+    let mut project =
+        BTreeMap::from(PAGES.map(|(path, text)| (PathBuf::from(path), text.to_string())));
     for (source, place) in [(&COMMON, ""), (&CONTRACT, "wit")].iter().chain(own) {
         for file in files_in(source) {
             let path = Path::new(place).join(real_path(file.path()));

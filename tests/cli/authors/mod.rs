@@ -19,7 +19,7 @@ fn each_project_has_the_contract_a_manual_and_the_name_of_its_folder() {
         let folder = format!("{lang}/swift");
         scratch.run(&["new-engine", &folder, "--lang", lang]).exits(0).says("conform swift.wasm");
         let read = |name: &str| scratch.read(&format!("{folder}/{name}"));
-        for file in ["wit/0.1.0/engine.wit", "wit/0.1.0/queries.wit"] {
+        for file in ["wit/0.1.0/engine.wit", "wit/0.1.0/queries.wit", "docs/queries.md"] {
             assert_eq!(read(file), in_repository(file));
         }
         assert!(read(source).contains("\"swift\""));
