@@ -21,5 +21,7 @@ pub use observe::over_time;
 pub use ranking::Standing;
 pub use statistics::{Estimate, Ratio, Verdict};
 
+#[cfg(feature = "internals")]
+pub use statistics::median;
 #[cfg(test)]
 pub(crate) use {distribution::Latencies, observe::observe_paced};

@@ -154,7 +154,7 @@ fn critical_t(freedom: f64, confidence: f64) -> Option<f64> {
 }
 
 /// The upper one, where there are two.
-pub(super) fn median(mut values: Vec<f64>) -> Option<f64> {
+pub fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied()
 }

@@ -47,3 +47,6 @@ pub use task::Loaded;
 pub use verify::{Fault, Verifier};
 pub use watchdog::Limits;
 pub(crate) use worker::{WORKER_ARGUMENT, serve};
+
+#[cfg(feature = "internals")]
+pub use clock::thread_cpu_ns;

@@ -6,12 +6,11 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Error, Result};
 use cepbench::internals::cache::Cache;
 use cepbench::internals::engine::{
-    self as internals, Compiled, Instance, Metering, Outlet, Sandbox,
+    Compiled, Engine, Failure, Instance, Metering, Outlet, Sandbox, lower_query, lower_streams,
 };
-use cepbench::internals::engine::{Engine, Failure};
 use cepbench_sdk::{Driver, ResultTable, Values};
 
-use crate::lower;
+use crate::lower_for_sdk;
 use crate::race::Input;
 
 /// An engine that has its queries.
@@ -80,10 +79,10 @@ impl Sandboxed {
 impl Contender for Sandboxed {
     fn start(&self, input: &Input, tally: Arc<Mutex<Tally>>) -> Result<Box<dyn Running>> {
         let mut sandbox = Sandbox::start(&self.compiled, u64::MAX, 0, tally)?;
-        let streams = internals::lower_streams(&input.network.streams);
+        let streams = lower_streams(&input.network.streams);
         sandbox.open(&streams, &self.options)?.map_err(Error::msg)?;
         for (id, query) in (0..).zip(&input.network.queries) {
-            let query = internals::lower_query(id, query, input.earliest_ns);
+            let query = lower_query(id, query, input.earliest_ns);
             sandbox.add_query(&query)?.map_err(Error::msg)?;
         }
         Ok(Box::new(sandbox))
@@ -102,10 +101,10 @@ pub struct Native(fn(&Input) -> Result<Box<dyn Running>>);
 impl Native {
     pub fn of<E: cepbench_sdk::Engine + 'static>() -> Native {
         Native(|input| {
-            let streams = lower::lower_streams(&input.network.streams);
+            let streams = lower_for_sdk::lower_streams(&input.network.streams);
             let mut driver = Driver::<E>::open(streams, Vec::new()).map_err(Error::msg)?;
             for (id, query) in (0..).zip(&input.network.queries) {
-                let query = lower::lower_query(id, query, input.earliest_ns);
+                let query = lower_for_sdk::lower_query(id, query, input.earliest_ns);
                 driver.add_query(query).map_err(Error::msg)?;
             }
             Ok(Box::new(driver))

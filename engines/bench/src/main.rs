@@ -4,13 +4,14 @@
 //! `cepbench run`, which verifies every result.
 
 mod contenders;
+// The host's bindings and the SDK's are different Rust types, so the native builds need the
+// host's lowering compiled a second time, with the SDK's types as its `wit`.
 #[path = "../../../host/engine/lower.rs"]
-mod lower;
+mod lower_for_sdk;
 mod race;
 mod studies;
 
 use anyhow::Result;
-// The host's `lower.rs` takes its types from here, and so makes the SDK's for the native builds.
 use cepbench::internals::{model, query};
 use cepbench_sdk::queries as wit;
 use clap::{Parser, ValueEnum};

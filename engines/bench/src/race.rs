@@ -3,14 +3,16 @@
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
+use cepbench::internals::analysis::median;
 use cepbench::internals::engine::encode_batch;
+use cepbench::internals::measure::thread_cpu_ns;
 use cepbench::internals::query::Network;
-use cepbench::internals::workload::{Workload, select};
+use cepbench::internals::workload::{Workload, select_one};
 
 use crate::contenders::{Contender, Tally};
 
 /// Events are timed in laps of this many, whatever the batch size.
-pub const LAP_EVENTS: usize = 20_000;
+const LAP_EVENTS: usize = 20_000;
 /// The first laps fill windows and memory, and are not counted.
 const WARM_UP_LAPS: usize = 5;
 const TIMED_LAPS: usize = 15;
@@ -26,7 +28,7 @@ pub struct Input {
 impl Input {
     /// The start of a built-in workload. `params` is as `key=value key=value`.
     pub fn new(name: &str, params: &str) -> Result<Input> {
-        let mut definition = select(name)?.remove(0).definition;
+        let mut definition = select_one(name)?;
         let params = params.split_whitespace().filter_map(|param| param.split_once('='));
         definition.set.extend(params.map(|(key, value)| (key.to_owned(), value.to_owned())));
         let mut workload = Workload::load(&definition)?;
@@ -41,7 +43,7 @@ impl Input {
     }
 
     /// One pass: what was emitted, and the nanoseconds that each lap took.
-    pub fn run(&self, contender: &dyn Contender, tally: Tally) -> Result<(Tally, Vec<u128>)> {
+    pub fn run(&self, contender: &dyn Contender, tally: Tally) -> Result<(Tally, Vec<u64>)> {
         let tally = Arc::new(Mutex::new(tally));
         let mut running = contender.start(self, Arc::clone(&tally))?;
         let (mut staged, mut laps_ns) = (Vec::new(), Vec::new());
@@ -55,14 +57,6 @@ impl Input {
         let tally = *tally.lock().expect("a panic ends the program");
         Ok((tally, laps_ns))
     }
-}
-
-/// Unlike the wall clock, it stands still while another program has the processor.
-fn thread_cpu_ns() -> u128 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call writes only to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
-    time.tv_sec as u128 * 1_000_000_000 + time.tv_nsec as u128
 }
 
 pub struct Bench {
@@ -88,15 +82,12 @@ impl Bench {
                 passes_ns.push(laps_ns);
             }
         }
-        let timing = |(results, passes_ns): (u64, Vec<Vec<u128>>)| {
-            let median_ns = |lap: usize| {
-                let mut times_ns: Vec<u128> =
-                    passes_ns.iter().map(|laps_ns| laps_ns[lap]).collect();
-                times_ns.sort_unstable();
-                times_ns[times_ns.len() / 2]
-            };
-            let total_ns: u128 = (WARM_UP_LAPS..WARM_UP_LAPS + TIMED_LAPS).map(median_ns).sum();
-            Timing { event_ns: total_ns as f64 / (TIMED_LAPS * LAP_EVENTS) as f64, results }
+        let timing = |(results, passes_ns): (u64, Vec<Vec<u64>>)| {
+            let median_ns =
+                |lap: usize| median(passes_ns.iter().map(|ns| ns[lap] as f64).collect());
+            let timed_laps = WARM_UP_LAPS..WARM_UP_LAPS + TIMED_LAPS;
+            let total_ns: f64 = timed_laps.filter_map(median_ns).sum();
+            Timing { event_ns: total_ns / (TIMED_LAPS * LAP_EVENTS) as f64, results }
         };
         Ok(passes.into_iter().map(timing).collect())
     }
