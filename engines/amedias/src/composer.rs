@@ -10,11 +10,11 @@ use cepbench_sdk::{Results, Row, Value};
 use smallvec::SmallVec;
 
 use crate::backlog::{Backlog, Event, Filtered};
-use crate::client::slot;
 use crate::filter::{Filter, Subscription};
 use crate::options::Composite;
 use crate::pool::ProfileId;
 use crate::sequence::{Attempt, Sequence, Steps};
+use crate::slot::slot;
 
 /// The least loss, in steps, for which the adaptive method changes.
 const LEAST_REGRET: i64 = 64;

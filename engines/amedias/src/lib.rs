@@ -17,6 +17,7 @@ mod pool;
 mod selectivity;
 mod selects;
 mod sequence;
+mod slot;
 mod subranges;
 mod tree;
 mod value_set;
@@ -99,7 +100,7 @@ impl Engine for Amedias {
         let counters = [
             ("filter_steps", self.filters.iter().map(|filter| filter.steps).sum()),
             ("composite_steps", self.composer.steps),
-            ("reorderings", self.filters.iter().map(|filter| filter.reorderings).sum()),
+            ("filter_reorderings", self.filters.iter().map(|filter| filter.reorderings).sum()),
             ("composite_switches", self.composer.switches),
         ];
         counters.map(|(name, count)| (name.into(), count)).into()

@@ -3,9 +3,10 @@
 use cepbench_sdk::queries::Branch;
 use cepbench_sdk::{Results, Row, Stamp};
 
-use crate::client::{Client, slot};
+use crate::client::Client;
 use crate::filter::{Filter, Subscription};
 use crate::pool::ProfileId;
+use crate::slot::slot;
 
 #[derive(Default)]
 pub struct Selects {

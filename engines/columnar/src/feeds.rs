@@ -4,13 +4,21 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use cepbench_sdk::queries::{Expr, Operation, Query, ValueType};
+use cepbench_sdk::queries::{Expr, Operation, Query, Source, ValueType};
 
 use crate::column::gather;
 use crate::expr::{Evaluator, Graph, Id, raw_leaf};
 use crate::index::{Condition, FilterId, Index};
 use crate::keys::{Code, Keys};
 use crate::reorder::Settled;
+
+/// The number of a raw stream. Derived streams are left to the fallback.
+pub fn raw_stream(source: Source) -> Option<usize> {
+    match source {
+        Source::Raw(stream) => Some(stream as usize),
+        Source::Derived(_) => None,
+    }
+}
 
 /// The events of one stream that pass one filter, and the key of each.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

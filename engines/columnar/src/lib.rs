@@ -17,18 +17,20 @@ mod outlet;
 mod pattern;
 mod reorder;
 mod selects;
+mod sink;
 mod window;
 
-use cepbench_sdk::queries::{Body, Branch, Query, Source, StreamSchema};
+use cepbench_sdk::queries::{Body, Branch, Query, StreamSchema};
 use cepbench_sdk::{Batch, Description, Engine, Results, Table, export_engine};
 use reference::Network;
 use reference::expression::conjuncts;
 
-use crate::expr::raw_leaf;
-use crate::feeds::Feeds;
+use crate::expr::{is_shallow, raw_leaf};
+use crate::feeds::{Feeds, raw_stream};
 use crate::operators::Operators;
 use crate::reorder::{Reorder, Settled};
-use crate::selects::{Select, Selects, Sink};
+use crate::selects::{Select, Selects};
+use crate::sink::Sink;
 
 pub struct Columnar {
     schemas: Vec<StreamSchema>,
@@ -39,14 +41,6 @@ pub struct Columnar {
     operators: Operators,
     fallback: Network,
     fallback_queries: u64,
-}
-
-/// The number of a raw stream. Derived streams are left to the fallback.
-fn raw_stream(source: Source) -> Option<usize> {
-    match source {
-        Source::Raw(stream) => Some(stream as usize),
-        Source::Derived(_) => None,
-    }
 }
 
 impl Columnar {
@@ -119,6 +113,7 @@ impl Engine for Columnar {
     fn add_query(&mut self, query: Query) -> Result<(), String> {
         let Columnar { operators, feeds, schemas, .. } = self;
         let taken = match &query.body {
+            _ if !is_shallow(&query.nodes) => None,
             Body::Select(branches) => self.add_select(&query, branches),
             Body::Window(body) => operators.add_window(feeds, &query, body),
             Body::Join(body) => operators.add_join(feeds, &query, body),

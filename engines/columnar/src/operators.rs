@@ -7,7 +7,7 @@ use cepbench_sdk::queries::{self, Query, StreamSchema};
 use crate::feeds::{Feeds, Inputs};
 use crate::join::{self, Join};
 use crate::pattern::{self, Counters, Trie};
-use crate::selects::Sink;
+use crate::sink::Sink;
 use crate::window::{self, Window};
 
 #[derive(Default)]

@@ -5,7 +5,8 @@ use cepbench_sdk::queries::{Operation, ValueType};
 
 use crate::column::Vector;
 use crate::expr::{Frame, Op};
-use crate::selects::{Select, Selects, Sink};
+use crate::selects::{Select, Selects};
+use crate::sink::Sink;
 
 /// An operator hands its rows over at about this many, which bounds memory and keeps them cached.
 pub const CHUNK_ROWS: usize = 2048;

@@ -2,20 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use cepbench_sdk::queries::{Expr, Operation, Query, Source, ValueType};
-use cepbench_sdk::{NO_TRIGGER, Results, Stamp, TableWriter};
-use reference::{Event, Network};
+use cepbench_sdk::TableWriter;
+use cepbench_sdk::queries::{Expr, Operation, Query, ValueType};
 
 use crate::column::gather;
 use crate::expr::{Evaluator, Frame, Graph, Id, Op};
 use crate::index::{Condition, FilterId, Index};
-
-/// Where results go: to the host, and to the queries that read them.
-pub struct Sink<'a> {
-    pub results: &'a mut Results,
-    /// None while no query reads another.
-    pub network: Option<&'a mut Network>,
-}
+use crate::sink::Sink;
 
 /// One query's filter and columns.
 pub struct Select<'a> {
@@ -85,18 +78,11 @@ impl Selects {
         self.index.run(&values);
         for &filter in self.index.matched() {
             let selection = self.index.selection(filter);
-            for projection in &self.projections[filter] {
-                let mut table = sink.results.table(selection.len());
-                write_stamps(&frame, selection, &mut table);
-                for &item in &projection.items {
-                    values.write(item, selection, &mut table);
-                }
-                if let Some(network) = &mut sink.network {
-                    for &query in projection.emitting.iter().chain(&projection.silent) {
-                        feed(network, query, &mut table);
-                    }
-                }
-                table.finish(&projection.emitting);
+            for Projection { items, emitting, silent } in &self.projections[filter] {
+                sink.table(selection.len(), (emitting, silent), |table| {
+                    write_stamps(&frame, selection, table);
+                    items.iter().for_each(|&item| values.write(item, selection, table));
+                });
             }
         }
     }
@@ -116,18 +102,5 @@ fn write_stamps(frame: &Frame<'_>, selection: &[u32], table: &mut TableWriter<'_
         targets.copy_from_slice(triggers);
     } else {
         gather::values(frame.targets, selection, targets);
-    }
-}
-
-/// Hands a query's results to its readers, if it has any.
-fn feed(network: &mut Network, query: u32, table: &mut TableWriter<'_>) {
-    if !network.reads(Source::Derived(query)) {
-        return;
-    }
-    let table = table.view();
-    for (row, &time_ns) in table.times_ns.iter().enumerate() {
-        let trigger = Some(table.triggers[row]).filter(|&id| id != NO_TRIGGER);
-        let stamp = Stamp { time_ns, trigger, target: table.targets[row] };
-        network.feed(Event::derived(query, stamp, table.columns.iter().map(|c| c.get(row))));
     }
 }

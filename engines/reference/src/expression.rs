@@ -34,7 +34,7 @@ pub fn operands(operation: &Operation) -> Vec<Expr> {
 }
 
 /// Whether every leaf of an expression is a literal, or one that `allowed` accepts.
-pub fn reads_only(nodes: &[Node], expr: Expr, allowed: &impl Fn(&Operation) -> bool) -> bool {
+fn reads_only(nodes: &[Node], expr: Expr, allowed: &impl Fn(&Operation) -> bool) -> bool {
     let operation = &nodes[expr as usize].operation;
     match operands(operation).as_slice() {
         [] => matches!(operation, Operation::Literal(_)) || allowed(operation),

@@ -24,7 +24,7 @@ use cepbench_sdk::{Batch, Description, Engine, Results};
 pub use event::Event;
 pub use exact_sum::ExactSum;
 pub use network::Network;
-pub use pairs::Conditions;
+pub use pairs::{Conditions, LEFT, RIGHT};
 
 pub struct Reference(Network);
 

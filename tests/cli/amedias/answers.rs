@@ -17,7 +17,7 @@ fn every_combination_of_options_agrees_with_the_oracle() {
     let summary = run(&Generator::workload(1, 60, 50), &[], &combinations);
     assert!(summary.value(&combinations[0], "results") > 1000.0);
     let reordered = "order=A2,search=V1,composite=one-step";
-    assert!(summary.value(reordered, "counter_reorderings") > 0.0);
+    assert!(summary.value(reordered, "counter_filter_reorderings") > 0.0);
 }
 
 #[test]
@@ -90,10 +90,40 @@ fn a_query_outside_the_model_is_declined_with_its_reason() {
     }
 }
 
+/// A profile on each of as many fields, and a sequence of as many steps.
+fn wide_and_long(fields: usize, steps: usize) -> String {
+    let each_field = |separator: &str, text: &str| {
+        Vec::from_iter((0..fields).map(|field| format!("f{field} = {text}"))).join(separator)
+    };
+    let sequence = Vec::from_iter((0..steps).map(|step| format!("T e{step}"))).join(" -> ");
+    format!(
+        "stream.T = {{ {} }}\n[[source]]\nevents = 70\nfields = {{ {} }}\n\
+         [[query]]\ntext = 'SELECT f0 FROM T WHERE {}'\n\
+         [[query]]\ntext = 'SELECT e0.f0 FROM PATTERN {sequence}'\n",
+        each_field(", ", "'int'"),
+        each_field(", ", "1"),
+        each_field(" AND ", "1"),
+    )
+}
+
 #[test]
-fn an_unknown_value_of_an_option_is_refused_with_the_known_ones() {
+fn it_takes_500_fields_and_64_steps_and_declines_more() {
+    let summary = run(&wide_and_long(500, 64), &[], &["order=adaptive"]);
+    assert_eq!(summary.value("adaptive", "results"), 70.0 + 7.0);
+    for (fields, steps, reason) in [(501, 64, "at most 500 fields"), (1, 65, "at most 64 steps")] {
+        let scratch = Scratch::new();
+        scratch.write("w.toml", wide_and_long(fields, steps));
+        let output = scratch.run(&["results", "w.toml", "-e", &engine("order=adaptive")]);
+        output.exits(1).says("unsupported").says(reason);
+    }
+}
+
+#[test]
+fn an_unknown_option_or_value_is_refused_with_the_known_ones() {
     let scratch = Scratch::new();
     scratch.write("w.toml", workload_of(&["SELECT n FROM T"]));
     let output = scratch.run(&["results", "w.toml", "-e", &engine("order=A3")]);
     output.exits(2).says("`order` cannot be `A3`; use natural, A1, A2 or adaptive");
+    let output = scratch.run(&["results", "w.toml", "-e", &engine("serch=V1")]);
+    output.exits(2).says("`serch`").says("search");
 }

@@ -1,6 +1,7 @@
 //! The built-in engines. The conformance and property tests run on them too, elsewhere.
 
 mod events;
+mod limits;
 mod memory;
 mod queries;
 mod shared_work;

@@ -146,11 +146,12 @@ impl<'a> Evaluator<'a> {
                 kernels::binary(operator, &operand(left).view(), right, value_type)
             }
             Op::If(test, then, otherwise) => {
-                let [test, then, otherwise] = [test, then, otherwise].map(operand);
+                // The later arms come first, so that a long `CASE` holds only one arm's columns.
+                let [otherwise, test, then] = [otherwise, test, then].map(operand);
                 kernels::choose(&test.view(), &then.view(), &otherwise.view())
             }
             Op::Coalesce(first, second) => {
-                let [first, second] = [first, second].map(operand);
+                let [second, first] = [second, first].map(operand);
                 let is_null =
                     kernels::unary(UnaryOperator::IsNull, &first.view(), ValueType::Boolean);
                 kernels::choose(&is_null.view(), &second.view(), &first.view())

@@ -1,10 +1,10 @@
-use super::chains::key_numbers;
+use super::key_numbers::key_numbers;
 use super::pairs::Pairs;
 use super::{LEFT, Matcher, RIGHT};
 use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::Inputs;
 use crate::keys::Keys;
-use crate::selects::Sink;
+use crate::sink::Sink;
 
 /// A lookup that the key alone decides.
 #[derive(Default)]

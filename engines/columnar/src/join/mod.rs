@@ -1,24 +1,21 @@
 //! Joins and lookups. Queries that pair the same events share the pairs, and filter them after.
 
 mod chains;
+mod key_numbers;
 mod lookup;
 mod neighbours;
 mod pairs;
 
 use cepbench_sdk::queries::{self, Expr, Extent, Pairing, Query};
-use reference::Conditions;
 use reference::expression::conjuncts;
+use reference::{Conditions, LEFT, RIGHT};
 
 use self::chains::{Chains, Reach};
 use self::lookup::Lookup;
 use self::neighbours::Neighbours;
 use self::pairs::Pairs;
-use crate::feeds::{Feed, Feeds, Inputs};
-use crate::raw_stream;
-use crate::selects::Sink;
-
-const LEFT: usize = 0;
-const RIGHT: usize = 1;
+use crate::feeds::{Feed, Feeds, Inputs, raw_stream};
+use crate::sink::Sink;
 
 /// Up to this many events, trying each of them costs less than hashing a key.
 const FEW_EVENTS: u64 = 4;

@@ -3,7 +3,7 @@ use super::{LEFT, Matcher, RIGHT};
 use crate::expr::Operand;
 use crate::feeds::{Feeds, Inputs};
 use crate::keys::{Code, Keys};
-use crate::selects::Sink;
+use crate::sink::Sink;
 
 /// A join within a few events: each event is compared with the other side's last ones.
 pub struct Neighbours {

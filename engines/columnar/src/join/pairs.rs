@@ -6,7 +6,8 @@ use crate::expr::Op;
 use crate::feeds::{Feed, Feeds, Inputs};
 use crate::log::Log;
 use crate::outlet::{CHUNK_ROWS, Outlet};
-use crate::selects::{Select, Sink};
+use crate::selects::Select;
+use crate::sink::Sink;
 
 /// The first two columns of each side's log.
 const TIME: usize = 0;

@@ -10,7 +10,7 @@ use crate::feeds::{Input, Inputs};
 pub struct Counters(BTreeMap<Vec<usize>, Counter>);
 
 #[derive(Default)]
-pub struct Counter {
+struct Counter {
     total: i64,
     first_place: u64,
     /// By place from `first_place`, the total once that event is counted.

@@ -4,7 +4,7 @@ use super::clock::{Clock, Start};
 use super::level::{Level, Run};
 use crate::feeds::Input;
 use crate::outlet::{CHUNK_ROWS, Outlet};
-use crate::selects::Sink;
+use crate::sink::Sink;
 
 /// A place at which no attempt begins.
 pub const STOPPED: u64 = u64::MAX;

@@ -74,7 +74,7 @@ impl Level {
         self.live(self.heads[partition], 0, horizon).is_none()
     }
 
-    pub fn new_entries(&self) -> &[Entry] {
+    fn new_entries(&self) -> &[Entry] {
         &self.entries[self.entries.len() - self.made.len()..]
     }
 

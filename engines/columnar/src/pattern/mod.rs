@@ -18,7 +18,8 @@ pub use self::plan::{Root, plan};
 use self::plan::{Step, Within, plain_atoms};
 use crate::dictionary::Dictionary;
 use crate::feeds::{Feeds, Inputs};
-use crate::selects::{Select, Sink};
+use crate::selects::Select;
+use crate::sink::Sink;
 
 /// The patterns with one root, as a tree of their steps. A node comes after its parent.
 pub struct Trie {

@@ -4,8 +4,7 @@ use cepbench_sdk::queries::{AfterMatch, Extent, Keep, Link, Pattern, Query, Shap
 use reference::expression::{conjuncts, reads_only_current};
 
 use crate::expr::Op;
-use crate::feeds::{Feed, Feeds};
-use crate::raw_stream;
+use crate::feeds::{Feed, Feeds, raw_stream};
 
 /// What patterns must have in common to share anything.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,11 +11,11 @@ use self::spans::{Planner, Span};
 use crate::column::Vector;
 use crate::dictionary::Dictionary;
 use crate::expr::{Id, Op, Operand};
-use crate::feeds::{Feed, Feeds, Inputs};
+use crate::feeds::{Feed, Feeds, Inputs, raw_stream};
 use crate::keys::Keys;
 use crate::outlet::{CHUNK_ROWS, Outlet};
-use crate::raw_stream;
-use crate::selects::{Select, Sink};
+use crate::selects::Select;
+use crate::sink::Sink;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Plan {

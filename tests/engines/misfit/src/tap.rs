@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub use cepbench_sdk::bindings::cepbench::engine::host::emit;
+use cepbench_sdk::bindings::cepbench::engine::host::emit;
 use cepbench_sdk::{NO_TRIGGER, ResultTable, Results, Stamp, Value, host};
 
 pub struct Row {
-    pub query: u32,
-    pub stamp: Stamp,
+    query: u32,
+    stamp: Stamp,
     pub values: Vec<Value<'static>>,
 }
 
