@@ -34,69 +34,50 @@ ADAPTIVE_METHOD: Engines = METHODS | {"adaptive": "composite=adaptive,search=bin
 
 @dataclass
 class Experiment:
-    name: str
     workload: str
     engines: Engines
-    # Params, as `k=v` with spaces between: those of all rows, and those of each.
+    # Params, as `k=v` with spaces between: those of all rows, and each row's changes.
     common: str
     rows: list[str]
 
 
-EXPERIMENTS = [
-    Experiment(
-        "H1",
+EXPERIMENTS = {
+    "order": Experiment(
         "primitive",
         ORDERS,
         "profiles=5000 profile_distribution=PD4",
-        [f"event_distribution=ED{number}" for number in range(1, 6)],
-    ),
-    Experiment(
-        "H2",
-        "primitive",
-        ORDERS,
-        "",
         [
-            "profile_distribution=PD0 profiles=5000",
-            "profile_distribution=PD4 profiles=5000",
-            "profile_distribution=PD4 profiles=10000",
-            "profile_distribution=PD4 profiles=10000 events=20000",
-            "profile_distribution=PD4 profiles=55000",
+            *(f"event_distribution=ED{number}" for number in range(1, 6)),
+            "profile_distribution=PD0",
+            "profiles=10000",
+            "profiles=10000 events=20000",
+            "profiles=55000",
+            *(f"wildcards={percent}" for percent in [1, 5, 10]),
         ],
     ),
-    Experiment(
-        "H3",
+    "search": Experiment(
         "primitive",
-        ORDERS,
-        "profiles=5000 profile_distribution=PD4",
-        [f"wildcards={percent}" for percent in [1, 5, 10]],
-    ),
-    Experiment(
-        "H4",
-        "composite",
-        METHODS,
-        "",
-        ["groups=1", "groups=100", "groups=1000", "groups=100 matches=all"],
-    ),
-    Experiment(
-        "H5",
-        "composite",
-        METHODS,
-        "",
-        [f"profiles={count}" for count in [1250, 2500, 5000, 15000]],
-    ),
-    Experiment(
-        "H6",
-        "composite",
-        METHODS,
-        "",
+        SEARCHES,
+        "profiles=500 attributes=1 domain=100",
         [
-            f"cardinality={cardinality} matches={matches}"
-            for matches in ["first", "all"]
-            for cardinality in ["n:1", "1:n"]
+            "profile_distribution=PD0 event_distribution=ED0",
+            "profile_distribution=peak_high event_distribution=peak_high",
+            "profile_distribution=PD3 event_distribution=peak_high",
         ],
     ),
-    Experiment(
-        "H7",
+    "composite": Experiment(
+        "composite",
+        METHODS,
+        "profiles=5000 groups=1 cardinality=n:1 matches=first",
+        [
+            *(f"groups={count}" for count in [1, 100, 1000]),
+            "groups=100 matches=all",
+            *(f"profiles={count}" for count in [1250, 2500, 15000]),
+            "cardinality=1:n",
+            "matches=all",
+        ],
+    ),
+    "overlap": Experiment(
         "composite",
         METHODS,
         "cardinality=1:n matches=all",
@@ -107,39 +88,21 @@ EXPERIMENTS = [
             "profiles=0 primitives=5000",
         ],
     ),
-    Experiment(
-        "values",
-        "primitive",
-        SEARCHES,
-        "profiles=500 attributes=1 domain=100",
-        [
-            "profile_distribution=PD0 event_distribution=ED0",
-            "profile_distribution=peak_high event_distribution=peak_high",
-            "profile_distribution=PD3 event_distribution=peak_high",
-        ],
+    "changing": Experiment(
+        "changing", ADAPTIVE_ORDER, "profiles=1000", ["remove=false", "remove=true"]
     ),
-    Experiment(
-        "changing",
-        "changing",
-        ADAPTIVE_ORDER,
-        "profiles=1000",
-        ["remove=false", "remove=true"],
+    "changing-composite": Experiment(
+        "changing-composite", ADAPTIVE_METHOD, "", ["matches=first", "matches=all"]
     ),
-    Experiment(
-        "changing-composite",
-        "changing-composite",
-        ADAPTIVE_METHOD,
-        "",
-        ["matches=first", "matches=all"],
-    ),
-]
+}
 
 
 def measure(
     experiment: Experiment, params: str, arguments: argparse.Namespace
 ) -> list[Cell]:
     """Gives a cell for each engine. A result set that is already there is read again."""
-    settings = sorted(f"{experiment.common} {params}".split())
+    values = dict(each.split("=") for each in f"{experiment.common} {params}".split())
+    settings = sorted(f"{key}={value}" for key, value in values.items())
     folder: Path = arguments.out / "-".join([experiment.workload, *settings]).replace(
         ":", "_"
     )
@@ -147,8 +110,7 @@ def measure(
     if not summary.exists():
         workload = ROOT / f"workloads/amedias/{experiment.workload}.toml"
         command = [arguments.cepbench, "run", workload, "--no-pace", "--out", folder]
-        command += [f"--runs={arguments.runs}"]
-        command += [f"--set={setting}" for setting in settings]
+        command += ["--runs=1", *(f"--set={setting}" for setting in settings)]
         command += [f"--engine={ENGINE}:{each}" for each in experiment.engines.values()]
         if subprocess.run(command, stdout=sys.stderr, check=False).returncode != 0:
             sys.exit(f"the run failed; remove {folder} before you try again")
@@ -166,37 +128,33 @@ def print_row(texts: list[str]) -> None:
     print(f"| {' | '.join(texts)} |", flush=True)
 
 
-def print_table(experiment: Experiment, arguments: argparse.Namespace) -> None:
+def print_table(name: str, arguments: argparse.Namespace) -> None:
+    experiment = EXPERIMENTS[name]
     titles = list(experiment.engines)
     compared = " / ".join(titles[:2])
-    heads = ["params", "results", *(f"steps, {title}" for title in titles)]
-    heads += [f"fuel per event, {compared}", "steps ratio", "fuel ratio", "cpu ratio"]
-    print(f"\n{experiment.name}: `amedias/{experiment.workload}` {experiment.common}\n")
+    heads = ["params", "results", *titles, "steps ratio", f"fuel, {compared}"]
+    heads += ["fuel ratio"]
+    caption = f"`{name}`: `amedias/{experiment.workload}` {experiment.common}"
+    print(f"\n{caption.strip()}\n")
     print_row(heads)
-    print_row(["---"] * len(heads))
+    print_row(["---"] + ["--:"] * (len(heads) - 1))
     for params in experiment.rows:
         cells = measure(experiment, params, arguments)
-        for cell in cells:
-            cell["steps"] = (
-                cell["counter_filter_steps"] + cell["counter_composite_steps"]
-            )
-        first, second = cells[:2]
-        texts = [params, f"{first['results']:,.0f}"]
-        texts += [f"{cell['steps']:,.0f}" for cell in cells]
-        texts += [f"{first['fuel_per_event']:,.0f} / {second['fuel_per_event']:,.0f}"]
-        for metric in ["steps", "fuel_per_event", "cpu"]:
-            texts.append(f"{first[metric] / second[metric]:.2f}")
+        steps = [
+            c["counter_filter_steps"] + c["counter_composite_steps"] for c in cells
+        ]
+        fuel = [cell["fuel_per_event"] for cell in cells]
+        texts = [params, *(f"{count:,.0f}" for count in [cells[0]["results"], *steps])]
+        texts += [f"{steps[0] / steps[1]:.2f}", f"{fuel[0]:,.0f} / {fuel[1]:,.0f}"]
+        texts += [f"{fuel[0] / fuel[1]:.2f}"]
         print_row(texts)
 
 
 def main() -> None:
-    known = {experiment.name: experiment for experiment in EXPERIMENTS}
+    known = ", ".join(EXPERIMENTS)
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "names", nargs="*", help=f"any of {', '.join(known)} (default: all)"
-    )
+    parser.add_argument("names", nargs="*", help=f"any of {known} (default: all)")
     parser.add_argument("--cepbench", default="cepbench", help="the program to run")
-    parser.add_argument("--runs", type=int, default=3, help="timed runs of each cell")
     parser.add_argument(
         "--out",
         type=Path,
@@ -204,11 +162,11 @@ def main() -> None:
         help="the folder for the result sets; those already in it are not run again",
     )
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.names if name not in known]:
-        parser.error(f"no experiment is called {unknown[0]}; use {', '.join(known)}")
+    if unknown := [name for name in arguments.names if name not in EXPERIMENTS]:
+        parser.error(f"no experiment is called {unknown[0]}; use {known}")
     try:
-        for name in arguments.names or known:
-            print_table(known[name], arguments)
+        for name in arguments.names or EXPERIMENTS:
+            print_table(name, arguments)
     except OSError as error:
         sys.exit(f"{error}; check --cepbench and --out")
 
