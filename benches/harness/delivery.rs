@@ -35,9 +35,8 @@ pub fn report() -> Result<()> {
             );
         }
         let median = |of: fn(&[f64; 2]) -> f64| {
-            let mut values: Vec<f64> = pairs.iter().map(of).collect();
-            values.sort_by(f64::total_cmp);
-            values[ROUNDS / 2]
+            cepbench::internals::analysis::median(pairs.iter().map(of).collect())
+                .unwrap_or(f64::NAN)
         };
         let [floor_ns, copy_ns, ratio] =
             [median(|p| p[0]), median(|p| p[1]), median(|p| p[0] / p[1])];

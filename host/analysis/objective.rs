@@ -42,7 +42,7 @@ impl Objective {
         for Bound { text, metric, limit, is_inclusive } in &self.0 {
             let value = median(samples(metric.name)).with_context(|| {
                 format!(
-                    "too few batches had results to give `{}`; raise --batches, or bound a lower \
+                    "too few batches had results to give `{}`; raise --min-batches, or bound a lower \
                      percentile or `response_max`",
                     metric.name
                 )

@@ -22,6 +22,7 @@ const MOST_DESCHEDULED_SHARE: f64 = 0.1;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Warning {
     Unfinished { rounds: usize },
+    Unsealed,
     DebugBuild,
     Input { scenario: String, text: String },
     NoResults { scenario: String, queries: Vec<String> },
@@ -42,6 +43,12 @@ impl fmt::Display for Warning {
                 return write!(
                     f,
                     "{rounds} planned rounds are missing; finish them with `run --resume`"
+                );
+            }
+            Warning::Unsealed => {
+                return write!(
+                    f,
+                    "the set has no SHA256SUMS, so its runs were not checked; finish it with `run --resume`"
                 );
             }
             Warning::DebugBuild => {
@@ -96,8 +103,8 @@ impl fmt::Display for Warning {
             ),
             Warning::FewBatches(names) => (
                 names,
-                "fewer than 100 paced batches had results, which is too few for a p99; raise --pace-for, or \
-                 lower --pace-batch-size",
+                "fewer than 100 paced batches had results, which is too few for a p99; lower --pace-batch-size, \
+                 or lengthen the input and --pace-for",
             ),
             Warning::MixedMachines(names) => (
                 names,
@@ -116,6 +123,7 @@ impl Analysis<'_> {
         let mut warnings = Vec::new();
         let rounds = self.set.missing_rounds().count();
         warnings.extend((rounds > 0).then_some(Warning::Unfinished { rounds }));
+        warnings.extend((rounds == 0 && !self.set.is_sealed()).then_some(Warning::Unsealed));
         warnings.extend(self.set.manifest.versions.is_debug_build.then_some(Warning::DebugBuild));
         for cells in self.scenarios() {
             let scenario = || cells[0].scenario.title();

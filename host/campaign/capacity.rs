@@ -63,7 +63,7 @@ pub fn find_capacity(
     let batches = request.batches.unwrap_or(2 * request.objective.least_batches());
     ensure!(
         input.events() >= batches,
-        "{} has {} events, too few for a probe of {batches} batches; lengthen it, or lower --batches",
+        "{} has {} events, too few for a probe of {batches} batches; lengthen it, or lower --min-batches",
         request.definition.origin,
         input.events()
     );
@@ -190,12 +190,11 @@ impl Search<'_> {
         workload: &Workload,
         pacing: Pacing,
     ) -> Result<bool> {
-        // After a wrong or declined answer, no other load is worth trying.
-        if self
-            .set
-            .rounds
-            .values()
-            .any(|round| matches!(round.status(), Status::Wrong | Status::Unsupported))
+        // After a wrong or declined answer, or if it cannot start, no other load is worth trying.
+        let cannot_start = self.set.manifest.engines[0].failure.is_some();
+        let mut statuses = self.set.rounds.values().map(|round| round.status());
+        if statuses
+            .any(|status| cannot_start || matches!(status, Status::Wrong | Status::Unsupported))
         {
             return Ok(false);
         }

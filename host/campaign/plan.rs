@@ -98,7 +98,7 @@ impl Plan {
         if let Some(mismatch) = set.manifest.mismatch(&self.manifest).or(other_shard) {
             let folder = folder.display();
             bail!(
-                "{folder} was begun by another command: {mismatch}; repeat that one, or choose another --out"
+                "{folder} was begun by another command: {mismatch}; give only --resume and --out to finish it, or choose another --out"
             );
         }
         self.scenarios.iter().for_each(|packed| set.find_outside_inputs(packed));

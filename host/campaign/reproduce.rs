@@ -27,6 +27,10 @@ pub fn reproduce(
         original.is_sealed(),
         "{name} has no SHA256SUMS, so it is unfinished; finish it with `run --resume`"
     );
+    ensure!(
+        !original.rounds.is_empty(),
+        "{name} has no runs to repeat; `merge` it with its other shards"
+    );
     ResultSet::ensure_vacant(folder)?;
     let harness = &Harness { limits: old.settings.limits, ..harness.clone() };
     let engines: Vec<_> = original.engines().into_iter().flatten().collect();

@@ -21,7 +21,7 @@ pub struct Args {
     #[command(flatten)]
     workload: WorkloadArgs,
 
-    /// A built-in name or a .wasm file
+    /// A name from `list`, a .wasm file or exec:PROGRAM
     #[arg(short, long)]
     engine: String,
 
@@ -39,7 +39,7 @@ pub struct Args {
 
     /// The least number of batches in a run [default: twice what the objective's percentile needs]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
-    batches: Option<u64>,
+    min_batches: Option<u64>,
 
     /// The param that sets the number of queries; a workload without it is cut to its first ones
     #[arg(long, value_name = "NAME", default_value = "queries")]
@@ -47,7 +47,7 @@ pub struct Args {
 
     /// The most queries to try
     #[arg(long, value_name = "N", default_value_t = 20_000)]
-    most_queries: u64,
+    max_queries: u64,
 
     #[command(flatten)]
     storage: StorageArgs,
@@ -72,9 +72,9 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         objective: args.slo,
         settings: Settings { paced_runs: args.runs, ..args.pace.settings(&args.limits) },
         pace,
-        batches: args.batches,
+        batches: args.min_batches,
         queries_param: args.queries_param,
-        most_queries: args.most_queries,
+        most_queries: args.max_queries,
         most_stored_bytes: args.storage.store_inputs_up_to,
     };
     let progress = Progress::start();

@@ -6,6 +6,7 @@ use clap::builder::PossibleValue;
 use crate::measure::Part;
 use crate::query::Notation;
 use crate::record::Vary;
+use crate::scaffold::Language;
 use crate::workload::Due;
 
 macro_rules! choices {
@@ -23,6 +24,7 @@ macro_rules! choices {
 }
 
 choices!(Due: Batch = "batch", Event = "event");
+choices!(Language: Rust = "rust", Python = "python", C = "c");
 choices!(Notation: Dot = "dot", Mermaid = "mermaid");
 choices!(Part: Time = "time", Trigger = "trigger", Target = "target");
 choices!(Vary: Rate = "rate", Queries = "queries");

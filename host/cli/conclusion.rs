@@ -1,14 +1,16 @@
 //! How every command that makes a result set begins and ends.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::print;
 use crate::analysis::Analysis;
+use crate::engine::Status;
 use crate::record::ResultSet;
 use crate::report::{capacity_text, standings_text, write_reports};
-use crate::text::printable;
+use crate::text::{printable, some_of};
 
 const DEFAULT_PARENT: &str = "cepbench-results";
 
@@ -46,6 +48,22 @@ pub(super) fn warn(analysis: &Analysis) -> Result<()> {
     eprintln!();
     for warning in analysis.warnings()? {
         eprintln!("warning: {}", printable(&warning.to_string()));
+    }
+    let inputs = analysis.set.manifest.scenarios.iter().flat_map(|scenario| &scenario.inputs);
+    let left_out: BTreeSet<String> =
+        inputs.filter(|input| !input.is_stored).map(|input| printable(&input.name)).collect();
+    if !left_out.is_empty() {
+        eprintln!(
+            "note: the set holds only the hash of {}, so whoever reproduces it needs a copy; \
+             --store-inputs-up-to sets the limit",
+            some_of(left_out, 3)
+        );
+    }
+    if analysis.cells.iter().any(|cell| matches!(cell.status(), Status::Wrong | Status::Crashed)) {
+        eprintln!(
+            "note: `cepbench conform ENGINE` looks for a small failing workload, `trace --result` \
+             explains a missing result, and --verbose shows a crash's backtrace"
+        );
     }
     eprintln!("The result set is in {}", printable(&analysis.set.folder().to_string_lossy()));
     Ok(())

@@ -11,7 +11,7 @@ use crate::engine::Engine;
 use crate::files::{sha256, write_whole};
 use crate::measure::Harness;
 use crate::report::plain_table;
-use crate::text::{excerpt, printable};
+use crate::text::{excerpt, parse_bytes, printable};
 
 /// Test an engine against the oracle, and show the smallest workload that it fails
 ///
@@ -21,7 +21,7 @@ use crate::text::{excerpt, printable};
 #[command(after_help = "Examples:\n  cepbench conform my-engine.wasm\n  \
                         cepbench conform reference --random 1000 --seed 7000")]
 pub struct Args {
-    /// A built-in name or a .wasm file, perhaps with options after a colon
+    /// A name from `list`, a .wasm file or exec:PROGRAM, perhaps with options after a colon
     engine: String,
 
     /// How many random workloads to run, of 10 queries each
@@ -39,12 +39,16 @@ pub struct Args {
     /// How long one call into the engine may take
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = positive_duration_ns)]
     timeout: u64,
+
+    /// The most memory that the engine may have
+    #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = parse_bytes)]
+    memory_limit: u64,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let engine = Engine::named(&args.engine)?;
     let mut harness = Harness::of_this_program()?;
-    harness.limits.call_ns = args.timeout;
+    (harness.limits.call_ns, harness.limits.memory_bytes) = (args.timeout, args.memory_limit);
     let label = printable(&engine.label);
     match harness.load(&engine)? {
         Ok(loaded) if loaded.description.baseline => {
@@ -58,7 +62,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     }
 
     let examiner = Examiner { results: &|input| harness.results(&engine, input) };
-    let fixed = Case::fixed();
+    let fixed = [Case::fixed(), vec![Case::long()]].concat();
     let total = fixed.len() + args.random as usize;
     let random = (0..args.random).map(|number| Case::random(args.seed.wrapping_add(number.into())));
     let progress = ProgressBar::new(total as u64);
@@ -109,13 +113,14 @@ fn print_report(report: &Report, label: &str, total_cases: usize) -> Result<()> 
 }
 
 fn print_counterexample(found: &Counterexample, args: &Args) -> Result<()> {
+    const MOST_LINES: usize = 200;
     let mut out = String::new();
     let text = found.case.text();
-    writeln!(
-        out,
-        "\nThe smallest failing workload, cut from the case {}:\n\n{text}",
-        found.case.name
-    )?;
+    writeln!(out, "\nThe smallest failing workload, cut from the case {}:\n", found.case.name)?;
+    match text.lines().count() {
+        ..=MOST_LINES => writeln!(out, "{text}")?,
+        lines => writeln!(out, "It has {lines} lines, so the fault seems to need many events.\n")?,
+    }
     writeln!(out, "{}", found.failure)?;
     if let Some(difference) = &found.difference {
         writeln!(out, "{difference}")?;

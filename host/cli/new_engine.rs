@@ -30,6 +30,6 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     eprintln!("The project is in {}. From there:", printable(&args.folder.to_string_lossy()));
     eprintln!("  ./build.sh");
     eprintln!("  cepbench conform {name}.wasm");
-    eprintln!("  cepbench run cepben/filter -e {name}.wasm -e reference");
+    eprintln!("  cepbench run cepben/filter --set batches=5 -e {name}.wasm -e reference");
     Ok(Exit::Success)
 }

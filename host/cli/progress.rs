@@ -27,6 +27,11 @@ impl Progress {
         Progress { bar, started: Cell::new(None), last_line: Cell::new(Instant::now()) }
     }
 
+    /// Prints a line that stays.
+    pub fn say(&self, line: &str) {
+        self.bar.suspend(|| eprintln!("{line}"));
+    }
+
     pub fn show(&self, step: Step) {
         let outlook = step.share_done.map_or(String::new(), |share| {
             self.bar.set_position((share * STEPS as f64) as u64);

@@ -18,7 +18,7 @@ pub struct Args {
     #[command(flatten)]
     workload: WorkloadArgs,
 
-    /// A built-in name or a .wasm file [default: the oracle]
+    /// A name from `list`, a .wasm file or exec:PROGRAM [default: the oracle]
     #[arg(short, long)]
     engine: Option<String>,
 

@@ -9,8 +9,8 @@ use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs, parse_sampling};
 use super::progress::Progress;
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
-use crate::analysis::{Analysis, parse_weights};
-use crate::campaign::{Observer, Plan, Request, conduct, write_logs, write_profiles};
+use crate::analysis::{Analysis, Metric, Nature, parse_weights};
+use crate::campaign::{Observer, PaceChoice, Plan, Request, conduct, write_logs, write_profiles};
 use crate::engine::Engine;
 use crate::measure::{Harness, Sampling};
 use crate::record::{ResultSet, Settings, Shard};
@@ -106,6 +106,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let progress = Progress::start();
     let observer = &|step| progress.show(step);
     let mut set = args.result_set(&harness, observer)?;
+    if args.storage.out.is_none() {
+        let folder = set.folder().display();
+        progress.say(&format!("If interrupted, finish with: cepbench run --resume --out {folder}"));
+    }
     if !args.live {
         conduct(&harness, &mut set, observer)?;
     } else if let Err(error) = conduct_live(&harness, &mut set) {
@@ -191,6 +195,18 @@ impl Args {
             (pace.duration_ns, paced_runs) = (pace.duration_ns.or(Some(MOST_LIVE_NS)), 1);
         }
         let paced_runs = self.paced_runs.unwrap_or(paced_runs);
+        if paced_runs == 0 {
+            ensure!(
+                pace == PaceChoice::default(),
+                "pacing flags do nothing without paced runs; leave out them or --no-pace"
+            );
+            for name in self.rank_by.keys() {
+                ensure!(
+                    !matches!(Metric::named(name)?.nature, Nature::Paced | Nature::PacedWorst),
+                    "`{name}` comes from paced runs; rank by another metric, or leave out --no-pace"
+                );
+            }
+        }
         let (runs, counts_fuel, rank_by) = (self.runs, !self.no_fuel, self.rank_by.clone());
         Ok(Request {
             selections: selections?.concat(),

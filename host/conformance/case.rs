@@ -17,6 +17,22 @@ static FIXED: Dir = include_dir!("$CARGO_MANIFEST_DIR/workloads/cases");
 /// A case is small: one whose state or answer passes these is not used.
 const MOST_STATE_BYTES: usize = 2 << 20;
 const MOST_RESULTS: usize = 10_000;
+/// A case with very many events may have this many results for each.
+const MOST_RESULTS_PER_EVENT: usize = 4;
+
+/// More than the largest batch that is tried, and no round number.
+const LONG_EVENTS: usize = 20_011;
+const LONG_WORKLOAD: &str = r#"
+stream.A = { key = "string", n = "int", x = "float" }
+stream.B = { key = "string", n = "int", x = "float" }
+source = [{ stream_column = "stream", time = "time", time_unit = "ms", csv = "stream,time,key,n,x" }]
+query = [
+    { name = "select", text = "SELECT key, n, x, n > 9 FROM A WHERE n <> 3" },
+    { name = "window", text = "SELECT key, sum(n) FROM A WINDOW SLIDING 3 EVENTS GROUP BY key" },
+    { name = "join", text = "SELECT a.n, b.x FROM A a JOIN B b ON a.key = b.key WITHIN 8ms" },
+    { name = "pattern", text = "SELECT a.n, b.n FROM PATTERN A a -> B b PARTITION BY key WITHIN 20ms" },
+]
+"#;
 
 #[derive(Debug, thiserror::Error)]
 #[error("its state or its answer is too large for a case")]
@@ -52,6 +68,18 @@ impl Case {
             .collect()
     }
 
+    /// Fills a whole batch with events that mostly give results, which no other case does. So it
+    /// meets the ends of an engine's buffers.
+    pub fn long() -> Case {
+        let row = |n: usize| {
+            let stream = if n.is_multiple_of(7) { "B" } else { "A" };
+            let x = if n.is_multiple_of(61) { String::new() } else { format!("{}.25", n % 1000) };
+            format!("{stream},{n},k{},{n},{x}", n % 3)
+        };
+        let case = Case::parse("long", LONG_WORKLOAD).expect("it has inline events and queries");
+        Case { rows: (0..LONG_EVENTS).map(row).collect(), ..case }
+    }
+
     /// Reads a workload with one source, whose CSV is inline and has one event on each line.
     pub(super) fn parse(name: &str, text: &str) -> Option<Case> {
         let mut settings: Table = text.parse().ok()?;
@@ -83,11 +111,12 @@ impl Case {
     pub fn prepare(&self) -> Result<Prepared> {
         let (input, workload) =
             Input::survey(&Definition::from_text(&self.name, &self.text()), Cut::default())?;
+        let most_results = MOST_RESULTS.max(MOST_RESULTS_PER_EVENT * self.rows.len());
         let mut due = Vec::new();
         Oracle::with_limit(&workload.network, input.survey.earliest_ns, MOST_STATE_BYTES)
             .each_result(workload.batches(&input.survey, 1), |result| {
                 due.push(result);
-                ensure!(due.len() <= MOST_RESULTS, TooLarge);
+                ensure!(due.len() <= most_results, TooLarge);
                 Ok(())
             })
             .map_err(|error| if error.is::<OracleLimit>() { TooLarge.into() } else { error })?;

@@ -15,6 +15,8 @@ use crate::query::{Declaration, Network, check, token_ranges};
 const MOST_TRIALS: u32 = 2_000;
 /// A run that hangs takes a whole timeout, so it counts as this many.
 const TRIALS_IN_A_HANG: u32 = 250;
+/// A long case is slow to run, so it counts as one more for every so many events.
+const EVENTS_IN_A_TRIAL: usize = 200;
 
 impl Examiner<'_> {
     /// A smallest workload that the engine fails with the same status.
@@ -65,7 +67,7 @@ impl Shrinker<'_> {
                 Verdict::Failed(found) if found.failure.status == Status::Timeout => {
                     TRIALS_IN_A_HANG
                 }
-                _ => 1,
+                _ => 1 + (candidate.rows.len() / EVENTS_IN_A_TRIAL) as u32,
             };
             if let Verdict::Failed(smaller) = verdict
                 && smaller.failure.status == self.best.failure.status
@@ -82,7 +84,7 @@ impl Shrinker<'_> {
         let mut length = list(&mut self.best.case).len().next_power_of_two();
         while length > 0 {
             let mut end = list(&mut self.best.case).len();
-            while end > 0 {
+            while end > 0 && self.trials < MOST_TRIALS {
                 let start = end.saturating_sub(length);
                 let mut candidate = self.best.case.clone();
                 list(&mut candidate).drain(start..end);

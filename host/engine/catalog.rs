@@ -136,15 +136,14 @@ fn resolve(argument: &str) -> Result<Vec<Engine>> {
     let program = argument.strip_prefix(PROGRAM_PREFIX);
     let (name, options) = split_options(program.unwrap_or(argument));
     let path = Path::new(name);
-    let built_in: Vec<Engine> =
-        Engine::built_in().into_iter().filter(|e| e.label == name).collect();
+    let is_word = !is_wasm(path) && !name.contains(std::path::is_separator);
     let mut engines = if program.is_some() {
         // The label is in every report, so the mark is too. A bare name must not be sought in PATH.
         let file = Engine::from_file(path)?;
         let label = format!("{} (not sandboxed)", excerpt(&file.label, 28));
         vec![Engine { label, code: Code::Program(Path::new(".").join(path)), ..file }]
-    } else if !built_in.is_empty() {
-        built_in
+    } else if let Some(known) = is_word.then(|| known_as(name)).transpose()?.flatten() {
+        vec![known]
     } else if path.is_dir() {
         let engines = Engine::in_folder(path)?;
         ensure!(
@@ -152,17 +151,12 @@ fn resolve(argument: &str) -> Result<Vec<Engine>> {
             "the folder {name} holds no .wasm file; build an engine there"
         );
         engines
-    } else if path.exists() || is_wasm(path) || name.contains(std::path::is_separator) {
+    } else if path.exists() || !is_word {
         vec![Engine::from_file(path)?]
     } else {
         let known = Engine::known()?;
-        match known.iter().find(|engine| engine.label == name) {
-            Some(engine) => vec![engine.clone()],
-            None => bail!(
-                "no engine or file is called `{name}`; {}",
-                suggest(name, known.iter().map(|engine| engine.label.as_str()))
-            ),
-        }
+        let remedy = suggest(name, known.iter().map(|engine| engine.label.as_str()));
+        bail!("no engine or file is called `{name}`; {remedy}")
     };
     if let Some(options) = options {
         for engine in &mut engines {
@@ -171,6 +165,12 @@ fn resolve(argument: &str) -> Result<Vec<Engine>> {
         }
     }
     Ok(engines)
+}
+
+/// A name comes before a path that is spelt the same, so that it means what `list` shows.
+fn known_as(name: &str) -> Result<Option<Engine>> {
+    let find = |engines: Vec<Engine>| engines.into_iter().find(|engine| engine.label == name);
+    find(Engine::built_in()).map_or_else(|| Engine::known().map(find), |engine| Ok(Some(engine)))
 }
 
 /// A path may hold colons itself, so the longest part that exists is the path.

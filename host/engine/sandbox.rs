@@ -151,6 +151,13 @@ impl State {
             Some(trap) => (Status::Crashed, trap.to_string().replace("wasm trap: ", "")),
             None => (Status::Crashed, error.root_cause().to_string()),
         };
+        if let Some(trace) = error.downcast_ref::<wasmtime::WasmBacktrace>() {
+            let lines = trace.to_string();
+            lines
+                .lines()
+                .take(40)
+                .for_each(|line| tracing::info!("{}", crate::text::excerpt(line, 300)));
+        }
         Failure::new(status, format!("trapped {when}: {cause}{}", self.log.last_words()))
     }
 }

@@ -36,7 +36,7 @@ impl<'a> LogReader<'a> {
         let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         ensure!(
             file.metadata()?.is_file(),
-            "{} may be read more than once; save it as a file",
+            "{} is not a plain file, and a log has to be read more than once; save it as one",
             path.display()
         );
         let ids = network

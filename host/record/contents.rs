@@ -103,8 +103,8 @@ impl ResultSet {
             _ if input.is_stored => self.folder.join(input_file(&input.sha256)),
             Some(path) => path.clone(),
             None => bail!(
-                "{} needs `{}` ({} bytes, SHA-256 {}), which was too big to be stored; name your \
-                     copy with --input FILE",
+                "{} needs `{}` ({} bytes, SHA-256 {}), which was too big to be stored; give \
+                 `reproduce` your copy with --input FILE, or repeat the whole `run` with --resume",
                 scenario.title(),
                 printable(&input.name),
                 input.bytes,

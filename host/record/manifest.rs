@@ -172,7 +172,10 @@ impl Manifest {
         if self.versions != other.versions {
             Some("the versions of cepbench or wasmtime differ".to_string())
         } else if self.settings != other.settings {
-            Some("the settings differ, such as --runs or a limit".to_string())
+            Some(format!(
+                "the settings differ in {}",
+                self.settings.first_difference(&other.settings)
+            ))
         } else if labels(self) != labels(other) {
             Some(format!("the engines differ: {:?} and {:?}", labels(self), labels(other)))
         } else if titles(self) != titles(other) {
@@ -189,6 +192,7 @@ impl Manifest {
 
     /// A manifest may be a stranger's, and its hashes become file names.
     pub(super) fn validate(&self) -> Result<()> {
+        ensure!(self.format > 0, "there is no format 0");
         let of_scenarios = self.scenarios.iter().flat_map(|scenario| {
             let inputs = scenario.inputs.iter().map(|input| &input.sha256);
             inputs.chain([&scenario.workload_sha256, &scenario.queries_sha256])
@@ -241,6 +245,21 @@ impl Settings {
     /// A round holds at most one run of each kind.
     pub fn rounds(&self) -> u32 {
         self.runs.max(self.paced_runs)
+    }
+
+    /// By the flag that sets it.
+    fn first_difference(&self, other: &Settings) -> &'static str {
+        let (own, others) = (self.limits, other.limits);
+        let flags = [
+            (self.runs != other.runs, "--runs"),
+            (self.paced_runs != other.paced_runs, "--paced-runs or --no-pace"),
+            (self.counts_fuel != other.counts_fuel, "--no-fuel"),
+            (own.call_ns != others.call_ns, "--timeout"),
+            (own.pass_ns != others.pass_ns, "--pass-timeout"),
+            (own.memory_bytes != others.memory_bytes, "--memory-limit"),
+            (self.deadline_ns != other.deadline_ns, "--deadline"),
+        ];
+        flags.into_iter().find(|(differs, _)| *differs).map_or("--rank-by", |(_, flag)| flag)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod checksums;
 mod contents;
+mod folders;
 mod layout;
 mod machine;
 mod manifest;

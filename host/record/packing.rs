@@ -1,10 +1,11 @@
 //! Turns a surveyed workload into what a result set stores of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::folders::Folders;
 use super::{InputFile, Scenario};
 use crate::files::{sha256, sha256_of_file};
 use crate::measure::{Input, Pacing};
@@ -34,7 +35,7 @@ impl Packed {
     /// An input file above `most_stored_bytes` is recorded by its hash alone.
     ///
     /// # Errors
-    /// If an input cannot be read, or an absolute path cannot be taken out of the workload.
+    /// If an input cannot be read, or a private folder cannot be taken out of the workload.
     pub fn new(
         input: &Input,
         workload: &Workload,
@@ -43,7 +44,7 @@ impl Packed {
         most_stored_bytes: u64,
     ) -> Result<Packed> {
         let files = workload.files();
-        let folders = Folders::of(&files, &workload.params);
+        let folders = Folders::of(&input.definition, workload)?;
         let mut inputs = Vec::new();
         for (name, path) in &files {
             let bytes =
@@ -54,7 +55,7 @@ impl Packed {
         let input_paths: Vec<PathBuf> = files.into_iter().map(|(_, path)| path).collect();
         let (text, set) =
             (folders.hide(&input.definition.text), folders.hide_in(&input.definition.set));
-        if !folders.0.is_empty() {
+        if !folders.is_empty() {
             let files =
                 inputs.iter().map(|input| input.name.clone()).zip(input_paths.clone()).collect();
             let stored = Definition {
@@ -68,8 +69,8 @@ impl Packed {
                 .is_ok_and(|n| n == workload.network);
             ensure!(
                 is_same,
-                "{}: a result set holds no absolute path, and this workload's cannot be taken out; \
-                 name its files by relative paths",
+                "{}: a result set holds no path that leads outside the workload's folder, and this \
+                 one's cannot be taken out; put its files beside it, and name them by relative paths",
                 input.definition.origin
             );
         }
@@ -105,47 +106,5 @@ impl Packed {
             emit: query.emit,
         });
         Ok(serde_json::to_vec_pretty(&records.collect::<Vec<_>>())?)
-    }
-}
-
-/// The absolute folders that a workload names. They often hold a user's name.
-struct Folders(Vec<String>);
-
-impl Folders {
-    fn of(files: &[(String, PathBuf)], params: &Params) -> Folders {
-        let mut folders = Vec::new();
-        for file in files.iter().map(|(name, _)| Path::new(name)).filter(|file| file.is_absolute())
-        {
-            let parent = file.parent().unwrap_or(file);
-            let from_param =
-                params.values().map(Path::new).find(|p| p.is_absolute() && parent.starts_with(p));
-            let folder = from_param.unwrap_or(parent).to_string_lossy();
-            folders.push(folder.trim_end_matches('/').to_string());
-        }
-        folders.retain(|folder| !folder.is_empty());
-        // The longest first, since one may begin with another.
-        folders.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        folders.dedup();
-        Folders(folders)
-    }
-
-    /// Replaces each folder where it starts a path, and not where it is merely part of a word.
-    fn hide(&self, text: &str) -> String {
-        let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-        self.0.iter().zip(1..).fold(text.to_string(), |text, (folder, number)| {
-            let mut hidden = String::new();
-            let mut pieces = text.split(folder.as_str());
-            hidden.extend(pieces.next());
-            for piece in pieces {
-                let is_path = !hidden.ends_with(is_in_name) && !piece.starts_with(is_in_name);
-                hidden += &if is_path { format!("folder-{number}") } else { folder.clone() };
-                hidden += piece;
-            }
-            hidden
-        })
-    }
-
-    fn hide_in(&self, params: &Params) -> Params {
-        params.iter().map(|(key, value)| (key.clone(), self.hide(value))).collect()
     }
 }

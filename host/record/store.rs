@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -152,8 +151,9 @@ impl ResultSet {
     pub fn open(folder: &Path) -> Result<ResultSet> {
         ensure!(
             folder.join(MANIFEST).symlink_metadata().is_ok(),
-            "{} is not a result set: it has no {MANIFEST}; name a folder that `run --out` wrote",
-            folder.display()
+            "{} is not a result set: {}",
+            folder.display(),
+            why_no_set(folder)
         );
         let files = files_in(folder)?;
         let path = folder.join(MANIFEST);
@@ -241,16 +241,30 @@ impl ResultSet {
     }
 }
 
+/// A manifest that gives none is damaged, which the later checks tell more of.
 fn ensure_known_format(manifest: &Path) -> Result<()> {
     #[derive(Deserialize)]
     struct Versioned {
-        format: NonZeroU32,
+        format: u32,
     }
-    let Versioned { format } = read_json(manifest)?;
-    ensure!(
-        format.get() <= FORMAT,
-        "{} has format {format}, and this cepbench reads up to {FORMAT}; upgrade it",
-        manifest.display()
-    );
+    if let Ok(Versioned { format }) = read_json(manifest) {
+        ensure!(
+            format <= FORMAT,
+            "{} has format {format}, and this cepbench reads up to {FORMAT}; upgrade it",
+            manifest.display()
+        );
+    }
     Ok(())
+}
+
+fn why_no_set(path: &Path) -> String {
+    let inner = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+    match inner.filter(|inner| inner.join(MANIFEST).exists()).min() {
+        Some(inner) => format!("it has no {MANIFEST}; did you mean {}?", inner.display()),
+        None if path.is_dir() => {
+            format!("it has no {MANIFEST}; name a folder that `run --out` wrote")
+        }
+        None if path.exists() => "it is a file; if it is an archive, unpack it first".to_string(),
+        None => "there is no such folder; name one that `run --out` wrote".to_string(),
+    }
 }

@@ -14,8 +14,8 @@ pub fn comparison_markdown(comparison: &Comparison) -> String {
         (
             "failed",
             format!(
-                "Of {} cells, {regressed} regressed by over {tolerance} and {broke} broke.",
-                changes.len() + added.len()
+                "Of {}, {regressed} regressed by over {tolerance} and {broke} broke.",
+                figure::counted(changes.len() + added.len(), "cell")
             ),
         )
     } else if comparison.is_undecided() {
@@ -47,10 +47,8 @@ pub fn comparison_markdown(comparison: &Comparison) -> String {
     let headings =
         ["workload", "engine", ">old", ">new", "change (95% interval)", "verdict", "gate"];
     let broken = comparison.broken().filter_map(|cell| {
-        Some(format!(
-            "\n- Broke: {}",
-            escape(&format!("{}: {}", cell.title(), cell.fault?.failure))
-        ))
+        let (title, reason) = (escape(&cell.title()), escape(&cell.fault?.failure.reason));
+        Some(format!("\n- Broke: {title}: {}: {reason}", cell.status()))
     });
     let only_new = (!added.is_empty()).then(|| {
         let titles = added.iter().map(|cell| escape(&cell.title()));

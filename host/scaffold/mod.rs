@@ -29,7 +29,7 @@ const PAGES: [(&str, &str); 2] = [
 const PLACEHOLDER: &str = "my-engine";
 const MOST_NAME_CHARS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Rust,
     Python,

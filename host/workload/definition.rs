@@ -1,7 +1,7 @@
 //! A workload before it is loaded: its text, and the params that it takes.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
@@ -52,6 +52,23 @@ impl Definition {
     pub fn param_names(&self) -> Result<Vec<String>> {
         let defaults = defaults(&self.parse()?).map_err(|fault| self.locate(fault))?;
         Ok(defaults.iter().map(|param| param.key.to_string()).collect())
+    }
+
+    /// The folder of each `file` as the text has it, whether or not `set` puts another in its place.
+    ///
+    /// # Errors
+    /// If the text is not TOML.
+    pub fn written_folders(&self) -> Result<Vec<PathBuf>> {
+        let root = self.parse()?;
+        let folders = file_keys(&root).filter_map(|file| {
+            let text = file.text().ok()?;
+            let Some((param, rest)) = leading_param(&text) else {
+                return Some(Path::new(&text).parent()?.into());
+            };
+            let default = PathBuf::from(root.get("params")?.get(param)?.text().ok()?);
+            if rest.is_empty() { default.parent().map(Into::into) } else { Some(default) }
+        });
+        Ok(folders.collect())
     }
 
     pub(super) fn parse(&self) -> Result<Node> {
@@ -138,14 +155,18 @@ fn is_random(node: &Node, in_source: bool) -> bool {
 
 /// Each `file` key that is a param, or starts with one as its folder: its offset, and that param.
 pub(super) fn path_params(root: &Node) -> Vec<(usize, String)> {
+    let param = |file: &Node| Some((file.offset, leading_param(&file.text().ok()?)?.0.into()));
+    file_keys(root).filter_map(param).collect()
+}
+
+fn file_keys(root: &Node) -> impl Iterator<Item = &Node> {
     let sources = root.list("source").iter();
     let tables = sources.flat_map(|source| source.list("phase").iter().chain([source]));
-    tables
-        .filter_map(|table| {
-            let file = table.get("file")?;
-            let text = file.text().ok()?;
-            let (name, rest) = text.strip_prefix("{{")?.split_once("}}")?;
-            (rest.is_empty() || rest.starts_with('/')).then(|| (file.offset, name.trim().into()))
-        })
-        .collect()
+    tables.filter_map(|table| table.get("file"))
+}
+
+/// The param that a path starts with, and the rest of the path.
+fn leading_param(path: &str) -> Option<(&str, &str)> {
+    let (name, rest) = path.strip_prefix("{{")?.split_once("}}")?;
+    (rest.is_empty() || rest.starts_with('/')).then_some((name.trim(), rest))
 }

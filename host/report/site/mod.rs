@@ -101,7 +101,9 @@ impl<'a> Published<'a> {
     fn new(set: &'a ResultSet, hash: &str) -> Result<Published<'a>> {
         let folder = set.folder().canonicalize()?;
         let title = label(&folder.file_name().unwrap_or_default().to_string_lossy());
-        let name = format!("{}-{}", slug(&title), figure::short_hash(hash));
+        // An unpacked download has the hash in its name already, and keeps its address.
+        let suffix = format!("-{}", figure::short_hash(hash));
+        let name = slug(title.strip_suffix(&suffix).unwrap_or(&title)) + &suffix;
         let analysis = Analysis::of(set)?;
         let (verdict, warnings) = (contents::verdict(&analysis)?, analysis.warnings()?.len());
         Ok(Published { analysis, title, name, verdict, warnings })

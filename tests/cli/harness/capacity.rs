@@ -17,7 +17,7 @@ fn the_rate_found_is_one_that_the_engine_can_keep_up_with_and_every_probe_is_kep
     // Sleeping 5 ms for each batch of 10, it cannot pass 2,000 events a second.
     let scratch = ticks();
     let line = "capacity w.toml -e misfit.wasm:sleep_us=5000 --vary rate --slo response_max<5s --runs 1 \
-                --batches 10 --pace-batch-size 10 --pace-for 50ms --out set";
+                --min-batches 10 --pace-batch-size 10 --pace-for 50ms --out set";
     cepbench(&scratch, line)
         .exits(0)
         .prints("capacity: misfit:sleep_us=5000 sustains")
@@ -37,7 +37,7 @@ fn the_query_load_is_given_with_its_mix_of_kinds() {
     let queries: String =
         queries.map(|(text, n)| format!("[[query]]\nname = 'q{n}'\ntext = '{text}'\n")).collect();
     scratch.write("w.toml", scratch.read("w.toml") + &queries);
-    let line = "capacity w.toml -e reference --vary queries --slo response_max<60s --rate 20 --runs 1 --batches 20 --out set";
+    let line = "capacity w.toml -e reference --vary queries --slo response_max<60s --rate 20 --runs 1 --min-batches 20 --out set";
     cepbench(&scratch, line)
         .exits(0)
         .prints("3 queries (1 filters, 1 transformations, 1 patterns)")

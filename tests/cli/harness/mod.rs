@@ -6,6 +6,7 @@ mod live;
 mod logs;
 mod native;
 mod pacing;
+mod remedies;
 mod result_sets;
 mod run;
 

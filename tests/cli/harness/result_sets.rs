@@ -186,7 +186,7 @@ fn a_set_is_never_overwritten_or_resumed_by_another_command() {
 #[test]
 fn a_search_is_judged_anew_when_reproduced_and_cannot_be_resumed() {
     let scratch = ticks();
-    let line = "capacity w.toml -e reference --vary queries --slo response_max<1h --rate 10 --pace-for 1s --batches 2 --runs 1 --out set";
+    let line = "capacity w.toml -e reference --vary queries --slo response_max<1h --rate 10 --pace-for 1s --min-batches 2 --runs 1 --out set";
     cepbench(&scratch, line).exits(0);
     forge(&scratch, |manifest| manifest.replace("response_max<1h", "response_max<1ns"));
     cepbench(&scratch, "reproduce set --out again").exits(0);

@@ -6,7 +6,7 @@ use cepbench::internals::engine::Engine;
 use cepbench::internals::workload::{Definition, Workload};
 use wasmparser::{Operator, Parser, Payload};
 
-use crate::support::Scratch;
+use crate::support::{Scratch, repository};
 
 /// The reference engine, except that it multiplies floats where it should divide them.
 fn engine_that_cannot_divide() -> Vec<u8> {
@@ -74,4 +74,13 @@ fn a_file_that_is_no_engine_is_a_bad_call() {
         .run(&["conform", "notes.wasm"])
         .exits(2)
         .says("notes.wasm");
+}
+
+#[test]
+fn a_fault_that_takes_thousands_of_results_to_show_is_found() {
+    let scratch = Scratch::new();
+    let engine =
+        format!("{}:drop=12000", repository("tests/engines/prebuilt/misfit.wasm").display());
+    let output = scratch.run(&["conform", &engine, "--random", "0"]);
+    output.exits(1).prints("cut from the case long").prints("seems to need many events");
 }

@@ -7,9 +7,6 @@ use std::thread;
 use super::{shell, usage_error};
 use crate::support::{Scratch, repository};
 
-/// It builds engines, so `.ci/run.d/templates` runs it, in each language.
-const RUN_ELSEWHERE: &str = "tutorial.md";
-
 struct Block {
     /// What follows the opening backticks.
     info: String,
@@ -47,11 +44,11 @@ fn follow(page: &Path) -> usize {
                 assert_eq!(printed.trim_end(), shown.trim_end(), "{place}");
                 calls += 1;
             }
-        } else if info == "sh" && !page.ends_with(RUN_ELSEWHERE) {
+        } else if info == "sh" {
             let output = shell(&scratch, &text);
             assert_eq!(output.status, 0, "{place}\n{}{}", output.stdout, output.stderr);
             calls += text.matches("cepbench ").count();
-        } else if info == "sh" || info == "bash" {
+        } else if info == "bash" {
             for line in text.replace("\\\n", " ").lines().filter(|l| l.starts_with("cepbench ")) {
                 assert_eq!(usage_error(line), None, "{place}");
             }

@@ -132,6 +132,8 @@ fn a_download_unpacks_to_a_set_that_reproduces() {
     let name = download.file_name().into_string().unwrap();
     assert_holds(&scratch.read("site/index.html"), &[&name]);
     scratch.run(&["reproduce", name.trim_end_matches(".tar.gz"), "--out", "again"]).exits(0);
+    scratch.run(&["publish", name.trim_end_matches(".tar.gz"), "--out", "mirror"]).exits(0);
+    assert!(scratch.path("mirror/downloads").join(name).exists());
 }
 
 #[test]
