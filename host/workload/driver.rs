@@ -75,17 +75,17 @@ struct Playing<'a> {
 struct Lap {
     number: u64,
     rows: u64,
-    /// The first and greatest of the file's own times.
-    first_ns: i64,
+    /// The least and greatest of the file's own times.
+    earliest_ns: i64,
     latest_ns: i64,
     /// What is added to the file's times.
     shift_ns: i128,
 }
 
 impl Lap {
-    /// From the first row to one mean gap after the latest, where the next lap starts.
+    /// From the earliest row to one mean gap after the latest, where the next lap starts.
     fn period_ns(&self) -> i128 {
-        let span_ns = i128::from(self.latest_ns) - i128::from(self.first_ns);
+        let span_ns = i128::from(self.latest_ns) - i128::from(self.earliest_ns);
         span_ns + (span_ns / i128::from(self.rows.max(2) - 1)).max(1)
     }
 }
@@ -203,11 +203,12 @@ impl<'a> Playing<'a> {
             };
             if let Some(event) = reader.next()? {
                 if lap.number == 0 && lap.rows == 0 {
-                    (lap.first_ns, lap.latest_ns) = (event.time_ns, event.time_ns);
+                    (lap.earliest_ns, lap.latest_ns) = (event.time_ns, event.time_ns);
                     let start_ns = self.start_ns.unwrap_or(event.time_ns);
                     lap.shift_ns = i128::from(start_ns) - i128::from(event.time_ns);
                 }
                 lap.rows += u64::from(lap.number == 0);
+                lap.earliest_ns = lap.earliest_ns.min(event.time_ns);
                 lap.latest_ns = lap.latest_ns.max(event.time_ns);
                 return Ok(Some(event));
             }
@@ -233,7 +234,7 @@ impl<'a> Playing<'a> {
         match &self.phase.timing {
             Timing::Clock(clock) => start_ns + i128::from(clock.elapsed_ns(&self.progress)),
             Timing::Written if self.lap.rows > 0 => {
-                i128::from(self.lap.first_ns) + self.lap.shift_ns
+                i128::from(self.lap.earliest_ns) + self.lap.shift_ns
             }
             Timing::Written | Timing::AtOnce => start_ns,
         }

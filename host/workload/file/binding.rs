@@ -4,7 +4,7 @@ use anyhow::Result;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::head::{FINCOS_PREFIX, fold};
+use super::head::{FINCOS_PREFIX, SEPARATORS, fold};
 use super::rows::{Layout, Rows};
 use super::{EventFile, StreamOf};
 use crate::model::Stream;
@@ -88,11 +88,15 @@ impl<'a> BoundRows<'a> {
         match columns[..] {
             [] => {
                 let remedy = suggest(name, all.iter().map(String::as_str));
-                let has_header = matches!(self.file.table.layout, Layout::Delimited { .. });
-                let other = match has_header && all.iter().any(|n| n.starts_with(char::is_numeric))
-                {
-                    true => " (if the file has no header, name its `columns`)",
-                    false => "",
+                let other = match all {
+                    _ if !matches!(self.file.table.layout, Layout::Delimited { .. }) => "",
+                    [only] if only.contains(SEPARATORS) => {
+                        " (if it has more columns than one, check `separator`)"
+                    }
+                    _ if all.iter().any(|name| name.starts_with(char::is_numeric)) => {
+                        " (if the file has no header, name its `columns`)"
+                    }
+                    _ => "",
                 };
                 anyhow::bail!("{file} has no column `{shown}`; {remedy}{other}")
             }

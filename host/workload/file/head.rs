@@ -9,7 +9,7 @@ use super::rows::Row;
 use crate::workload::limits;
 
 /// In order of preference, where several fit equally well.
-const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
+pub const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];
 pub const FINCOS_PREFIX: &str = "type:";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +81,7 @@ impl Head {
         } else if self.opening[0]
             .split(',')
             .take(2)
-            .any(|cell| cell.trim().starts_with(FINCOS_PREFIX))
+            .any(|cell| cell.trim_start().trim_start_matches('"').starts_with(FINCOS_PREFIX))
         {
             Format::Fincos
         } else {

@@ -267,7 +267,10 @@ fn a_row_of_an_unknown_stream_is_an_error_unless_it_is_listed() {
 fn the_format_tsv_is_split_at_tabs_alone() {
     let loaded = read("x = 'string'", "format = 'tsv'\ncolumns = ['ts', 'x']", "9:00\t\"a;b\"");
     assert_eq!(loaded.unwrap().column(0), r#""a;b""#);
-    assert_refused(read("x = 'int'", "format = 'tsv'", "ts,x\n9:00,1"), &["no column `ts`"]);
+    assert_refused(
+        read("x = 'int'", "format = 'tsv'", "ts,x\n9:00,1"),
+        &["no column `ts`", "check `separator`"],
+    );
 }
 
 #[test]

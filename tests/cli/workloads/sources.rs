@@ -60,6 +60,7 @@ fn sources_merge_by_arrival_and_ties_go_to_the_first() {
 #[test]
 fn a_looped_file_goes_on_one_mean_gap_after_its_end() {
     assert_eq!(times_ms(&load(&rows("", &[10, 11, 14], "loops = 2"))), [10, 11, 14, 16, 17, 20]);
+    assert_eq!(times_ms(&load(&rows("", &[14, 10, 11], "loops = 2"))), [14, 10, 11, 20, 16, 17]);
     assert_eq!(times_ms(&load(&rows("", &[10, 11], "start = '1s'"))), [1_000, 1_001]);
 }
 
@@ -86,6 +87,8 @@ fn fincos_files_give_each_row_its_stream() {
         (workload(timed, "rate = 10"), workload("type:A,1,a\ntype:B,2.5", "rate = 10"));
     assert_eq!(times_ms(&load(&ignored)), [0, 100]);
     assert_eq!(load(&ignored).events, load(&absent).events);
+    let quoted = workload("\"type:A\",\"1\",\"a\"\n\"type:B\",\"2.5\"", "rate = 10");
+    assert_eq!(load(&quoted).events, load(&absent).events);
     refuses(&workload("type:A,1", "rate = 1"), &["line 5", "A has 2 fields, and this row has 1"]);
     refuses(&workload("type:B,1", "time_unit = 's'"), &["no time stands before"]);
 }
