@@ -2,11 +2,13 @@
 //!
 //! The ordinary tests compile this folder too, and run each target on damaged seeds.
 
+pub mod damage;
 mod event_file;
 mod query;
+pub mod result_set;
 mod workload;
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_uint};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs, slice};
@@ -20,10 +22,11 @@ pub struct Target {
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
-static TARGETS: [Target; 3] = [
+static TARGETS: [Target; 4] = [
     Target { name: "query", run: query::run, seeds: query::seeds },
     Target { name: "workload", run: workload::run, seeds: workload::seeds },
     Target { name: "event-file", run: event_file::run, seeds: event_file::seeds },
+    Target { name: "result-set", run: result_set::run, seeds: result_set::seeds },
 ];
 
 impl Target {
@@ -53,6 +56,31 @@ unsafe extern "C" fn LLVMFuzzerTestOneInput(data: *const u8, size: usize) -> c_i
     let input = unsafe { slice::from_raw_parts(data, size) };
     drop((CHOSEN.run)(input).map_err(|error| format!("{error:#}")));
     0
+}
+
+/// Half the time, leaves the input to libFuzzer, whose changes of bytes seldom keep a text well-formed.
+#[cfg_attr(not(test), unsafe(no_mangle))]
+#[cfg_attr(test, expect(dead_code, reason = "it needs libFuzzer"))]
+unsafe extern "C" fn LLVMFuzzerCustomMutator(
+    data: *mut u8,
+    size: usize,
+    capacity: usize,
+    seed: c_uint,
+) -> usize {
+    unsafe extern "C" {
+        fn LLVMFuzzerMutate(data: *mut u8, size: usize, capacity: usize) -> usize;
+    }
+    static SEEDS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| (CHOSEN.seeds)());
+    if seed.is_multiple_of(2) || CHOSEN.name == "result-set" {
+        // SAFETY: these are the arguments that libFuzzer gave.
+        return unsafe { LLVMFuzzerMutate(data, size, capacity) };
+    }
+    // SAFETY: libFuzzer's buffer has that capacity, and nothing else uses it during the call.
+    let buffer = unsafe { slice::from_raw_parts_mut(data, capacity) };
+    let damaged = damage::once(&buffer[..size], &SEEDS, seed.into());
+    let size = damaged.len().min(capacity);
+    buffer[..size].copy_from_slice(&damaged[..size]);
+    size
 }
 
 const FROZEN_WORKLOADS: &str = "tests/frozen/0.1/workloads";

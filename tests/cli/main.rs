@@ -6,6 +6,7 @@ mod authors;
 mod engines;
 mod frozen;
 mod frozen_workloads;
+mod fuzz;
 mod harness;
 mod language;
 mod library;

@@ -1,7 +1,6 @@
 //! Workload files, event files, the generator, `init`, `events` and the built-in suites.
 
 mod built_in;
-mod damage;
 mod event_files;
 mod generator;
 mod init;
