@@ -26,13 +26,20 @@ pub fn add(environment: &mut Environment<'static>, random: &Arc<Mutex<Random>>) 
             .map(|()| lock(&state).int(low, high))
     });
     let state = random.clone();
-    environment.add_function("uniform", move |low: f64, high: f64| lock(&state).uniform(low, high));
-    let state = random.clone();
-    environment.add_function("normal", move |mean: f64, deviation: f64| {
-        lock(&state).normal(mean, deviation)
+    environment.add_function("uniform", move |low: f64, high: f64| {
+        insist(low <= high, "uniform(low, high) needs low <= high")
+            .map(|()| lock(&state).uniform(low, high))
     });
     let state = random.clone();
-    environment.add_function("exponential", move |mean: f64| lock(&state).exponential(mean));
+    environment.add_function("normal", move |mean: f64, deviation: f64| {
+        insist(deviation >= 0.0, "normal(mean, deviation) needs a deviation of 0 or more")
+            .map(|()| lock(&state).normal(mean, deviation))
+    });
+    let state = random.clone();
+    environment.add_function("exponential", move |mean: f64| {
+        insist(mean >= 0.0, "exponential(mean) needs a mean of 0 or more")
+            .map(|()| lock(&state).exponential(mean))
+    });
     let state = random.clone();
     environment.add_function("zipf", move |n: u64, skew: f64| {
         let rule = "zipf(n, skew) needs n >= 1 and a skew from 0 to 100";

@@ -22,6 +22,8 @@ type Quoter = fn(&str) -> String;
 /// Jinja's filters for markup and debugging, whose output no release of minijinja promises.
 const REMOVED_FILTERS: [&str; 6] = ["e", "escape", "indent", "pprint", "safe", "tojson"];
 
+const LIST_IN_TEXT: &str = "a list or a table cannot stand in text; write `| join(', ')`";
+
 pub struct Templates {
     environment: Environment<'static>,
     /// Both are shared with the functions that templates call.
@@ -36,10 +38,10 @@ pub fn is_template(text: &str) -> bool {
     text.contains("{{") || text.contains("{%")
 }
 
-/// The expression, if the text is a single `{{ expression }}`.
-fn sole_expression(text: &str) -> Option<&str> {
-    let inside = text.trim().strip_prefix("{{")?.strip_suffix("}}")?;
-    (!is_template(inside)).then_some(inside)
+/// Whether the text is a single `{{ expression }}`.
+fn is_sole(text: &str) -> bool {
+    let inside = text.trim().strip_prefix("{{").and_then(|rest| rest.strip_suffix("}}"));
+    inside.is_some_and(|inside| !is_template(inside))
 }
 
 /// minijinja recurses over expressions and values, and fuel does not stop a stack from overflowing.
@@ -78,10 +80,18 @@ impl Templates {
         REMOVED_FILTERS.iter().for_each(|filter| environment.remove_filter(filter));
         // No template has the empty name, so `include`, `import` and `extends` find nothing.
         environment.set_path_join_callback(|_, _| "".into());
+        // A template's name is its text.
         let printed = last_printed.clone();
         environment.set_formatter(move |output, state, value| {
             *lock(&printed) = value.clone();
             match value.kind() {
+                // Fuel is paid after printing, and lists that share items can be endlessly long.
+                ValueKind::Seq | ValueKind::Iterable | ValueKind::Map => {
+                    match is_sole(state.name()) {
+                        true => Ok(()),
+                        false => Err(Error::new(ErrorKind::InvalidOperation, LIST_IN_TEXT)),
+                    }
+                }
                 ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
                 _ => minijinja::escape_formatter(output, state, value),
             }
@@ -147,9 +157,9 @@ impl Templates {
             let most = limits::FUEL_PER_WORKLOAD;
             node.fault(format!("the templates take more than {most} steps in all; shorten them"))
         })?;
-        Ok(match sole_expression(text) {
-            Some(_) => lock(&self.last_printed).clone(),
-            None => Value::from(rendered.into_output()),
+        Ok(match is_sole(text) {
+            true => lock(&self.last_printed).clone(),
+            false => Value::from(rendered.into_output()),
         })
     }
 

@@ -109,7 +109,7 @@ fn no_template_overflows_the_stack() {
     assert_eq!(load(&workload(&chain("+1", 8_000))).events.len(), 5);
     refuses(&workload(&chain("+1", 100_000)), &["at most 16 KiB"]);
     let nest = format!("{{% set x = {}x{} %}}", "[".repeat(40), "]".repeat(40));
-    let printed = format!("{{% set x = 1 %}}{}{{{{ x }}}}", nest.repeat(170));
+    let printed = format!("{{% set x = 1 %}}{}{{{{ x | string }}}}", nest.repeat(170));
     assert_eq!(load(&workload(&printed)).events.len(), 5);
     refuses(&workload("{% set n = namespace() %}{% set n.x = n %}{{ n }}"), &["namespace"]);
     refuses(&workload("{%- macro m() %}{{ m() }}{% endmacro %}"), &["no macros"]);
@@ -203,4 +203,17 @@ fn only_inline_events_are_spared_from_templates() {
     let text = "stream.T.csv = 'int'\nlet.jsonl = '{{ 1 + 1 }}'\n[[source]]\nevents = 1\n\
                 fields.csv = '{{ jsonl }}'";
     assert_eq!(load(text).column(0), "2");
+}
+
+#[test]
+fn a_template_with_no_sound_meaning_is_refused() {
+    for (template, part) in [
+        ("IN {{ [[1] * 99999] * 99999 }}", "cannot stand in text"),
+        ("{{ uniform(5, 1) }}", "needs low <= high"),
+        ("{{ normal(0, -1) }}", "a deviation of 0 or more"),
+        ("{{ exponential(-1) }}", "a mean of 0 or more"),
+        ("{{ 1 | pprint }}", "unknown filter"),
+    ] {
+        refuses(&format!("let.x = '{template}'\n{TICKS}"), &["w.toml:1:", part]);
+    }
 }
