@@ -60,7 +60,7 @@ unsafe extern "C" fn LLVMFuzzerTestOneInput(data: *const u8, size: usize) -> c_i
 
 /// Half the time, leaves the input to libFuzzer, whose changes of bytes seldom keep a text well-formed.
 #[cfg_attr(not(test), unsafe(no_mangle))]
-#[cfg_attr(test, expect(dead_code, reason = "it needs libFuzzer"))]
+#[cfg_attr(test, expect(dead_code, non_snake_case, reason = "it needs libFuzzer"))]
 unsafe extern "C" fn LLVMFuzzerCustomMutator(
     data: *mut u8,
     size: usize,
