@@ -1,10 +1,12 @@
 //! Reads a paced run's histogram log.
 
 use std::collections::HashMap;
+use std::io::Read;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
+use flate2::read::ZlibDecoder;
 use hdrhistogram::Histogram;
 use hdrhistogram::serialization::Deserializer;
 use hdrhistogram::serialization::interval_log::{IntervalLogIterator, LogEntry};
@@ -135,7 +137,28 @@ impl Latencies {
 /// A bin stands for its highest value, so that no latency is understated.
 fn decode(base64: &str) -> Result<Vec<(i64, u64)>> {
     let histogram: Histogram<u64> =
-        Deserializer::new().deserialize(&mut &STANDARD.decode(base64)?[..])?;
+        Deserializer::new().deserialize(&mut &inflate(STANDARD.decode(base64)?)?[..])?;
+    ensure!(histogram.len() < u64::MAX, "its counts add up to more than 64 bits");
     let bins = histogram.iter_recorded();
     bins.map(|bin| Ok((bin.value_iterated_to().try_into()?, bin.count_at_value()))).collect()
+}
+
+/// A histogram's plain form, with its header checked: `hdrhistogram` allocates whatever that asks for.
+fn inflate(mut bytes: Vec<u8>) -> Result<Vec<u8>> {
+    const COMPRESSED_COOKIE: [u8; 4] = [0x1c, 0x84, 0x93, 0x14];
+    const HEADER_BYTES: usize = 40;
+    const MOST_DIGITS: u32 = 3;
+    /// Twice what every bin takes at that precision.
+    const MOST_BYTES: u64 = 1 << 20;
+    if let (true, Some(deflated)) = (bytes.starts_with(&COMPRESSED_COOKIE), bytes.get(8..)) {
+        let mut plain = Vec::new();
+        ZlibDecoder::new(deflated).take(MOST_BYTES).read_to_end(&mut plain)?;
+        bytes = plain;
+    }
+    let (header, counts) = bytes.split_at_checked(HEADER_BYTES).context("it is cut short")?;
+    let word = |place: usize| u32::from_be_bytes(header.as_chunks().0[place]);
+    ensure!(!header.starts_with(&COMPRESSED_COOKIE), "it is compressed twice");
+    ensure!(word(1) as usize == counts.len(), "it is not as long as it says");
+    ensure!(word(3) <= MOST_DIGITS, "it has more than {MOST_DIGITS} digits");
+    Ok(bytes)
 }

@@ -92,7 +92,8 @@ pub(super) fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
             let mix = format!(
                 "{filters} filters, {transformations} transformations, {patterns} patterns"
             );
-            format!("{} queries ({mix}) at {rate} events/s", filters + transformations + patterns)
+            let all = filters.saturating_add(transformations).saturating_add(patterns);
+            format!("{all} queries ({mix}) at {rate} events/s")
         }
     };
     format!("{engine} sustains {what} in batches of {batch_size}, with {objective}{caveat}")

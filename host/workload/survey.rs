@@ -71,7 +71,7 @@ impl Survey {
             warnings.push(format!(
                 "dropped {} of {}; max_delay = \"{}\" would keep them all",
                 counted(self.late, "late event"),
-                self.events + self.late,
+                self.events.saturating_add(self.late),
                 format_duration(self.largest_disorder_ns)
             ));
         }

@@ -2,6 +2,7 @@
 
 mod capacity;
 mod gate;
+mod hostile_sets;
 mod live;
 mod logs;
 mod native;
