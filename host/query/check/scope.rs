@@ -40,7 +40,7 @@ impl Side<'_> {
                 .place
                 .fault(format!("{stream} has several columns named {field}; rename them with AS"));
         }
-        let remedy = suggest(&name.text, self.field_names());
+        let remedy = instead_of(name, self.field_names());
         name.place.fault(format!("{stream} has no field {field}; {remedy}"))
     }
 
@@ -51,6 +51,14 @@ impl Side<'_> {
         }
         self.field(name).map(|(place, ty)| (Attribute::Field(place), ty))
     }
+}
+
+/// The remedy for an unknown field, which in double quotes may be meant as a string.
+fn instead_of<'a>(name: &Name, known: impl IntoIterator<Item = &'a str>) -> String {
+    let is_quoted = name.place.end - name.place.start > name.text.len();
+    let aside =
+        if is_quoted { " (double quotes make a name; a string takes single ones)" } else { "" };
+    suggest(&name.text, known) + aside
 }
 
 /// Where an expression stands.
@@ -209,7 +217,7 @@ impl<'a> Scope<'a> {
             let mut known: Vec<&str> = self.sides.iter().flat_map(Side::field_names).collect();
             known.sort_unstable();
             known.dedup();
-            format!("there is no field {field}; {}", suggest(&name.text, known))
+            format!("there is no field {field}; {}", instead_of(name, known))
         };
         name.place.fault(message)
     }

@@ -1,5 +1,6 @@
 //! The parser's place among the tokens, and the parts of the grammar that are a token or two.
 
+use super::habits;
 use crate::query::error::{Fault, Place, shown};
 use crate::query::lexer::{Kind, Token, tokens};
 use crate::query::limits;
@@ -89,9 +90,12 @@ impl<'a> Parser<'a> {
         }
         let keywords = self.expected.iter().filter(|phrase| phrase.starts_with(char::is_uppercase));
         let slip = nearest(self.peek().text, keywords.copied());
-        let remedy = match slip.filter(|_| self.peek().kind == Kind::Word) {
-            Some(keyword) => format!("; did you mean {keyword}?"),
-            None => String::new(),
+        let slip = slip.filter(|_| self.peek().kind == Kind::Word);
+        let (before, rest) = self.tokens.split_at(self.next.min(self.tokens.len()));
+        let remedy = match (habits::remedy(before, rest), slip) {
+            (Some(remedy), _) => format!("; {remedy}"),
+            (None, Some(keyword)) => format!("; did you mean {keyword}?"),
+            (None, None) => String::new(),
         };
         self.wanted(&wanted).map_err(|fault| Fault { message: fault.message + &remedy, ..fault })
     }

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod expression;
+mod habits;
 mod pattern;
 
 use super::error::{Fault, Place};
