@@ -196,7 +196,7 @@ fn edit_log(log: &mut Vec<u8>, place: usize, way: u8, choice: u8, reach: u8) -> 
     let mut lines: Vec<String> = str::from_utf8(log).ok()?.lines().map(String::from).collect();
     let number = place % lines.len().max(1);
     let mut cells: Vec<String> = lines.get(number)?.split(',').map(String::from).collect();
-    if way % 4 == 0 {
+    if way.is_multiple_of(4) {
         *cells.get_mut(usize::from(reach % 5))? = TEXTS[usize::from(choice) % TEXTS.len()].into();
     } else {
         let stored = STANDARD.decode(cells.last()?).ok()?;

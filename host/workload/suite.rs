@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use indexmap::IndexSet;
 
 use super::catalog::{find, is_suite};
 use super::definition::{Definition, path_params};
@@ -30,9 +31,8 @@ pub fn select(name_or_path: &str) -> Result<Vec<Selection>> {
 /// As [`select`], where a suite will not do.
 pub fn select_one(name: &str) -> Result<Definition> {
     let mut selections = select(name)?;
-    let names: indexmap::IndexSet<&str> =
-        selections.iter().map(|s| &*s.definition.origin).collect();
-    anyhow::ensure!(
+    let names: IndexSet<&str> = selections.iter().map(|s| &*s.definition.origin).collect();
+    ensure!(
         selections.len() == 1 && selections[0].sweep.is_empty(),
         "{name} is a suite; name one of its workloads: {}",
         Vec::from_iter(names).join(", ")
