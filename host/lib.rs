@@ -9,7 +9,7 @@
 //! ```
 //! use cepbench::Workload;
 //!
-//! # fn main() -> anyhow::Result<()> {
+//! # fn main() -> cepbench::Result<()> {
 //! let workload = Workload::open("cepben/filter", &[("batches", "2"), ("batch_size", "500")])?;
 //! let mut events = 0;
 //! for batch in workload.batches(None) {
@@ -62,10 +62,11 @@ mod api;
 
 mod cli;
 
+pub use anyhow::{Error, Result};
 pub use api::{Figure, Query, ResultSet, Workload};
 pub use cli::main;
 pub use engine::Status;
-pub use model::{Batch, Event, Field, QueryResult, Stream, Type, Value};
+pub use model::{Batch, Event, Field, QueryResult, Stream, Type, Value, floats_agree};
 
 /// For this repository's own tests, benchmarks and fuzzers. Any release may change it.
 #[cfg(feature = "internals")]

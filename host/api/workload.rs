@@ -27,6 +27,10 @@ pub struct Query {
     pub columns: Vec<Field>,
     /// False if its results only feed other queries.
     pub emit: bool,
+    /// It sees only events from this time on, counted from the workload's earliest event.
+    pub start_ns: Option<i64>,
+    /// It sees only events before this time, counted likewise.
+    pub stop_ns: Option<i64>,
 }
 
 impl Workload {
@@ -55,6 +59,8 @@ impl Workload {
             text: query.text.clone(),
             columns: query.columns.clone(),
             emit: query.emit,
+            start_ns: query.start_ns,
+            stop_ns: query.stop_ns,
         });
         queries.collect()
     }

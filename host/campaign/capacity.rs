@@ -13,7 +13,9 @@ use crate::analysis::{Cell, Objective};
 use crate::engine::{Engine, Status};
 use crate::measure::{Cut, Harness, Input, Mode, Pacing, Verifier};
 use crate::query::{Body, Network, Operation};
-use crate::record::{Capacity, Manifest, Packed, Probe, QueryMix, ResultSet, Settings, Vary};
+use crate::record::{
+    Capacity, Folders, Manifest, Packed, Probe, QueryMix, ResultSet, Settings, Vary,
+};
 use crate::workload::{Definition, Pace, Params, Tempo, Workload};
 
 const DEFAULT_PROBE_NS: u64 = 1_000_000_000;
@@ -199,8 +201,14 @@ impl Search<'_> {
             return Ok(false);
         }
         let swept = Params::from([(param.to_string(), load.to_string())]);
-        let packed =
-            Packed::new(input, workload, &swept, Some(pacing), self.request.most_stored_bytes)?;
+        let packed = Packed::new(
+            input,
+            workload,
+            &swept,
+            Some(pacing),
+            self.request.most_stored_bytes,
+            &mut Folders::default(),
+        )?;
         let scenario = self.set.manifest.scenarios.len();
         self.set.add_scenarios(vec![packed])?;
         conduct(self.harness, &mut self.set, &|step| (self.observer)(Step::preparing(step.what)))?;

@@ -12,7 +12,8 @@ use super::step::{Observer, Step};
 use super::sweep::{Sweeps, expand};
 use crate::engine::Engine;
 use crate::measure::{Cut, Harness, Input, Pacing};
-use crate::record::{EngineRecord, Manifest, Packed, ResultSet, Settings, Shard};
+use crate::record::{EngineRecord, Folders, Manifest, Packed, ResultSet, Settings, Shard};
+use crate::text::{printable, some_of};
 use crate::workload::{Params, Selection};
 
 pub struct Request {
@@ -42,7 +43,7 @@ impl Plan {
         let variants = expand(&request.selections, &request.set, &request.sweep)?;
         let engines = load_engines(harness, &request.engines, observer)?;
         let mut scenarios = Vec::new();
-        let mut titles = HashSet::new();
+        let (mut titles, mut folders) = (HashSet::new(), Folders::default());
         for variant in variants {
             observer(Step::preparing(format!("reading {}", variant.definition.name)));
             let (mut input, workload) = Input::survey(&variant.definition, Cut::default())?;
@@ -57,8 +58,14 @@ impl Plan {
             let pacing =
                 is_paced.then(|| Pacing::resolve(request.pace.over(workload.pace, &input), &input));
             let pacing = pacing.transpose().with_context(|| format!("cannot pace {origin}"))?;
-            let mut packed =
-                Packed::new(&input, &workload, &variant.swept, pacing, request.most_stored_bytes)?;
+            let mut packed = Packed::new(
+                &input,
+                &workload,
+                &variant.swept,
+                pacing,
+                request.most_stored_bytes,
+                &mut folders,
+            )?;
             let name = packed.scenario.workload.clone();
             for number in 2.. {
                 if titles.insert(packed.scenario.title()) {
@@ -67,6 +74,9 @@ impl Plan {
                 packed.scenario.workload = format!("{name}#{number}");
             }
             scenarios.push(packed);
+        }
+        if titles.iter().any(|title| title.contains("=folder-")) {
+            tracing::warn!("note: {}", some_of(folders.legend().map(|line| printable(&line)), 20));
         }
         let manifest =
             Manifest { shard: request.shard, ..Manifest::new(request.settings, engines) };

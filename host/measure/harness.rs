@@ -177,7 +177,9 @@ impl Harness {
                     }
                 }
                 Message::Snapshot(latest) => snapshot = Some(latest),
-                Message::Results(results) => results.into_iter().try_for_each(&mut *on_result)?,
+                Message::Results(results) => {
+                    results.into_iter().try_for_each(|sent| on_result(sent.0))?
+                }
                 Message::Done(reply) => return Ok(Ok(serde_json::from_value(reply)?)),
                 Message::Failed(failure) => return Ok(Err(failure)),
                 Message::Refused(reason) => bail!(reason),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::monitor::Snapshot;
 use crate::engine::{Failure, ProcessGroup};
-use crate::model::QueryResult;
+use crate::model::{QueryResult, Value};
 
 /// A line on a worker's standard output.
 #[derive(Serialize, Deserialize)]
@@ -14,11 +14,25 @@ pub(super) enum Message {
     /// So many events have been delivered.
     Progress(u64),
     Snapshot(Snapshot),
-    Results(Vec<QueryResult>),
+    Results(Vec<SentResult>),
     Done(serde_json::Value),
     Failed(Failure),
     /// The input was bad, or the engine's file.
     Refused(String),
+}
+
+/// Keeps this format out of the library's public type.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SentResult(#[serde(with = "Fields")] pub QueryResult);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "QueryResult")]
+struct Fields {
+    time_ns: i64,
+    query: u32,
+    trigger: Option<u64>,
+    target: u64,
+    values: Vec<Value>,
 }
 
 /// Waits while the parent is not reading, and ends the process if it has gone.

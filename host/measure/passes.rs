@@ -9,7 +9,7 @@ use super::frontier::Frontier;
 use super::inbox::{Reader, Stamp};
 use super::information::History;
 use super::input::Parcel;
-use super::message::{Message, send};
+use super::message::{Message, SentResult, send};
 use super::paced::run_paced;
 use super::run::Run;
 use super::schedule::Pacing;
@@ -131,7 +131,7 @@ impl Reader for Sending {
         const ROWS_IN_MESSAGE: usize = 4096;
         for first in (0..table.rows()).step_by(ROWS_IN_MESSAGE) {
             let rows = first..table.rows().min(first + ROWS_IN_MESSAGE);
-            send(&Message::Results(rows.map(|row| table.result(row)).collect()));
+            send(&Message::Results(rows.map(|row| SentResult(table.result(row))).collect()));
         }
         Ok(())
     }

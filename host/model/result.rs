@@ -1,9 +1,7 @@
-use serde::{Deserialize, Serialize};
-
 use super::Value;
 
 /// One result of a query. Results sort by time first.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(not(feature = "internals"), non_exhaustive)]
 pub struct QueryResult {
     pub time_ns: i64,
@@ -15,7 +13,7 @@ pub struct QueryResult {
     pub values: Vec<Value>,
 }
 
-/// Whether two floats count as the same answer.
+/// Whether two floats count as the same answer: they differ by at most 1e-9 of the larger, or of 1.
 pub fn floats_agree(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 * a.abs().max(b.abs()).max(1.0)
 }

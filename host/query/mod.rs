@@ -13,10 +13,9 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
-pub use analysis::{Concern, Remark, analyse};
+pub use analysis::{Remark, analyse};
 pub use check::{Declaration, check};
 pub use drawing::{Notation, draw};
-pub use error::QueryError;
 pub(crate) use lexer::token_ranges;
 pub use lexer::{quote_name, quote_string};
 pub use plan::*;

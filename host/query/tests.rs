@@ -1,3 +1,4 @@
+use super::error::QueryError;
 use super::*;
 use crate::model::{Field, Stream, Type, Value};
 

@@ -1,45 +1,66 @@
 //! Keeps the names of a user's folders, which often hold the user's own, out of a result set.
 
-use std::path::{Component, Path, PathBuf};
+use std::cmp::Reverse;
+use std::path::Path;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use crate::workload::{Definition, Params, Workload};
 
-/// Those that a workload names from the root, or from above itself.
-pub(super) struct Folders(Vec<String>);
+/// The absolute folders of a result set's workloads, numbered in order of first use.
+#[derive(Default)]
+pub struct Folders(IndexSet<String>);
+
+/// What stands for each folder of one workload. The longest is first, since one may begin with another.
+pub(super) struct Aliases(pub Vec<(String, String)>);
 
 impl Folders {
-    pub fn of(definition: &Definition, workload: &Workload) -> Result<Folders> {
-        let read = workload.files().into_iter().filter_map(|(name, _)| {
-            let parent = Path::new(&name).parent()?;
-            let mut params = workload.params.values().map(Path::new);
-            let from_param = params.find(|param| is_private(param) && parent.starts_with(param));
-            Some(PathBuf::from(from_param.unwrap_or(parent)))
-        });
-        let all = read.chain(definition.written_folders()?).filter(|folder| is_private(folder));
-        let mut folders: Vec<String> =
-            all.map(|folder| folder.to_string_lossy().trim_end_matches('/').to_string()).collect();
-        // The longest first, since one may begin with another.
-        folders.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
-        folders.dedup();
-        Ok(Folders(folders))
+    pub(super) fn aliases(
+        &mut self,
+        definition: &Definition,
+        workload: &Workload,
+    ) -> Result<Aliases> {
+        let is_written = |folder: &&Path| {
+            let folder = &*folder.to_string_lossy();
+            definition.text.contains(folder) || definition.set.values().any(|v| v.contains(folder))
+        };
+        // Templates may put a path together, and only what is written out can be replaced.
+        let files = workload.files();
+        let read = files
+            .iter()
+            .filter_map(|(name, _)| Path::new(name).ancestors().skip(1).find(is_written));
+        let unread = definition.written_folders()?;
+        let all =
+            read.chain(unread.iter().map(AsRef::as_ref)).filter(|folder| folder.is_absolute());
+        let names = all.map(|folder| folder.to_string_lossy().trim_end_matches('/').to_string());
+
+        let mut aliases = Vec::new();
+        for folder in names.filter(|name| !name.is_empty()).collect::<IndexSet<_>>() {
+            let alias = format!("folder-{}", self.0.insert_full(folder.clone()).0 + 1);
+            aliases.push((folder, alias));
+        }
+        aliases.sort_by_key(|(folder, _)| Reverse(folder.len()));
+        Ok(Aliases(aliases))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    /// As in `folder-1 is /data`.
+    pub fn legend(&self) -> impl Iterator<Item = String> {
+        self.0.iter().zip(1..).map(|(folder, number)| format!("folder-{number} is {folder}"))
     }
+}
 
+impl Aliases {
     /// Replaces each folder where it starts a path, and not where it is merely part of a word.
     pub fn hide(&self, text: &str) -> String {
         let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-        self.0.iter().zip(1..).fold(text.to_string(), |text, (folder, number)| {
+        self.0.iter().fold(text.to_string(), |text, (folder, alias)| {
             let mut hidden = String::new();
             let mut pieces = text.split(folder.as_str());
             hidden.extend(pieces.next());
             for piece in pieces {
                 let is_path = !hidden.ends_with(is_in_name) && !piece.starts_with(is_in_name);
-                hidden += &if is_path { format!("folder-{number}") } else { folder.clone() };
+                hidden += if is_path { alias } else { folder };
                 hidden += piece;
             }
             hidden
@@ -49,10 +70,4 @@ impl Folders {
     pub fn hide_in(&self, params: &Params) -> Params {
         params.iter().map(|(key, value)| (key.clone(), self.hide(value))).collect()
     }
-}
-
-fn is_private(folder: &Path) -> bool {
-    let has = |is: fn(&Component) -> bool| folder.components().any(|step| is(&step));
-    has(|step| matches!(step, Component::RootDir | Component::ParentDir))
-        && has(|step| matches!(step, Component::Normal(_)))
 }

@@ -10,6 +10,7 @@ mod packing;
 mod round;
 mod store;
 
+pub use folders::Folders;
 pub use machine::Machine;
 pub use manifest::{
     Capacity, EngineRecord, FORMAT, InputFile, Manifest, Probe, QueryMix, Scenario, Settings,

@@ -35,16 +35,17 @@ impl Packed {
     /// An input file above `most_stored_bytes` is recorded by its hash alone.
     ///
     /// # Errors
-    /// If an input cannot be read, or a private folder cannot be taken out of the workload.
+    /// If an input cannot be read, or an absolute path cannot be taken out of the workload.
     pub fn new(
         input: &Input,
         workload: &Workload,
         swept: &Params,
         pacing: Option<Pacing>,
         most_stored_bytes: u64,
+        folders: &mut Folders,
     ) -> Result<Packed> {
         let files = workload.files();
-        let folders = Folders::of(&input.definition, workload)?;
+        let folders = folders.aliases(&input.definition, workload)?;
         let mut inputs = Vec::new();
         for (name, path) in &files {
             let bytes =
@@ -55,7 +56,7 @@ impl Packed {
         let input_paths: Vec<PathBuf> = files.into_iter().map(|(_, path)| path).collect();
         let (text, set) =
             (folders.hide(&input.definition.text), folders.hide_in(&input.definition.set));
-        if !folders.is_empty() {
+        if !folders.0.is_empty() {
             let files =
                 inputs.iter().map(|input| input.name.clone()).zip(input_paths.clone()).collect();
             let stored = Definition {
@@ -69,8 +70,8 @@ impl Packed {
                 .is_ok_and(|n| n == workload.network);
             ensure!(
                 is_same,
-                "{}: a result set holds no path that leads outside the workload's folder, and this \
-                 one's cannot be taken out; put its files beside it, and name them by relative paths",
+                "{}: a result set holds no absolute path, and this workload's cannot be taken out; \
+                 name its files by relative paths",
                 input.definition.origin
             );
         }

@@ -1,7 +1,7 @@
 //! A workload before it is loaded: its text, and the params that it takes.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
@@ -54,21 +54,28 @@ impl Definition {
         Ok(defaults.iter().map(|param| param.key.to_string()).collect())
     }
 
-    /// The folder of each `file` as the text has it, whether or not `set` puts another in its place.
+    /// The folders that the text names for `file` keys, whether or not they are in effect.
     ///
     /// # Errors
     /// If the text is not TOML.
     pub fn written_folders(&self) -> Result<Vec<PathBuf>> {
         let root = self.parse()?;
-        let folders = file_keys(&root).filter_map(|file| {
-            let text = file.text().ok()?;
-            let Some((param, rest)) = leading_param(&text) else {
-                return Some(Path::new(&text).parent()?.into());
-            };
-            let default = PathBuf::from(root.get("params")?.get(param)?.text().ok()?);
-            if rest.is_empty() { default.parent().map(Into::into) } else { Some(default) }
-        });
-        Ok(folders.collect())
+        let folder_of = |file: &str| {
+            let plain = file.split('{').next().unwrap_or(file);
+            PathBuf::from(plain.rsplit_once('/').map_or("", |(folder, _)| folder))
+        };
+        let mut folders = Vec::new();
+        for file in file_keys(&root).filter_map(|file| file.text().ok()) {
+            folders.push(folder_of(&file));
+            let Some((name, rest)) = leading_param(&file) else { continue };
+            let values =
+                ["params", "choices", "let"].map(|table| root.get(table)?.get(name)?.texts().ok());
+            let values = values.into_iter().flatten().flatten();
+            folders.extend(
+                values.map(|value| folder_of(&format!("{value}{}", &rest[..rest.len().min(1)]))),
+            );
+        }
+        Ok(folders)
     }
 
     pub(super) fn parse(&self) -> Result<Node> {

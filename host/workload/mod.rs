@@ -32,7 +32,7 @@ pub use export::CsvWriter;
 pub use infer::{Hints, infer};
 pub use pace::{Due, Pace, Tempo};
 pub use suite::{Selection, select, select_one};
-pub use survey::{Phase, Survey};
+pub use survey::Survey;
 #[cfg(feature = "internals")]
 pub use vocabulary::vocabulary;
 

@@ -49,12 +49,6 @@ pub struct Phase {
 }
 
 impl Survey {
-    /// The mean events a second by the input's own clock, if it takes any time.
-    pub fn rate(&self) -> Option<f64> {
-        let gaps = self.events.saturating_sub(1) as f64;
-        (self.last_arrival_ns > 0).then(|| gaps * 1e9 / self.last_arrival_ns as f64)
-    }
-
     /// What the user should know before trusting results on this input.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::new();

@@ -1,9 +1,11 @@
-//! The engines and result sets under `tests/frozen`, which every later release must still take.
+//! The engines, result sets and commands under `tests/frozen`, which every later release must still take.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use cepbench::internals::cli::command;
+use cepbench::internals::engine::Engine;
 use cepbench::internals::record::ResultSet;
 use serde_json::{Value, to_value};
 use sha2::{Digest, Sha256};
@@ -125,7 +127,8 @@ fn each_set_opens_whole() {
 fn reports_give_every_figure_that_they_gave() {
     let scratch = copies();
     for name in SETS {
-        let files = ["summary.csv", "queries.csv"].map(|file| format!("{name}/{file}"));
+        let files =
+            ["summary.csv", "queries.csv", "timeline.csv"].map(|file| format!("{name}/{file}"));
         let before = files.clone().map(|file| scratch.read(&file));
         files.iter().for_each(|file| fs::remove_file(scratch.path(file)).unwrap());
         scratch.run(&["report", name]).exits(0);
@@ -173,4 +176,57 @@ fn a_set_of_a_later_format_asks_for_an_upgrade_whatever_else_it_holds() {
     scratch.write("run/manifest.json", manifest.replace("\"format\": 1", "\"format\": 1000"));
     scratch.write("run/SHA256SUMS", "something new");
     scratch.run(&["report", "run"]).exits(2).says("has format 1000").says("upgrade it");
+}
+
+#[track_caller]
+fn assert_lines_hold(now: &str, stored: &str) {
+    let parse = |text: &str| {
+        text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
+    };
+    assert_holds(&parse(now), &parse(&fs::read_to_string(frozen(stored)).unwrap()), stored);
+}
+
+#[test]
+fn a_program_is_sent_the_frames_that_it_was() {
+    let scratch = Scratch::new();
+    let (workload, program) = (frozen("workloads/queries.toml"), frozen("program/program"));
+    let engine = format!("exec:{}", program.display());
+    scratch.run(&["results", workload.to_str().unwrap(), "-e", &engine]).exits(0);
+    assert_lines_hold(&scratch.read("frames"), "program/frames");
+}
+
+#[test]
+fn a_trace_has_all_that_it_had() {
+    let workload = frozen("workloads/queries.toml");
+    let output = Scratch::new().run(&["trace", workload.to_str().unwrap(), "--json"]).exits(0);
+    assert_lines_hold(&output.stdout, "trace.jsonl");
+}
+
+#[test]
+fn every_command_flag_and_choice_is_still_there() {
+    let mut cli = command();
+    cli.build();
+    for line in fs::read_to_string(frozen("commands.txt")).unwrap().lines() {
+        let mut words = line.split(' ');
+        let command =
+            cli.find_subcommand(words.next().unwrap()).unwrap_or_else(|| panic!("{line}"));
+        let Some(flag) = words.next() else { continue };
+        let is_it = |argument: &&clap::Arg| {
+            argument.get_long().is_some_and(|long| flag == format!("--{long}"))
+                || argument.get_short().is_some_and(|short| flag == format!("-{short}"))
+        };
+        let argument = command.get_arguments().find(is_it).unwrap_or_else(|| panic!("{line}"));
+        let choices = argument.get_possible_values();
+        assert!(
+            words.all(|word| choices.iter().any(|choice| choice.matches(word, false))),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn no_built_in_engine_takes_a_name_that_was_free() {
+    let names = Engine::built_in().into_iter().map(|engine| engine.label);
+    let unreserved = Vec::from_iter(names.filter(|name| !name.starts_with("cepbench-")));
+    assert_eq!(unreserved, ["amedias", "columnar", "floor", "reference"]);
 }

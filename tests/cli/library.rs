@@ -20,10 +20,11 @@ time_unit = "s"
 csv = "s,n,word\n5,1,a\n6,2,\n1,9,late\n7,3,c\n"
 [[query]]
 name = "large"
+stop = "1m"
 text = "SELECT n * 1.5 AS x, word FROM Tick WHERE n >= {{ least }}"
 "#;
 
-fn open(scratch: &Scratch, params: &[(&str, &str)]) -> anyhow::Result<Workload> {
+fn open(scratch: &Scratch, params: &[(&str, &str)]) -> cepbench::Result<Workload> {
     Workload::open(scratch.write("w.toml", WORKLOAD).path("w.toml").to_str().unwrap(), params)
 }
 
@@ -33,7 +34,20 @@ fn a_workload_gives_its_streams_queries_and_batches() {
     let [Stream { name, fields, .. }] = workload.streams() else { panic!() };
     let Field { name: field, ty, .. } = &fields[0];
     assert_eq!((&**name, &**field, *ty), ("Tick", "n", Type::Int));
-    let [Query { name, text, columns, emit: true, .. }] = &workload.queries()[..] else { panic!() };
+    let [
+        Query {
+            name,
+            text,
+            columns,
+            emit: true,
+            start_ns: None,
+            stop_ns: Some(60_000_000_000),
+            ..
+        },
+    ] = &workload.queries()[..]
+    else {
+        panic!()
+    };
     assert!(name == "large" && text.ends_with("n >= 2") && columns[0].ty == Type::Float);
     assert!(workload.warnings()[0].contains("1 late event"));
 
@@ -51,7 +65,7 @@ fn a_workload_gives_its_answer_until_the_sink_fails() {
     let mut results = Vec::new();
     let outcome = workload.each_result(|result| {
         results.push(result);
-        anyhow::bail!("enough")
+        Err(cepbench::Error::msg("enough"))
     });
     assert_eq!(outcome.unwrap_err().to_string(), "enough");
     let [QueryResult { time_ns, query: 0, trigger: Some(1), target: 1, values, .. }] = &results[..]
@@ -89,4 +103,9 @@ fn a_result_set_gives_the_figures_of_its_summary() {
         let written = row.value.unwrap();
         assert!((value.unwrap() - written).abs() <= 1e-9 * written.abs(), "{figure:?}");
     }
+}
+
+#[test]
+fn floats_agree_within_the_tolerance() {
+    assert!(cepbench::floats_agree(0.3, 0.1 + 0.2) && !cepbench::floats_agree(0.3, 0.300_001));
 }

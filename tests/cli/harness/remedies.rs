@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{WORKLOAD, cepbench, ticks};
-use crate::support::{Summary, repository};
+use crate::support::{Scratch, Summary, repository};
 
 const BRIEF: &str = "--runs 1 --no-pace --no-fuel";
 
@@ -18,21 +18,56 @@ fn a_dropped_in_engines_name_comes_before_a_folder_of_that_name() {
     }
 }
 
-#[test]
-fn a_set_names_no_folder_above_the_workload_nor_one_that_was_overridden() {
+/// The workload of `ticks`, reading `file`, with a copy of its events in two of Alice's folders.
+fn with_folders(file: &str, tables: &str) -> (Scratch, String) {
     let scratch = ticks();
-    let with_param = WORKLOAD
-        .replace("\"ticks.csv\"", "\"{{ file }}\"")
-        .replace("[params]", "[params]\nfile = \"/home/alice/ticks.csv\"");
-    scratch.write("w.toml", with_param).write("bob/ticks.csv", scratch.read("ticks.csv"));
-    let line = format!("run w.toml --set file=bob/../bob/ticks.csv -e reference {BRIEF} --out set");
-    cepbench(&scratch, &line).exits(0);
-    let workload = fs::read_dir(scratch.path("set/workloads")).unwrap().next().unwrap().unwrap();
-    let stored = fs::read_to_string(workload.path()).unwrap();
-    for text in [stored, scratch.read("set/manifest.json"), scratch.read("set/report.html")] {
-        assert!(!text.contains("alice") && !text.contains("bob/"), "{text}");
+    let alice = scratch.path("alice").display().to_string();
+    let workload = WORKLOAD.replace("ticks.csv", file).replace("[params]", tables);
+    scratch.write("w.toml", workload.replace("ALICE", &alice));
+    for day in ["mon", "friday"] {
+        scratch.write(&format!("alice/{day}/ticks.csv"), scratch.read("ticks.csv"));
     }
-    cepbench(&scratch, "reproduce set --out again").exits(0);
+    (scratch, alice)
+}
+
+#[test]
+fn a_set_names_no_absolute_folder_however_the_workload_does() {
+    for (file, tables, set) in [
+        ("{{ file }}", "[params]\nfile = 'ALICE/gone/ticks.csv'", "--set file=ticks.csv"),
+        ("{{ dir }}/ticks.csv", "[params]\ndir = 'ALICE/mon'", "--set dir=."),
+        ("ALICE/{{ day }}/ticks.csv", "[params]\nday = 'mon'", ""),
+        ("{{ root }}/{{ day }}/ticks.csv", "let.root = 'ALICE'\n[params]\nday = 'mon'", ""),
+        (
+            "{{ file }}",
+            "choices.file = ['ALICE/mon/ticks.csv', 'ALICE/friday/ticks.csv']\n[params]\nfile = 'ALICE/mon/ticks.csv'",
+            "",
+        ),
+    ] {
+        let (scratch, _) = with_folders(file, tables);
+        cepbench(&scratch, &format!("run w.toml {set} -e reference {BRIEF} --out set")).exits(0);
+        let workload =
+            fs::read_dir(scratch.path("set/workloads")).unwrap().next().unwrap().unwrap();
+        let stored = fs::read_to_string(workload.path()).unwrap();
+        for text in [stored, scratch.read("set/manifest.json"), scratch.read("set/report.html")] {
+            assert!(!text.contains("alice"), "{text}");
+        }
+        cepbench(&scratch, "reproduce set --out again").exits(0);
+    }
+}
+
+#[test]
+fn swept_folders_keep_distinct_names() {
+    let (scratch, alice) = with_folders("{{ dir }}/ticks.csv", "[params]\ndir = '.'");
+    let sweep = format!("dir={alice}/mon,{alice}/friday,alice/../alice/mon");
+    cepbench(&scratch, &format!("run w.toml --sweep {sweep} -e reference {BRIEF} --out set"))
+        .exits(0)
+        .says(&format!("folder-1 is {alice}/mon and folder-2 is {alice}/friday"));
+    let rows = Summary::of(&scratch, "set").0.into_iter().filter(|row| row.metric == "results");
+    let titles = rows.map(|row| format!("{} {}", row.workload, row.params));
+    assert_eq!(
+        Vec::from_iter(titles),
+        ["w dir=folder-1", "w dir=folder-2", "w dir=alice/../alice/mon"]
+    );
 }
 
 #[test]

@@ -48,9 +48,9 @@ fn the_manual_lists_every_command() {
 fn bash_completes_commands_flags_and_values() {
     let complete = |words: &str| {
         let script = format!(
-            r#"source <(cepbench completions bash)
+            r#"eval "$(cepbench completions bash)"
             COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-            _cepbench cepbench "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[*]}}""#
+            _cepbench cepbench "${{COMP_WORDS[COMP_CWORD]}}" "${{COMP_WORDS[COMP_CWORD - 1]}}"; echo "${{COMPREPLY[*]}}""#
         );
         shell(&Scratch::new(), &script).exits(0).stdout
     };

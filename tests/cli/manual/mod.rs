@@ -17,20 +17,21 @@ fn shell(scratch: &Scratch, script: &str) -> Output {
     Output::of(bash.env("CEPBENCH_CACHE", cache_dir()).env("HOME", scratch.path("")))
 }
 
-/// Why the first call of `cepbench` in a line would be refused, without running it.
+/// Why a call of `cepbench` in a line would be refused, without running it.
 fn usage_error(line: &str) -> Option<String> {
-    let call = line[line.find("cepbench ")?..].to_string();
-    let ends = [" | ", " > ", " && ", " # "].into_iter().filter_map(|mark| call.find(mark));
-    let call = &call[..ends.min().unwrap_or(call.len())];
-    let words = shell(&Scratch::new(), &format!("printf '%s\\n' {call}")).exits(0).stdout;
-    let parsed = cepbench::internals::cli::command().try_get_matches_from(words.lines());
-    parsed.err().filter(|error| error.use_stderr()).map(|error| format!("{line}\n{error}"))
+    let commands = line.split(" # ").next()?.split(" && ").flat_map(|part| part.split(" | "));
+    commands.filter(|command| command.starts_with("cepbench ")).find_map(|call| {
+        let call = call.split(" > ").next()?;
+        let words = shell(&Scratch::new(), &format!("printf '%s\\n' {call}")).exits(0).stdout;
+        let parsed = cepbench::internals::cli::command().try_get_matches_from(words.lines());
+        parsed.err().filter(|error| error.use_stderr()).map(|error| format!("{line}\n{error}"))
+    })
 }
 
 #[test]
 fn a_call_that_would_be_refused_is_noticed() {
     assert_eq!(usage_error("cepbench capacity w -e x --slo 'response_p99<1ms' > out # why"), None);
-    for line in ["cepbench run --rnus 3", "cepbench run --runs many", "cepbench merge a b"] {
+    for line in ["cepbench run --rnus 3", "cepbench run --runs many", "ls && cepbench merge a b"] {
         assert!(usage_error(line).is_some(), "{line}");
     }
 }

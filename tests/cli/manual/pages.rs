@@ -40,7 +40,7 @@ fn follow(page: &Path) -> usize {
         } else if info == "console" {
             for exchange in format!("\n{text}").split("\n$ ").skip(1) {
                 let (line, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
-                let printed = shell(&scratch, &format!("exec 2>&1; {line}")).stdout;
+                let printed = shell(&scratch, &format!("exec 2>&1; {line}")).exits(0).stdout;
                 assert_eq!(printed.trim_end(), shown.trim_end(), "{place}");
                 calls += 1;
             }
@@ -49,7 +49,7 @@ fn follow(page: &Path) -> usize {
             assert_eq!(output.status, 0, "{place}\n{}{}", output.stdout, output.stderr);
             calls += text.matches("cepbench ").count();
         } else if info == "bash" {
-            for line in text.replace("\\\n", " ").lines().filter(|l| l.starts_with("cepbench ")) {
+            for line in text.replace("\\\n", " ").lines() {
                 assert_eq!(usage_error(line), None, "{place}");
             }
         }

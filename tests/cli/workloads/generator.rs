@@ -26,7 +26,7 @@ fn a_mix_of_one_to_nine_at_a_thousand_a_second_delivers_that() {
     let text =
         "[stream.A]\n[stream.B]\n[[source]]\nrate = 1000\nduration = '30s'\nmix = { A = 1, B = 9 }";
     let survey = load(text).survey;
-    assert_eq!((survey.events, survey.rate()), (30_000, Some(1_000.0)));
+    assert_eq!((survey.events, super::rate(&survey)), (30_000, 1_000.0));
     assert!(survey.mix["A"].abs_diff(3_000) < 150, "{:?}", survey.mix);
     let exact = load(&text.replace("mix", "cycle")).survey;
     assert_eq!((exact.mix["A"], exact.mix["B"]), (3_000, 27_000));

@@ -89,3 +89,8 @@ impl Loaded {
         counts.into_iter().zip(&network.queries).filter(|(_, q)| q.emit).map(|(n, _)| n).collect()
     }
 }
+
+/// The mean events a second by the input's own clock.
+fn rate(survey: &Survey) -> f64 {
+    (survey.events - 1) as f64 * 1e9 / survey.last_arrival_ns as f64
+}

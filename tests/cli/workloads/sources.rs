@@ -125,7 +125,7 @@ fn a_ramp_changes_its_rate_linearly() {
 #[test]
 fn a_random_rate_has_exponential_gaps() {
     let loaded = load(&format!("{ONE_STREAM}fields.n = 0\nduration = '20s'\nrandom = true"));
-    assert!((loaded.survey.rate().unwrap() - 1_000.0).abs() < 30.0);
+    assert!((super::rate(&loaded.survey) - 1_000.0).abs() < 30.0);
     let long = loaded.times_ns().windows(2).filter(|pair| pair[1] - pair[0] > MS).count();
     assert!((long as f64 / loaded.events.len() as f64 - (-1.0_f64).exp()).abs() < 0.015);
 }
