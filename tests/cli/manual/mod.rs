@@ -1,5 +1,6 @@
 //! What the docs and `--help` tell people to type.
 
+mod headline;
 mod help;
 mod pages;
 
