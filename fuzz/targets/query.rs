@@ -82,12 +82,12 @@ pub fn run(input: &[u8]) -> Result<()> {
 }
 
 fn results(network: &Network, survey: &Survey, batches: &[Batch]) -> Result<Vec<QueryResult>> {
-    let mut oracle = Oracle::with_limit(network, survey.earliest_ns, STATE_BYTES);
+    let oracle = Oracle::with_limit(network, survey.earliest_ns, STATE_BYTES);
     let mut results = Vec::new();
-    for batch in batches {
-        oracle.push(batch, &mut |result| results.push(result))?;
-    }
-    oracle.finish(&mut |result| results.push(result))?;
+    oracle.each_result(batches.iter().cloned().map(Ok), |result| {
+        results.push(result);
+        Ok(())
+    })?;
     results.sort();
     Ok(results)
 }

@@ -215,7 +215,7 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
     );
     ensure!(a.queries_sha256 == b.queries_sha256, "the queries differ; {SAME_INPUT}");
     ensure!(a.batching() == b.batching(), "the batches or their watermarks differ; {SAME_INPUT}");
-    if matches!(metric.nature, Nature::Paced | Nature::PacedWorst) {
+    if metric.is_paced() {
         ensure!(a.pacing == b.pacing, "the pacing differs; run both at the same pace");
     }
     ensure!(

@@ -132,6 +132,11 @@ impl Metric {
         found.with_context(|| format!("no metric is called `{name}`; {}", suggest(name, names())))
     }
 
+    /// Whether it comes from paced runs.
+    pub fn is_paced(&self) -> bool {
+        matches!(self.nature, Nature::Paced | Nature::PacedWorst)
+    }
+
     /// A metric in which one value is better than another.
     ///
     /// # Errors

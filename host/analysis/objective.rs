@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::metric::{Metric, Nature, Unit};
+use super::metric::{Metric, Unit};
 use super::statistics::median;
 use crate::text::{parse_bytes, parse_duration_ns};
 
@@ -75,8 +75,7 @@ fn parse_bound(text: &str) -> Result<Bound> {
     let (is_inclusive, limit) =
         limit.strip_prefix('=').map_or((false, limit), |limit| (true, limit));
     let (metric, limit) = (Metric::judged(name.trim())?.0, limit.trim());
-    let is_paced =
-        matches!(metric.nature, Nature::Paced | Nature::PacedWorst) && metric.unit != Unit::Score;
+    let is_paced = metric.is_paced() && metric.unit != Unit::Score;
     ensure!(
         is_paced || metric.name == "memory_peak",
         "`{}` is not measured in a paced run; bound a latency or `memory_peak`",

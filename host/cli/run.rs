@@ -9,7 +9,7 @@ use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs, parse_sampling};
 use super::progress::Progress;
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
-use crate::analysis::{Analysis, Metric, Nature, parse_weights};
+use crate::analysis::{Analysis, Metric, parse_weights};
 use crate::campaign::{Observer, PaceChoice, Plan, Request, conduct, write_logs, write_profiles};
 use crate::engine::Engine;
 use crate::measure::{Harness, Sampling};
@@ -202,7 +202,7 @@ impl Args {
             );
             for name in self.rank_by.keys() {
                 ensure!(
-                    !matches!(Metric::named(name)?.nature, Nature::Paced | Nature::PacedWorst),
+                    !Metric::named(name)?.is_paced(),
                     "`{name}` comes from paced runs; rank by another metric, or leave out --no-pace"
                 );
             }

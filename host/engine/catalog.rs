@@ -170,7 +170,10 @@ fn resolve(argument: &str) -> Result<Vec<Engine>> {
 /// A name comes before a path that is spelt the same, so that it means what `list` shows.
 fn known_as(name: &str) -> Result<Option<Engine>> {
     let find = |engines: Vec<Engine>| engines.into_iter().find(|engine| engine.label == name);
-    find(Engine::built_in()).map_or_else(|| Engine::known().map(find), |engine| Ok(Some(engine)))
+    match find(Engine::built_in()) {
+        None => Engine::known().map(find),
+        built_in => Ok(built_in),
+    }
 }
 
 /// A path may hold colons itself, so the longest part that exists is the path.

@@ -1,7 +1,6 @@
 //! A capacity search as text: its trade-off curve, and what it found.
 
-use super::figure;
-use super::figure::label;
+use super::figure::{self, label};
 use super::table::{Entry, Table, Tone};
 use super::terminal::fault_text;
 use crate::analysis::{Analysis, Metric, Objective, Unit};

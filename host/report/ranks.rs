@@ -1,8 +1,7 @@
 //! The tables of ranks, which the terminal, the page and papers share.
 
 use super::chart::Pen;
-use super::figure::label;
-use super::figure::{self, NONE};
+use super::figure::{self, NONE, label};
 use super::table::{Entry, Table, Tone};
 use crate::analysis::{Analysis, Cell, Metric, Ratio, Standing, Unit, Verdict};
 use crate::engine::Status;

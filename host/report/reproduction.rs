@@ -1,7 +1,6 @@
 //! A result set and its reproduction side by side.
 
-use super::figure::label;
-use super::figure::{self, NONE};
+use super::figure::{self, NONE, label};
 use super::plain::plain_table;
 use crate::analysis::{Analysis, Cell, Unit};
 

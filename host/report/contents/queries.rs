@@ -8,8 +8,7 @@ use anyhow::Result;
 use crate::analysis::{Analysis, Cell};
 use crate::engine::Status;
 use crate::record::QueryRecord;
-use crate::report::figure;
-use crate::report::figure::label;
+use crate::report::figure::{self, label};
 use crate::report::page::Block;
 
 /// Each kind as it is stored, and as a feature.

@@ -4,8 +4,7 @@ use indexmap::IndexSet;
 
 use crate::analysis::{Analysis, Unit};
 use crate::record::Manifest;
-use crate::report::figure::label;
-use crate::report::figure::{self, counted};
+use crate::report::figure::{self, counted, label};
 use crate::report::page::Block;
 use crate::report::ranks;
 use crate::report::table::{Entry, Table};

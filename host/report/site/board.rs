@@ -6,8 +6,7 @@ use super::Published;
 use crate::analysis::{Cell, Estimate, Unit, Verdict};
 use crate::engine::Status;
 use crate::record::{EngineRecord, Machine, Scenario, Versions};
-use crate::report::figure::label;
-use crate::report::figure::{self, NONE};
+use crate::report::figure::{self, NONE, label};
 use crate::report::table::{Entry, Tone};
 
 pub(super) struct Board<'a> {

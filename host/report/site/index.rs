@@ -4,8 +4,7 @@ use super::board::{Board, verdict};
 use super::{Published, leaderboard, site_page};
 use crate::analysis::Verdict;
 use crate::report::contents::{self, some_of};
-use crate::report::figure::label;
-use crate::report::figure::{self, NONE};
+use crate::report::figure::{self, NONE, label};
 use crate::report::page::{Block, Page, Section};
 use crate::report::table::{Entry, Table, Tone};
 

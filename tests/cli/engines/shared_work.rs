@@ -13,6 +13,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::queries::Queries;
 use super::{events, harness, prebuilt, run};
+use crate::support::answer;
 
 const EVENTS: i64 = 1_200;
 
@@ -59,12 +60,9 @@ fn assert_engines_agree(count: usize, has_readers: bool, query: fn(&mut Queries)
         let definition =
             Definition::from_text("random", &workload(seed, count, has_readers, query));
         let (mut input, workload) = Input::survey(&definition, Cut::default()).unwrap();
-        let (network, mut due) = (&workload.network, Vec::new());
-        let mut oracle = Oracle::new(network, input.survey.earliest_ns);
-        for batch in workload.batches(&input.survey, 100) {
-            oracle.push(&batch.unwrap(), &mut |result| due.push(result)).unwrap();
-        }
-        oracle.finish(&mut |result| due.push(result)).unwrap();
+        let network = &workload.network;
+        let oracle = Oracle::new(network, input.survey.earliest_ns);
+        let due = answer(oracle, workload.batches(&input.survey, 100));
         assert!(due.len() > count, "seed {seed} has too few results to show anything");
 
         for (engine, batch_size) in

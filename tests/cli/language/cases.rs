@@ -8,7 +8,7 @@ use cepbench::internals::model::QueryResult;
 use cepbench::internals::oracle::Oracle;
 use cepbench::internals::workload::{Definition, Workload};
 
-use crate::support::repository;
+use crate::support::{answer, repository};
 
 #[test]
 fn the_oracle_gives_the_known_answer_of_every_case_at_every_batch_size() {
@@ -29,11 +29,8 @@ fn the_oracle_gives_the_known_answer_of_every_case_at_every_batch_size() {
         let known_text = read("jsonl");
         let known: Vec<QueryResult> = known_text.lines().map(parse).collect();
         for batch_size in [1, 7, 20_000] {
-            let (mut oracle, mut results) = (Oracle::new(network, survey.earliest_ns), Vec::new());
-            for batch in workload.batches(&survey, batch_size) {
-                oracle.push(&batch.unwrap(), &mut |result| results.push(result)).unwrap();
-            }
-            oracle.finish(&mut |result| results.push(result)).unwrap();
+            let oracle = Oracle::new(network, survey.earliest_ns);
+            let results = answer(oracle, workload.batches(&survey, batch_size));
             let difference = Difference::between(network, &known, &results);
             assert_eq!(difference, Ok(None), "{name} in batches of {batch_size}");
         }
