@@ -36,6 +36,8 @@ mod cache;
 
 mod model;
 
+mod format;
+
 mod query;
 
 mod workload;
@@ -44,7 +46,11 @@ mod oracle;
 
 mod engine;
 
-mod measure;
+mod drive;
+
+mod verify;
+
+mod worker;
 
 mod conformance;
 
@@ -58,6 +64,8 @@ mod campaign;
 
 mod report;
 
+mod live;
+
 mod api;
 
 mod cli;
@@ -65,7 +73,7 @@ mod cli;
 pub use anyhow::{Error, Result};
 pub use api::{Figure, Query, ResultSet, Workload};
 pub use cli::main;
-pub use engine::Status;
+pub use format::Status;
 pub use model::{Batch, Event, Field, QueryResult, Stream, Type, Value, floats_agree};
 
 /// For this repository's own tests, benchmarks and fuzzers. Any release may change it.
@@ -75,5 +83,6 @@ pub mod internals {
     macro_rules! open {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    open!(cache model query workload oracle engine measure conformance record analysis report cli);
+    open!(cache model format query workload oracle engine drive verify worker);
+    open!(conformance record analysis report cli);
 }

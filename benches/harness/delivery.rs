@@ -5,8 +5,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use cepbench::internals::cache::Cache;
+use cepbench::internals::drive::Input;
 use cepbench::internals::engine::{Engine, encode_batch};
-use cepbench::internals::measure::{Cut, Harness, Input, Mode, Verifier};
+use cepbench::internals::format::Cut;
+use cepbench::internals::worker::{Harness, Mode, Verifier};
 use cepbench::internals::workload::{Workload, select};
 
 const ROUNDS: usize = 7;

@@ -7,9 +7,8 @@ use super::distribution::{Distribution, Latencies};
 use super::metric::{Better, COUNTER_PREFIX, METRICS, Metric, Nature};
 use super::observe::{Observations, observe};
 use super::statistics::{Estimate, Mean, Ratio, median};
-use crate::engine::Status;
-use crate::measure::{Fault, Latency};
-use crate::record::{EngineRecord, Machine, ResultSet, Round, Scenario};
+use crate::format::{Fault, Latency, Machine, Round, Status};
+use crate::record::{EngineRecord, ResultSet, Scenario};
 use crate::text::excerpt;
 
 /// A result set with its cells worked out.

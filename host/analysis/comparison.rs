@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::cell::{Analysis, Cell};
 use super::metric::{Better, Metric, Nature};
 use super::statistics::{CONFIDENCE, Mean, Ratio};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::text::excerpt;
 
 pub struct Comparison<'a> {

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use super::cell::{Analysis, Cell};
-use crate::engine::Status;
-use crate::measure::Run;
+use crate::format::{Run, Status};
 use crate::text::excerpt;
 
 /// Something that must be equal in a reproduction, and is not.

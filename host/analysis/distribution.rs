@@ -11,7 +11,7 @@ use hdrhistogram::Histogram;
 use hdrhistogram::serialization::Deserializer;
 use hdrhistogram::serialization::interval_log::{IntervalLogIterator, LogEntry};
 
-use crate::measure::{Latency, Paced};
+use crate::format::{Latency, Paced};
 
 /// Latencies in nanoseconds, with the number of batches that they rest on.
 #[derive(Clone, Debug, Default)]

@@ -4,8 +4,7 @@ use indexmap::IndexMap;
 
 use super::distribution::{Distribution, Latencies};
 use super::metric::{COUNTER_PREFIX, Metric};
-use crate::measure::{Latency, Promptness, Run, Sample};
-use crate::record::Round;
+use crate::format::{Latency, Promptness, Round, Run, Sample};
 
 /// Values by the metric's name. A metric that the round cannot support is absent.
 #[derive(Clone, Debug, Default)]
@@ -154,7 +153,7 @@ fn live_ratio(run: &Run) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::simulation::Simulation;
+    use crate::drive::simulation::Simulation;
     use crate::workload::{Due, Pace, Tempo};
 
     const MS: f64 = 1e6;

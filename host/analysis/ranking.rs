@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::cell::{Analysis, Cell};
 use super::metric::{Better, Metric};
 use super::statistics::{CONFIDENCE, Estimate, Mean, Ratio};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record::EngineRecord;
 
 /// A cell's place among those of its scenario.

@@ -6,8 +6,7 @@ use anyhow::Result;
 
 use super::cell::{Analysis, Cell, Observed};
 use super::statistics::{median, trend};
-use crate::engine::Status;
-use crate::measure::{Latency, Run};
+use crate::format::{Latency, Run, Status};
 use crate::text::{excerpt, some_of};
 
 const MOST_NAMED: usize = 3;

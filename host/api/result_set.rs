@@ -3,7 +3,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::analysis::{Analysis, Cell};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record;
 
 /// The figures of a result set, worked out from its raw runs. Its CSV files are not read.

@@ -10,12 +10,14 @@ use super::plan::load_engines;
 use super::search::highest_load;
 use super::step::{Observer, Step};
 use crate::analysis::{Cell, Objective};
-use crate::engine::{Engine, Status};
-use crate::measure::{Cut, Harness, Input, Mode, Pacing, Verifier};
+use crate::drive::Input;
+use crate::engine::Engine;
+use crate::format::{Cut, Pacing, Status};
 use crate::query::{Body, Network, Operation};
 use crate::record::{
     Capacity, Folders, Manifest, Packed, Probe, QueryMix, ResultSet, Settings, Vary,
 };
+use crate::worker::{Harness, Mode, Verifier};
 use crate::workload::{Definition, Pace, Params, Tempo, Workload};
 
 const DEFAULT_PROBE_NS: u64 = 1_000_000_000;

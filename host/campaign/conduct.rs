@@ -7,9 +7,11 @@ use rand::seq::SliceRandom;
 
 use super::load::LoadMeter;
 use super::step::{Observer, Step};
-use crate::engine::{Engine, Status};
-use crate::measure::{Cut, Harness, Input, Mode, Pacing, Run, Verifier};
-use crate::record::{FreshCheck, Machine, Manifest, ResultSet, Round, RoundId, Scenario, Versions};
+use crate::drive::Input;
+use crate::engine::Engine;
+use crate::format::{Cut, FreshCheck, Machine, Pacing, Round, RoundId, Run, Status};
+use crate::record::{Manifest, ResultSet, Scenario, Versions};
+use crate::worker::{Harness, Mode, Verifier};
 
 /// The fresh check takes a tenth of the input, within these bounds.
 const FRESH_ARRIVALS: (u64, u64) = (2_000, 20_000);

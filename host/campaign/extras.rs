@@ -5,11 +5,14 @@ use std::io::{BufWriter, Seek, Write};
 use anyhow::Result;
 
 use super::step::{Observer, Step};
-use crate::engine::{Engine, Status};
+use crate::drive::Input;
+use crate::engine::Engine;
 use crate::files::write_within;
-use crate::measure::{Finding, Harness, Input, ResultLine, Sampling};
+use crate::format::{ResultLine, Status};
 use crate::record::ResultSet;
 use crate::text::slug;
+use crate::verify::Sampling;
+use crate::worker::{Finding, Harness};
 
 /// Writes `profiles/*.json` for the Firefox profiler, and returns their paths within the set.
 ///

@@ -1,4 +1,5 @@
-use crate::measure::{Input, Pacing};
+use crate::drive::Input;
+use crate::format::Pacing;
 use crate::workload::{Due, Pace, Tempo};
 
 /// What overrides a workload's `[pace]`.

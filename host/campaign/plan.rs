@@ -10,10 +10,12 @@ use anyhow::{Context, Result, bail, ensure};
 use super::pace_choice::PaceChoice;
 use super::step::{Observer, Step};
 use super::sweep::{Sweeps, expand};
+use crate::drive::Input;
 use crate::engine::Engine;
-use crate::measure::{Cut, Harness, Input, Pacing};
+use crate::format::{Cut, Pacing};
 use crate::record::{EngineRecord, Folders, Manifest, Packed, ResultSet, Settings, Shard};
 use crate::text::{printable, some_of};
+use crate::worker::Harness;
 use crate::workload::{Params, Selection};
 
 pub struct Request {

@@ -8,8 +8,9 @@ use super::capacity::breach;
 use super::conduct::conduct;
 use super::plan::load_engines;
 use super::step::{Observer, Step};
-use crate::measure::{Harness, Input};
+use crate::drive::Input;
 use crate::record::{Manifest, Packed, ResultSet};
+use crate::worker::Harness;
 
 /// Writes a new result set with the same plan. Inputs are surveyed and engines asked anew: nothing
 /// that the original says of them is taken on trust.

@@ -35,7 +35,7 @@ pub(super) fn highest_load(
 mod tests {
     use super::*;
     use crate::analysis::{Latencies, Objective, observe_paced};
-    use crate::measure::simulation::Simulation;
+    use crate::drive::simulation::Simulation;
     use crate::workload::{Pace, Tempo};
 
     #[test]

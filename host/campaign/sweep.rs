@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::measure::parse_batch_size;
+use crate::drive::parse_batch_size;
 use crate::text::suggest;
 use crate::workload::{Definition, Params, Selection};
 

@@ -1,14 +1,15 @@
 use anyhow::{Result, ensure};
 
 use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs};
-use super::progress::Progress;
 use super::workload_args::WorkloadArgs;
 use super::{Exit, conclusion};
 use crate::analysis::Objective;
 use crate::campaign::{CapacityRequest, find_capacity};
-use crate::engine::{Engine, Status};
-use crate::measure::Harness;
+use crate::engine::Engine;
+use crate::format::Status;
+use crate::live::Progress;
 use crate::record::{Settings, Vary};
+use crate::worker::Harness;
 
 /// Find the highest rate or number of queries at which an engine meets an objective
 ///

@@ -3,10 +3,10 @@
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::measure::Part;
 use crate::query::Notation;
 use crate::record::Vary;
 use crate::scaffold::Language;
+use crate::verify::Part;
 use crate::workload::Due;
 
 macro_rules! choices {

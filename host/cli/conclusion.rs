@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::print;
 use crate::analysis::Analysis;
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record::ResultSet;
 use crate::report::{capacity_text, standings_text, write_reports};
 use crate::text::{printable, some_of};

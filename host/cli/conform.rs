@@ -9,9 +9,9 @@ use super::{Exit, print};
 use crate::conformance::{Case, Counterexample, Examiner, Outcome, Report};
 use crate::engine::Engine;
 use crate::files::{sha256, write_whole};
-use crate::measure::Harness;
 use crate::report::plain_table;
 use crate::text::{excerpt, parse_bytes, printable};
+use crate::worker::Harness;
 
 /// Test an engine against the oracle, and show the smallest workload that it fails
 ///

@@ -2,8 +2,8 @@ use anyhow::Result;
 
 use super::{Exit, print};
 use crate::engine::{Code, Engine};
-use crate::measure::Harness;
 use crate::report::plain_table;
+use crate::worker::Harness;
 use crate::workload::built_ins;
 
 /// List the built-in engines and those in ./engines, and the built-in workloads and suites

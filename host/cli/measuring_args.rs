@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use crate::campaign::PaceChoice;
-use crate::measure::{Limits, Sampling, parse_batch_size};
+use crate::drive::parse_batch_size;
+use crate::format::Limits;
 use crate::record::Settings;
 use crate::text::{parse_bytes, parse_duration_ns};
+use crate::verify::Sampling;
 use crate::workload::{Due, Tempo};
 
 #[derive(clap::Args)]

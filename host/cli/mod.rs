@@ -7,14 +7,12 @@ mod compare;
 mod completions;
 mod conclusion;
 mod conform;
-mod dashboard;
 mod events;
 mod init;
 mod list;
 mod measuring_args;
 mod merge;
 mod new_engine;
-mod progress;
 mod publish;
 mod report;
 mod reproduce;
@@ -30,8 +28,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 
-use crate::measure::{WORKER_ARGUMENT, serve};
 use crate::text::printable;
+use crate::worker::{WORKER_ARGUMENT, serve};
 
 /// Verified, reproducible benchmarks of complex event processing engines
 #[derive(Parser)]

@@ -2,15 +2,15 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::progress::Progress;
 use super::{Exit, conclusion, print};
 use crate::analysis::{Analysis, compares_fuel, discrepancies};
 use crate::campaign::reproduce;
 use crate::engine::Engine;
-use crate::measure::Harness;
+use crate::live::Progress;
 use crate::record::ResultSet;
 use crate::report::reproduction_text;
 use crate::text::printable;
+use crate::worker::Harness;
 
 /// Check a result set's hashes, and run it again from its own contents
 ///

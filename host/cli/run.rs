@@ -4,17 +4,17 @@ use anyhow::{Result, ensure};
 use clap::{Args as _, Command, FromArgMatches};
 use indexmap::IndexMap;
 
-use super::dashboard::{Dashboard, Quit};
 use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs, parse_sampling};
-use super::progress::Progress;
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
 use crate::analysis::{Analysis, Metric, parse_weights};
 use crate::campaign::{Observer, PaceChoice, Plan, Request, conduct, write_logs, write_profiles};
 use crate::engine::Engine;
-use crate::measure::{Harness, Sampling};
+use crate::live::{Dashboard, Progress, Quit};
 use crate::record::{ResultSet, Settings, Shard};
 use crate::report::write_reports;
+use crate::verify::Sampling;
+use crate::worker::Harness;
 use crate::workload;
 
 const DEFAULT_SUITE: &str = "quick";

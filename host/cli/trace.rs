@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::workload_args::WorkloadArgs;
-use crate::measure::ResultLine;
+use crate::format::ResultLine;
 use crate::oracle::{Wanted, trace};
 use crate::query::Network;
 use crate::report::{derivation_json, write_derivation};

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::measuring_args::parse_sampling;
 use super::workload_args::WorkloadArgs;
 use super::{Exit, print};
-use crate::measure::{LogCheck, Part, Sampling};
+use crate::verify::{LogCheck, Part, Sampling};
 
 /// Check a log of results, from any system, against the oracle
 ///

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, include_dir};
 use toml::{Table, Value};
 
-use crate::measure::{Cut, Input};
+use crate::drive::Input;
+use crate::format::Cut;
 use crate::model::QueryResult;
 use crate::oracle::{Oracle, OracleLimit};
 use crate::query::{Network, Source};

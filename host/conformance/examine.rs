@@ -9,15 +9,16 @@ use anyhow::Result;
 
 use super::case::{Case, Prepared};
 use super::feature::{Feature, Tally, tally};
-use crate::engine::{Failure, Status};
-use crate::measure::{Difference, Finding, Input};
+use crate::drive::Input;
+use crate::format::{Difference, Failure, Status};
 use crate::model::QueryResult;
 use crate::query::{Network, Source};
+use crate::worker::Finding;
 
 /// One batch, an awkward size, and single events.
 const BATCH_SIZES: [usize; 3] = [20_000, 7, 1];
 
-/// Gives an engine's results on an input, as [`Harness::results`](crate::measure::Harness::results) does.
+/// Gives an engine's results on an input, as [`Harness::results`](crate::worker::Harness::results) does.
 pub type Results<'a> = dyn Fn(&Input) -> Result<Finding<Vec<QueryResult>>> + Sync + 'a;
 
 pub struct Examiner<'a> {

@@ -8,7 +8,7 @@ use toml::Value;
 
 use super::case::Case;
 use super::examine::{Counterexample, Examiner, Verdict};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::query::{Declaration, Network, check, token_ranges};
 
 /// Runs of the engine. What has been reached when they are spent still fails.

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Status, wit};
+use super::wit;
+use crate::format::{Description, Failure, Heap, OptionHelp, Status};
 use crate::text::excerpt;
 
 const MOST_EMIT_BYTES: usize = 16 << 20;
@@ -52,34 +53,11 @@ pub trait Outlet: Send {
 
 pub type SharedOutlet = Arc<Mutex<dyn Outlet>>;
 
-/// What an engine calls itself. The text is printable and short, but not to be believed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Description {
-    pub name: String,
-    pub version: String,
-    pub summary: String,
-    pub options: Vec<OptionHelp>,
-    /// A yardstick that does not answer queries: timed, but never verified or ranked.
-    pub baseline: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct OptionHelp {
-    pub key: String,
-    pub help: String,
-}
-
 /// What an engine says of its own state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SelfReport {
     pub heap: Option<Heap>,
     pub counters: Vec<(String, u64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Heap {
-    pub live_bytes: u64,
-    pub used_bytes: u64,
 }
 
 impl Description {

@@ -13,15 +13,13 @@ mod profiler;
 mod program;
 mod result_bytes;
 mod sandbox;
-mod status;
 
 pub use batch_bytes::encode_batch;
 pub use catalog::{Code, Engine};
 pub use compile::{COMPILER_SETTINGS, Metering, WASMTIME_VERSION};
 pub use contract::wit;
-pub use instance::{Description, Heap, Instance, OptionHelp, Outlet, SelfReport, SharedOutlet};
+pub use instance::{Instance, Outlet, SelfReport, SharedOutlet};
 pub use lower::{lower_query, lower_streams};
-pub use status::{Failure, Status};
 
 pub(crate) use launcher::Launcher;
 pub(crate) use process_group::ProcessGroup;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::Failure;
+use crate::format::Failure;
 
 const BETWEEN_SAMPLES: Duration = Duration::from_millis(100);
 

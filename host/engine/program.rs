@@ -18,7 +18,8 @@ use super::contract::CONTRACT_VERSION;
 use super::instance::check_emit_size;
 use super::log::Log;
 use super::process_group::ProcessGroup;
-use super::{Description, Failure, Instance, SelfReport, SharedOutlet, Status, wit};
+use super::{Instance, SelfReport, SharedOutlet, wit};
+use crate::format::{Description, Failure, Status};
 use crate::text::excerpt;
 
 const MOST_WARM_UP_MS: u64 = 60_000;

@@ -1,7 +1,7 @@
 //! Results in the layout that `host.emit` in the contract documents. Nothing in them is trusted.
 
 use super::batch_bytes::COLUMN_TYPES;
-use super::{Failure, Status};
+use crate::format::{Failure, Status};
 use crate::model::{QueryResult, Type, Value};
 use crate::query::Network;
 

@@ -14,10 +14,8 @@ use super::compile::{Compiled, brief};
 use super::contract::{CepEngine, HOST_INTERFACE};
 use super::instance::check_emit_size;
 use super::log::Log;
-use super::{
-    Description, Failure, Heap, Instance, Metering, OptionHelp, SelfReport, SharedOutlet, Status,
-    wit,
-};
+use super::{Instance, Metering, SelfReport, SharedOutlet, wit};
+use crate::format::{Description, Failure, Heap, OptionHelp, Status};
 
 const CLOCK_STEP: Duration = Duration::from_micros(1);
 

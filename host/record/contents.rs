@@ -7,9 +7,9 @@ use anyhow::{Result, bail, ensure};
 
 use super::layout::{engine_file, input_file, queries_file, read_json, read_text, workload_file};
 use super::{InputFile, Packed, QueryRecord, ResultSet, Scenario};
+use crate::drive::Input;
 use crate::engine::{Code, Engine};
 use crate::files::sha256_of_file;
-use crate::measure::Input;
 use crate::text::printable;
 use crate::workload::Definition;
 

@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
-use super::{RoundId, Scenario};
+use super::Scenario;
+use crate::format::RoundId;
 
 pub(super) const MANIFEST: &str = "manifest.json";
 /// All that is measured or needed to measure again. The reports beside them are derived.

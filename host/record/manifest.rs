@@ -7,9 +7,8 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::Machine;
-use crate::engine::{COMPILER_SETTINGS, Failure, WASMTIME_VERSION};
-use crate::measure::{Cut, Limits, Loaded, Pacing};
+use crate::engine::{COMPILER_SETTINGS, WASMTIME_VERSION};
+use crate::format::{Cut, Failure, Limits, Loaded, Machine, Pacing};
 use crate::text::printable;
 use crate::workload::{Params, Survey};
 

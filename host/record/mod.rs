@@ -7,15 +7,12 @@ mod layout;
 mod machine;
 mod manifest;
 mod packing;
-mod round;
 mod store;
 
 pub use folders::Folders;
-pub use machine::Machine;
 pub use manifest::{
     Capacity, EngineRecord, FORMAT, InputFile, Manifest, Probe, QueryMix, Scenario, Settings,
     Shard, Vary, Versions,
 };
 pub use packing::{Packed, QueryRecord};
-pub use round::{FreshCheck, Round, RoundId};
 pub use store::ResultSet;

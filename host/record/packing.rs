@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::folders::Folders;
 use super::{InputFile, Scenario};
+use crate::drive::Input;
 use crate::files::{sha256, sha256_of_file};
-use crate::measure::{Input, Pacing};
+use crate::format::Pacing;
 use crate::query::Body;
 use crate::workload::{Definition, Params, Workload};
 

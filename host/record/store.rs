@@ -12,9 +12,10 @@ use super::layout::{
     DATA_FOLDERS, MANIFEST, damaged, engine_file, input_file, queries_file, read_json, read_text,
     round_file, workload_file,
 };
-use super::{FORMAT, Manifest, Packed, Round, RoundId};
+use super::{FORMAT, Manifest, Packed};
 use crate::engine::Engine;
 use crate::files::{DRAFT_PREFIX, sha256, write_whole, write_within};
+use crate::format::{Round, RoundId};
 
 pub struct ResultSet {
     pub manifest: Manifest,

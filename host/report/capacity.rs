@@ -4,7 +4,7 @@ use super::figure::{self, label};
 use super::table::{Entry, Table, Tone};
 use super::terminal::fault_text;
 use crate::analysis::{Analysis, Metric, Objective, Unit};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record::{Capacity, Probe, QueryMix, Vary};
 use crate::text::printable;
 

@@ -3,7 +3,7 @@
 use super::figure::{self, NONE};
 use super::markdown::{escape, table};
 use crate::analysis::{Cell, Change, Comparison, Estimate, Gate, Unit, Verdict};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::text::some_of;
 
 pub fn comparison_markdown(comparison: &Comparison) -> String {

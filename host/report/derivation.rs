@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use serde_json::json;
 
-use crate::measure::ResultLine;
+use crate::format::ResultLine;
 use crate::model::Value;
 use crate::oracle::{Derivation, Occurrence};
 use crate::query::{Network, Source, quote_name, quote_string};

@@ -4,8 +4,7 @@ use super::chart::Pen;
 use super::figure::{self, NONE, label};
 use super::table::{Entry, Table, Tone};
 use crate::analysis::{Analysis, Cell, Metric, Ratio, Standing, Unit, Verdict};
-use crate::engine::Status;
-use crate::measure::Fault;
+use crate::format::{Fault, Status};
 use crate::record::EngineRecord;
 
 /// Shown beside the ranked metric, where any cell has them.

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::analysis::{Analysis, Cell, Estimate, Metric, over_time};
-use crate::measure::{Latency, QUERIES_WITH_DETAIL};
+use crate::format::{Latency, QUERIES_WITH_DETAIL};
 use crate::text::printable;
 
 const CELL_COLUMNS: [&str; 4] = ["workload", "params", "engine", "status"];

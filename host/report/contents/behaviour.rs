@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::legend;
 use crate::analysis::{Analysis, Cell, Distribution, Unit, over_time};
-use crate::measure::{Latency, Run};
+use crate::format::{Latency, Run};
 use crate::report::chart::{Chart, Curves, Marks, Plot, Scale, Series};
 use crate::report::ranks;
 

@@ -3,7 +3,7 @@
 use super::queries::{ByScenario, KINDS};
 use super::{scenario_link, standing};
 use crate::analysis::{Analysis, Cell};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::report::figure::{self, NONE, label};
 use crate::report::page::{Block, Fold};
 use crate::report::ranks;

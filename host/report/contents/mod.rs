@@ -21,7 +21,7 @@ use super::page::{Block, Fold, Page, Section};
 use super::table::Entry;
 use super::{capacity, figure, ranks};
 use crate::analysis::{Analysis, Cell, Metric, Unit};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record::Manifest;
 use queries::Queries;
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use crate::analysis::{Analysis, Cell};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record::QueryRecord;
 use crate::report::figure::{self, label};
 use crate::report::page::Block;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{axis_title, estimate_entry, legend, scenario_link};
 use crate::analysis::{Analysis, Better, Cell, Estimate, Metric, Unit};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::record::EngineRecord;
 use crate::report::chart::{Bar, Chart, Plot, Scale};
 use crate::report::figure::{self, NONE, label};

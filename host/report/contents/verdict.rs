@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::some_of;
 use crate::analysis::{Analysis, Better, Cell, Estimate, Metric, Ratio, Unit, Verdict};
-use crate::engine::Status;
+use crate::format::Status;
 use crate::report::figure::{self, counted, label};
 use crate::report::page::Finding;
 use crate::report::table::Tone;

@@ -4,8 +4,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Published;
 use crate::analysis::{Cell, Estimate, Unit, Verdict};
-use crate::engine::Status;
-use crate::record::{EngineRecord, Machine, Scenario, Versions};
+use crate::format::{Machine, Status};
+use crate::record::{EngineRecord, Scenario, Versions};
 use crate::report::figure::{self, NONE, label};
 use crate::report::table::{Entry, Tone};
 

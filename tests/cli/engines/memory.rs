@@ -1,7 +1,8 @@
 //! State is freed once it can no longer matter.
 
+use cepbench::internals::drive::Input;
 use cepbench::internals::engine::Engine;
-use cepbench::internals::measure::{Cut, Input};
+use cepbench::internals::format::Cut;
 use cepbench::internals::workload::Definition;
 
 use super::{prebuilt, run};

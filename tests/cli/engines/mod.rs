@@ -7,8 +7,10 @@ mod queries;
 mod shared_work;
 
 use cepbench::internals::cache::Cache;
+use cepbench::internals::drive::Input;
 use cepbench::internals::engine::Engine;
-use cepbench::internals::measure::{Harness, Input, Mode, Run, Verifier};
+use cepbench::internals::format::Run;
+use cepbench::internals::worker::{Harness, Mode, Verifier};
 
 use crate::support::{BINARY, cache_dir, repository};
 

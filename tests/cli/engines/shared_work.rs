@@ -4,7 +4,8 @@
 
 use std::fmt::Write;
 
-use cepbench::internals::measure::{Cut, Difference, Input};
+use cepbench::internals::drive::Input;
+use cepbench::internals::format::{Cut, Difference};
 use cepbench::internals::oracle::Oracle;
 use cepbench::internals::workload::Definition;
 use rand::seq::IndexedRandom;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use cepbench::internals::conformance::Case;
-use cepbench::internals::measure::{Difference, ResultLine};
+use cepbench::internals::format::{Difference, ResultLine};
 use cepbench::internals::model::QueryResult;
 use cepbench::internals::oracle::Oracle;
 use cepbench::internals::workload::{Definition, Workload};

@@ -2,10 +2,12 @@
 
 use cepbench::internals::cache::Cache;
 use cepbench::internals::conformance::{Case, Examiner, Outcome, Report, Support};
-use cepbench::internals::engine::{Engine, Failure, Status};
-use cepbench::internals::measure::{Finding, Harness, Input};
+use cepbench::internals::drive::Input;
+use cepbench::internals::engine::Engine;
+use cepbench::internals::format::{Failure, Status};
 use cepbench::internals::model::QueryResult;
 use cepbench::internals::query::{Body, Network, Source};
+use cepbench::internals::worker::{Finding, Harness};
 use cepbench::internals::workload::Workload;
 
 use crate::support::{BINARY, cache_dir};

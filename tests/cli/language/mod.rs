@@ -10,7 +10,7 @@ mod trace;
 use cepbench::internals::cache::Cache;
 use cepbench::internals::conformance::{Case, Examiner, Outcome};
 use cepbench::internals::engine::Engine;
-use cepbench::internals::measure::Harness;
+use cepbench::internals::worker::Harness;
 
 use crate::support::{BINARY, cache_dir};
 

@@ -1,6 +1,6 @@
 //! What `report.html` says.
 
-use cepbench::internals::engine::{Failure, Status};
+use cepbench::internals::format::{Failure, Status};
 use cepbench::internals::record::{Capacity, Probe, QueryMix, ResultSet, Vary};
 
 use super::sample::{self, MISFIT, REFERENCE, assert_holds, change_rounds, set_speeds, visible};

@@ -3,7 +3,8 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use cepbench::internals::record::{QueryRecord, ResultSet, Round};
+use cepbench::internals::format::Round;
+use cepbench::internals::record::{QueryRecord, ResultSet};
 use sha2::{Digest, Sha256};
 
 use crate::support::{Scratch, repository};

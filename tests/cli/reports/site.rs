@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use cepbench::internals::engine::{Failure, Status};
+use cepbench::internals::format::{Failure, Status};
 use cepbench::internals::record::{ResultSet, Shard};
 use flate2::read::GzDecoder;
 

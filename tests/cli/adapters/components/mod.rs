@@ -9,7 +9,7 @@ use std::ops::Range;
 use cepbench::internals::cache::Cache;
 use cepbench::internals::conformance::{Case, Examiner, Report};
 use cepbench::internals::engine::Engine;
-use cepbench::internals::measure::Harness;
+use cepbench::internals::worker::Harness;
 use toml::{Table, toml};
 
 use crate::support::{BINARY, Scratch, Summary, cache_dir, repository};

@@ -1,0 +1,172 @@
+//! An engine and a clock that take no real time, for testing what is measured.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use anyhow::Result;
+
+use super::clock::Clock;
+use super::driver::Bench;
+use super::input::{Feed, Input};
+use super::watch::Watch;
+use crate::engine::{Instance, SelfReport, SharedOutlet, wit};
+use crate::format::{Cut, Description, Pacing, Run};
+use crate::worker::{Mode, measure};
+use crate::workload::{Definition, Pace};
+
+/// One event each millisecond, and a query with one result, of no values, for each event.
+pub(crate) fn feed(events: u64, batch_size: usize) -> Feed {
+    let rows: String = (0..events).map(|time| format!("{time},0\n")).collect();
+    let text = format!(
+        "[stream.A]\nv = 'int'\n[[query]]\nname = 'q'\ntext = 'SELECT v FROM A'\n\
+         [[source]]\nstream = 'A'\ntime = 't'\ntime_unit = 'ms'\ncsv = '''\nt,v\n{rows}'''"
+    );
+    let (input, _) =
+        Input::survey(&Definition::from_text("simulated", &text), Cut::default()).unwrap();
+    Feed::open(Input { batch_size, ..input }).unwrap()
+}
+
+/// How a simulated engine behaves, and the host around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Simulation {
+    pub events: u64,
+    pub batch_size: usize,
+    /// The time that the event with this id takes.
+    pub cost_ns: fn(u64) -> u64,
+    /// Whether it emits what it holds once this many events have arrived. It does at the end.
+    pub emits_after: fn(u64) -> bool,
+    /// By how much the host oversleeps each wait.
+    pub oversleep_ns: u64,
+}
+
+impl Simulation {
+    pub const INSTANT: Simulation = Simulation {
+        events: 1000,
+        batch_size: 1,
+        cost_ns: |_| 0,
+        emits_after: |_| true,
+        oversleep_ns: 0,
+    };
+
+    pub fn flat_out(self) -> Run {
+        self.run(feed(self.events, self.batch_size), Mode::FlatOut)
+    }
+
+    pub fn paced(self, pace: Pace) -> Run {
+        let input = feed(self.events, self.batch_size).input;
+        let pacing = Pacing::resolve(pace, &input).unwrap();
+        self.run(Feed::open(pacing.cut(&input)).unwrap(), Mode::Paced(pacing))
+    }
+
+    fn run(self, feed: Feed, mode: Mode) -> Run {
+        let clock = Arc::new(SimulatedClock { now_ns: 0.into(), oversleep_ns: self.oversleep_ns });
+        let start_instance = |outlet| -> Result<Box<dyn Instance>> {
+            Ok(Box::new(Simulated {
+                plan: self,
+                clock: clock.clone(),
+                outlet,
+                arrived: 0,
+                emitted: 0,
+            }))
+        };
+        let watch = &Watch::default();
+        let bench = Bench {
+            feed: &feed,
+            options: &[],
+            clock: clock.clone(),
+            watch,
+            native_warm_up_ns: None,
+            commands: None,
+            start_instance: &start_instance,
+        };
+        let measured = measure(&bench, mode).unwrap();
+        assert_eq!(measured.premature, None);
+        measured.run
+    }
+}
+
+struct SimulatedClock {
+    now_ns: AtomicU64,
+    oversleep_ns: u64,
+}
+
+impl Clock for SimulatedClock {
+    fn now_ns(&self) -> u64 {
+        self.now_ns.load(Relaxed)
+    }
+
+    fn cpu_ns(&self) -> u64 {
+        self.now_ns()
+    }
+
+    fn wait_until(&self, ns: u64) {
+        self.now_ns.fetch_max(ns + self.oversleep_ns, Relaxed);
+    }
+}
+
+struct Simulated {
+    plan: Simulation,
+    clock: Arc<SimulatedClock>,
+    outlet: SharedOutlet,
+    arrived: u64,
+    emitted: u64,
+}
+
+impl Simulated {
+    fn emit_held(&mut self) -> Result<()> {
+        let ids = self.emitted..self.arrived;
+        let rows = self.arrived - self.emitted;
+        self.emitted = self.arrived;
+        let header = [rows << 32, 1 | (24 + 32 * rows) << 32];
+        let times = ids.clone().map(|id| id * 1_000_000);
+        let column = (0..=rows).map(|_| 0);
+        let words = header.into_iter().chain(times).chain(ids.clone()).chain(ids).chain(column);
+        Ok(self
+            .outlet
+            .lock()
+            .unwrap()
+            .emit(&words.flat_map(u64::to_le_bytes).collect::<Vec<_>>())?)
+    }
+}
+
+impl Instance for Simulated {
+    fn describe(&mut self) -> Result<Description> {
+        Ok(Description::default())
+    }
+
+    fn open(
+        &mut self,
+        _: &[wit::StreamSchema],
+        _: &[(String, String)],
+    ) -> Result<Result<(), String>> {
+        Ok(Ok(()))
+    }
+
+    fn add_query(&mut self, _: &wit::Query) -> Result<Result<(), String>> {
+        Ok(Ok(()))
+    }
+
+    fn remove_query(&mut self, _: u32) -> Result<()> {
+        Ok(())
+    }
+
+    fn push(&mut self, batch: &[u8]) -> Result<()> {
+        let events = u64::from(u32::from_le_bytes(batch[16..20].try_into()?));
+        let cost_ns = (self.arrived..self.arrived + events).map(self.plan.cost_ns).sum();
+        self.clock.now_ns.fetch_add(cost_ns, Relaxed);
+        self.arrived += events;
+        if (self.plan.emits_after)(self.arrived) { self.emit_held() } else { Ok(()) }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.emit_held()
+    }
+
+    fn statistics(&mut self) -> Result<SelfReport> {
+        Ok(SelfReport::default())
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,19 @@
+use serde::{Deserialize, Serialize};
+
+/// The part of a workload that is used. The default is all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cut {
+    /// The workload was truncated to this many arrivals before it was surveyed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arrivals: Option<u64>,
+    /// Only the batches that start within this many events are sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<u64>,
+    /// Only the first so many queries are added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queries: Option<usize>,
+    /// A random tenth of the events is left out, so that the answer cannot be known beforehand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinning_seed: Option<u64>,
+}

@@ -1,0 +1,17 @@
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    /// For one call into an engine.
+    pub call_ns: u64,
+    /// For one whole pass of an engine or the oracle, besides the waits of a paced run.
+    pub pass_ns: u64,
+    /// For an engine's memories and tables together.
+    pub memory_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits { call_ns: 30_000_000_000, pass_ns: 1_800_000_000_000, memory_bytes: 2 << 30 }
+    }
+}

@@ -1,0 +1,20 @@
+//! The process boundary. A [`Harness`] starts a worker process for each task, and reads its reply.
+
+mod harness;
+mod message;
+mod monitor;
+mod passes;
+mod serve;
+mod task;
+mod verifier;
+mod watchdog;
+
+pub use harness::{Finding, Harness};
+pub use monitor::Monitor;
+pub use passes::Mode;
+pub use verifier::Verifier;
+
+pub(crate) use message::{Message, send};
+#[cfg(test)]
+pub(crate) use passes::measure;
+pub(crate) use serve::{WORKER_ARGUMENT, serve};
