@@ -95,18 +95,18 @@ impl<'a> Cell<'a> {
         for (engine_index, engine) in manifest.engines.iter().enumerate() {
             let mut rounds = Vec::new();
             for round in rounds_of(engine_index) {
-                let paced = round.paced.as_ref().and_then(|run| run.paced.as_ref());
+                let paced = round.paced().and_then(|run| run.paced.as_ref());
                 let latencies = paced.map(Latencies::read).transpose();
                 let latencies =
                     latencies.with_context(|| format!("in {}", set.folder().display()))?;
                 let mut seen = observe(round, latencies.as_ref(), deadline_ns, None);
                 // A paced run's memory counts only in a set that has no others.
-                if round.flat_out.is_none() && manifest.settings.runs > 0 {
+                if round.flat_out().is_none() && manifest.settings.runs > 0 {
                     seen.0.shift_remove("memory_peak");
                 }
                 rounds.push(Observed { round, latencies, seen });
             }
-            let faults = rounds.iter().rev().filter_map(|observed| observed.round.fault.as_ref());
+            let faults = rounds.iter().rev().filter_map(|observed| observed.round.fault());
             let fault = faults.max_by_key(|fault| fault.failure.status);
             if !rounds.is_empty() {
                 cells.push(Cell {

@@ -56,8 +56,7 @@ pub fn discrepancies(original: &Analysis, again: &Analysis) -> Vec<Discrepancy> 
         if cells[1].is_none() && !cell.engine.is_sandboxed {
             continue;
         }
-        let is_steered =
-            cell.rounds().any(|round| round.paced.as_ref().is_some_and(Run::is_steered));
+        let is_steered = cell.rounds().any(|round| round.paced().is_some_and(Run::is_steered));
         if !is_steered || cells[1].is_none_or(|again| again.status() != Status::Ok) {
             demand(cell.title(), "the status", cells.map(|cell| Some(cell?.status().to_string())));
         }
@@ -80,5 +79,5 @@ pub fn compares_fuel(original: &Analysis, again: &Analysis) -> bool {
 }
 
 fn fuel(cell: &Cell) -> Option<u64> {
-    cell.rounds().find_map(|round| round.fuel.as_ref()?.fuel)
+    cell.rounds().find_map(|round| round.fuel()?.fuel)
 }

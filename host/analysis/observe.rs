@@ -29,11 +29,11 @@ pub(super) fn observe(
     deadline_ns: u64,
     query: Option<usize>,
 ) -> Observations {
-    let mut seen = match (&round.paced, latencies) {
+    let mut seen = match (round.paced(), latencies) {
         (Some(run), Some(latencies)) => observe_paced(run, latencies, deadline_ns, query),
         _ => Observations::default(),
     };
-    let Some(run) = &round.flat_out else { return seen };
+    let Some(run) = round.flat_out() else { return seen };
     let seconds = run.engine_ns as f64 / 1e9;
     let results = query.map_or(Some(run.results), |id| run.results_by_query.get(id).copied());
     seen.put("results", results.map(|results| results as f64));
@@ -58,7 +58,7 @@ pub(super) fn observe(
     seen.put("live_ratio", live_ratio(run));
     seen.put(
         "fuel_per_event",
-        round.fuel.as_ref().and_then(|run| Some(run.fuel? as f64 / run.events as f64)),
+        round.fuel().and_then(|run| Some(run.fuel? as f64 / run.events as f64)),
     );
     seen.put("combined_score", combined_score(&seen, run));
     for (name, count) in &run.counters {
@@ -154,6 +154,7 @@ fn live_ratio(run: &Run) -> f64 {
 mod tests {
     use super::*;
     use crate::drive::simulation::Simulation;
+    use crate::format::{Outcome, PassKind};
     use crate::workload::{Due, Pace, Tempo};
 
     const MS: f64 = 1e6;
@@ -177,7 +178,9 @@ mod tests {
     }
 
     fn flat_out(simulation: Simulation) -> Observations {
-        observe(&Round { flat_out: Some(simulation.flat_out()), ..Round::default() }, None, 0, None)
+        let mut round = Round::default();
+        round.add_pass(PassKind::FlatOut, Outcome::Ok(simulation.flat_out()));
+        observe(&round, None, 0, None)
     }
 
     #[track_caller]

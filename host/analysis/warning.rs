@@ -185,7 +185,7 @@ impl Analysis<'_> {
 
 impl Cell<'_> {
     fn flat_out_runs(&self) -> Vec<&Run> {
-        self.timed_rounds().filter_map(|round| round.flat_out.as_ref()).collect()
+        self.timed_rounds().filter_map(|round| round.flat_out()).collect()
     }
 
     fn was_descheduled(&self) -> bool {

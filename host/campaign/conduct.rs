@@ -9,7 +9,7 @@ use super::load::LoadMeter;
 use super::step::{Observer, Step};
 use crate::drive::Input;
 use crate::engine::Engine;
-use crate::format::{Cut, FreshCheck, Machine, Pacing, Round, RoundId, Run, Status};
+use crate::format::{Cut, FreshCheck, Machine, Outcome, Pacing, PassKind, Round, RoundId, Status};
 use crate::record::{Manifest, ResultSet, Scenario, Versions};
 use crate::worker::{Harness, Mode, Verifier};
 
@@ -143,8 +143,11 @@ impl<'a> Stage<'a> {
     ) -> Result<()> {
         ids.shuffle(&mut rand::rng());
         let begin = |(turn, id): (usize, RoundId)| {
-            let fault = self.manifest.engines[id.engine].failure.clone().map(Into::into);
-            Round { id, turn, machine: self.machine.clone(), fault, ..Round::default() }
+            let mut round = Round { id, turn, machine: self.machine.clone(), ..Round::default() };
+            if let Some(failure) = self.manifest.engines[id.engine].failure.clone() {
+                round.add_pass(PassKind::Load, Outcome::Failed(failure.into()));
+            }
+            round
         };
         let mut rounds: Vec<Round> = ids.into_iter().enumerate().map(begin).collect();
         if rounds.is_empty() {
@@ -160,7 +163,7 @@ impl<'a> Stage<'a> {
         if passes.is_flat_out {
             let (whole, meter) = (whole()?, self.load_meter(&rounds));
             for round in &mut rounds {
-                round.flat_out = self.pass(round, whole, Mode::FlatOut, number, tally)?;
+                self.pass(round, PassKind::FlatOut, whole, Mode::FlatOut, number, tally)?;
                 note_answer(round, whole);
             }
             let other_load_cores = meter.and_then(LoadMeter::other_cores);
@@ -170,12 +173,12 @@ impl<'a> Stage<'a> {
             if let Some(pacing) = passes.pacing {
                 let paced = once(&self.paced, || oracle(pacing.cut(&self.input)))?;
                 let meter = self.load_meter(std::slice::from_ref(&round));
-                round.paced = self.pass(&mut round, paced, Mode::Paced(pacing), number, tally)?;
+                self.pass(&mut round, PassKind::Paced, paced, Mode::Paced(pacing), number, tally)?;
                 round.other_load_cores =
                     round.other_load_cores.or(meter.and_then(LoadMeter::other_cores));
             }
             if passes.counts_fuel {
-                round.fuel = self.pass(&mut round, whole()?, Mode::Fuel, number, tally)?;
+                self.pass(&mut round, PassKind::Fuel, whole()?, Mode::Fuel, number, tally)?;
             }
             if number == 0 && round.status() == Status::Ok {
                 self.check_afresh(&mut round, tally)?;
@@ -195,11 +198,12 @@ impl<'a> Stage<'a> {
     fn pass(
         &self,
         round: &mut Round,
+        pass: PassKind,
         verifier: &Verifier,
         mode: Mode,
         seed: u64,
         tally: &Tally,
-    ) -> Result<Option<Run>> {
+    ) -> Result<()> {
         let record = &self.manifest.engines[round.id.engine];
         let unnamed =
             || format!("`{}` starts only when you name it; repeat the whole command", record.label);
@@ -216,22 +220,26 @@ impl<'a> Stage<'a> {
         };
         let progress = |share| tally.show(&format!("{}, {kind}", engine.label), share);
         progress(0.0);
-        let (run, fault) = if is_moot {
-            (None, None)
-        } else {
-            verifier.measure(engine, is_baseline, mode, seed, &progress)?
-        };
-        round.fault = fault.or(round.fault.take());
+        if !is_moot {
+            let (run, fault) = verifier.measure(engine, is_baseline, mode, seed, &progress)?;
+            round.add_pass(pass, Outcome::new(run, fault));
+        }
         tally.done.set(tally.done.get() + usize::from(mode != Mode::Untimed));
-        Ok(run)
+        Ok(())
     }
 
     /// Seeds are public, so an engine could know a workload's answer by heart.
     fn check_afresh(&self, round: &mut Round, tally: &Tally) -> Result<()> {
         let (check, fresh) = once(&self.fresh, || self.fresh_cut())?;
-        self.pass(round, fresh, Mode::Untimed, check.seed.into(), tally)?;
-        round.fresh_check = Some(*check);
-        if let Some(fault) = &mut round.fault {
+        self.pass(
+            round,
+            PassKind::FreshSeed(*check),
+            fresh,
+            Mode::Untimed,
+            check.seed.into(),
+            tally,
+        )?;
+        if let Some(fault) = round.passes.last_mut().and_then(|pass| pass.outcome.fault_mut()) {
             let reason = &mut fault.failure.reason;
             *reason = format!("on a short cut with the fresh seed {}: {reason}", check.seed);
         }

@@ -217,7 +217,7 @@ impl Examiner<'_> {
             Ok(difference) => {
                 (Failure::new(Status::Wrong, "its results differ from the oracle's"), difference)
             }
-            Err(Failure { status: Status::Unsupported, reason }) => {
+            Err(Failure { status: Status::Unsupported, reason, .. }) => {
                 // The host puts the query's name before the engine's own words.
                 let own_words = reason.split_once("`: ").map_or(&*reason, |(_, rest)| rest);
                 return Ok(Verdict::Declined(own_words.to_string()));

@@ -139,6 +139,10 @@ impl<'a, R: Reader> Driver<'a, R> {
         };
         let report = self.bench.watch.over(Call::Statistics, || self.instance.statistics())?;
         self.run.counters = report.counters;
+        self.run.repeats = 1;
+        if self.bench.is_asynchronous() {
+            self.run.timing = crate::format::Timing::WallClock;
+        }
         Ok(())
     }
 

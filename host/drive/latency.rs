@@ -174,6 +174,15 @@ impl Recorder {
         Ok(Paced {
             duration_ns: self.batches.last().map_or(0, |(_, due_ns)| *due_ns),
             steering: Vec::new(),
+            offered_ns: match &self.marks[..] {
+                [first, .., last] => {
+                    last.due_ns as f64 * last.events as f64 / (last.events - first.events) as f64
+                }
+                _ => 0.0,
+            },
+            busy_ns: 0,
+            backlog_ns: 0,
+            stalled_ns: 0,
             support: self.overall.support.len() as u64,
             support_by_query: self
                 .queries

@@ -85,7 +85,9 @@ pub(crate) fn run_paced<'a, R: Reader>(
     }
     driver.finish()?;
     let paced = driver.inbox().reader.recorder.report()?;
-    driver.run.paced = Some(Paced { steering: steering.map_or(Vec::new(), |s| s.obeyed), ..paced });
+    let busy_ns = driver.run.engine_ns;
+    driver.run.paced =
+        Some(Paced { busy_ns, steering: steering.map_or(Vec::new(), |s| s.obeyed), ..paced });
     Ok(driver)
 }
 

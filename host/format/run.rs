@@ -1,5 +1,4 @@
-//! What one pass measured. Result sets store these types as they are, so a field is never
-//! renamed or given a new meaning, and a new one has a default.
+//! What one pass measured.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +7,14 @@ use serde::{Deserialize, Serialize};
 pub struct Run {
     /// Of the sandbox's randomness.
     pub seed: u64,
+    pub timing: Timing,
+    /// How many times the pass was made, each on a new instance. The counts below are those of one
+    /// pass, and the times are the means.
+    pub repeats: u32,
+    /// The engine's time in all the repeats together.
+    pub measured_ns: u64,
+    /// Whether repeating was given up before the least time, because it would take too long.
+    pub is_short: bool,
     pub events: u64,
     pub batches: u64,
     pub input_bytes: u64,
@@ -16,9 +23,9 @@ pub struct Run {
     pub results_by_query: Vec<u64>,
     /// Inside `open` and the `add-query` calls before the first batch.
     pub setup_ns: u64,
-    /// Inside all later calls, less the host's time inside `emit`.
+    /// From the first batch to the return of `finish`, as `timing` says.
     pub engine_ns: u64,
-    /// The part of `engine_ns` that was spent on a processor.
+    /// The engine's processor time over the same span.
     pub cpu_ns: u64,
     pub memory_peak_bytes: u64,
     /// Burnt in the calls that `engine_ns` covers.
@@ -28,6 +35,18 @@ pub struct Run {
     pub trace: Vec<Sample>,
     pub information: Option<Information>,
     pub paced: Option<Paced>,
+}
+
+/// How a run's time and memory were taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Timing {
+    /// A component: the time inside its calls, less the host's inside `emit`, and its exact memory.
+    #[default]
+    InCalls,
+    /// A program: the wall clock, the processor time of all its processes, and samples of their
+    /// memory.
+    WallClock,
 }
 
 /// The totals so far, between two batches.
@@ -65,6 +84,14 @@ pub struct Promptness {
 pub struct Paced {
     /// From when the first event was due to when the last was.
     pub duration_ns: u64,
+    /// The time over which all the events arrive, the first ones too. It is 0 if all are due at once.
+    pub offered_ns: f64,
+    /// For how long the engine had work. This exceeds `offered_ns` if it fell behind.
+    pub busy_ns: u64,
+    /// How far behind the schedule the engine was at the last batch.
+    pub backlog_ns: u64,
+    /// For how long the schedule was paused because the machine stalled while the engine was idle.
+    pub stalled_ns: u64,
     /// How many batches made a result decidable, counted up to 10,000. Percentiles rest on this.
     pub support: u64,
     pub support_by_query: Vec<u64>,
@@ -95,6 +122,18 @@ pub struct Heap {
 }
 
 impl Run {
+    /// The events a second that a paced run offered.
+    pub fn paced_rate(&self) -> Option<f64> {
+        let paced = self.paced.as_ref().filter(|paced| paced.offered_ns > 0.0)?;
+        Some(self.events as f64 * 1e9 / paced.offered_ns)
+    }
+
+    /// The share of a paced run's schedule for which the engine was busy.
+    pub fn paced_utilization(&self) -> Option<f64> {
+        let paced = self.paced.as_ref().filter(|paced| paced.offered_ns > 0.0)?;
+        Some(paced.busy_ns as f64 / paced.offered_ns)
+    }
+
     pub fn is_steered(&self) -> bool {
         self.paced.as_ref().is_some_and(|paced| !paced.steering.is_empty())
     }

@@ -49,12 +49,27 @@ pub struct Failure {
     pub status: Status,
     /// One line.
     pub reason: String,
+    /// For `unsupported`, the queries that it declined.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub declined: Vec<Declined>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Declined {
+    pub query: String,
+    pub reason: String,
+}
+
+impl Declined {
+    pub fn new(query: &str, reason: &str) -> Declined {
+        Declined { query: query.to_string(), reason: excerpt(reason, 300) }
+    }
 }
 
 impl Failure {
     /// Reasons quote engines, so the text is made printable and cut short.
     pub fn new(status: Status, reason: impl AsRef<str>) -> Failure {
-        Failure { status, reason: excerpt(reason.as_ref(), 600) }
+        Failure { status, reason: excerpt(reason.as_ref(), 600), declined: Vec::new() }
     }
 
     pub(crate) fn beyond_memory(most_bytes: u64) -> Failure {

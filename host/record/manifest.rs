@@ -13,7 +13,7 @@ use crate::text::printable;
 use crate::workload::{Params, Survey};
 
 /// Rises when an older program would misread a result set. Every earlier format must still open.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 const MOST_RUNS: u32 = 10_000;
 

@@ -15,7 +15,7 @@ use super::layout::{
 use super::{FORMAT, Manifest, Packed};
 use crate::engine::Engine;
 use crate::files::{DRAFT_PREFIX, sha256, write_whole, write_within};
-use crate::format::{Round, RoundId};
+use crate::format::{Round, RoundId, round_from_format_1};
 
 pub struct ResultSet {
     pub manifest: Manifest,
@@ -114,7 +114,7 @@ impl ResultSet {
     /// If it cannot be written. The rounds before it are intact.
     pub fn add_round(&mut self, round: Round) -> Result<()> {
         let mut stored = round.clone();
-        if let Some(paced) = stored.paced.as_mut().and_then(|run| run.paced.as_mut()) {
+        if let Some(paced) = stored.paced_mut().and_then(|run| run.paced.as_mut()) {
             self.write(
                 &round_file(round.id, "hlog"),
                 std::mem::take(&mut paced.histograms).as_bytes(),
@@ -175,7 +175,7 @@ impl ResultSet {
 
     fn read_round(&self, name: &str) -> Result<Round> {
         let path = self.folder.join(name);
-        let mut round: Round = read_json(&path)?;
+        let mut round = self.parse_round(read_json(&path)?).with_context(|| damaged(&path))?;
         let (id, manifest) = (round.id, &self.manifest);
         let is_planned = id.scenario < manifest.scenarios.len()
             && id.engine < manifest.engines.len()
@@ -185,10 +185,21 @@ impl ResultSet {
             "{}: it is no round of this set",
             damaged(&path)
         );
-        if let Some(paced) = round.paced.as_mut().and_then(|run| run.paced.as_mut()) {
+        if let Some(paced) = round.paced_mut().and_then(|run| run.paced.as_mut()) {
             paced.histograms = read_text(&self.folder.join(round_file(id, "hlog")))?;
         }
         Ok(round)
+    }
+
+    /// Merging shards of format 1 stores their rounds as they are today, with a list of passes.
+    fn parse_round(&self, json: serde_json::Value) -> Result<Round> {
+        if self.manifest.format > 1 || json.get("passes").is_some() {
+            return Ok(Round::deserialize(json)?);
+        }
+        let id = RoundId::deserialize(&json)?;
+        let is_sandboxed = self.manifest.engines.get(id.engine).is_none_or(|e| e.is_sandboxed);
+        let pacing = self.manifest.scenarios.get(id.scenario).and_then(|scenario| scenario.pacing);
+        round_from_format_1(json, is_sandboxed, pacing)
     }
 
     pub fn folder(&self) -> &Path {

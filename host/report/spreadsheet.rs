@@ -42,7 +42,7 @@ fn of_query(cell: &Cell, id: usize, results: Metric) -> Vec<(Metric, Estimate)> 
     if id < QUERIES_WITH_DETAIL {
         return cell.estimates_of_query(id);
     }
-    let counts = cell.timed_rounds().filter_map(|r| r.flat_out.as_ref()?.results_by_query.get(id));
+    let counts = cell.timed_rounds().filter_map(|r| r.flat_out()?.results_by_query.get(id));
     Vec::from_iter(counts.max().map(|&n| (results, Estimate { value: n as f64, interval: None })))
 }
 
@@ -50,9 +50,7 @@ fn trace(cell: &Cell, sheet: &mut Sheet) -> Result<()> {
     let mut row = |run: usize, axis: &str, at: u64, metric: String, value| {
         sheet.row(cell, [run.to_string(), axis.to_string(), at.to_string(), metric, number(value)])
     };
-    for (run, flat_out) in
-        cell.timed_rounds().filter_map(|round| round.flat_out.as_ref()).enumerate()
-    {
+    for (run, flat_out) in cell.timed_rounds().filter_map(|round| round.flat_out()).enumerate() {
         for (events, seen) in over_time(flat_out) {
             seen.0
                 .into_iter()

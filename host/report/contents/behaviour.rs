@@ -125,7 +125,7 @@ fn worst_over_time(cell: &Cell) -> Points {
 
 /// One real run, since a mean of several would smooth their stalls away.
 fn median_run<'a>(cell: &Cell<'a>) -> Option<&'a Run> {
-    let mut runs: Vec<&Run> = cell.timed_rounds().filter_map(|r| r.flat_out.as_ref()).collect();
+    let mut runs: Vec<&Run> = cell.timed_rounds().filter_map(|r| r.flat_out()).collect();
     runs.sort_by_key(|run| run.engine_ns);
     runs.get(runs.len() / 2).copied()
 }

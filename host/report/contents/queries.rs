@@ -66,7 +66,7 @@ impl Queries {
     /// The text of at most so many, with their verified numbers of results.
     pub(super) fn block(&self, cells: &[Cell], most: usize) -> Block {
         let verified = cells.iter().filter(|cell| cell.status() == Status::Ok);
-        let run = verified.flat_map(Cell::rounds).find_map(|round| round.flat_out.as_ref());
+        let run = verified.flat_map(Cell::rounds).find_map(|round| round.flat_out());
         let shown = self.first.iter().take(most).map(|(id, query)| {
             let results = match run.and_then(|run| run.results_by_query.get(*id)) {
                 _ if !query.emit => ": feeds other queries".to_string(),

@@ -53,7 +53,7 @@ fn it_gates_on_time_only_where_the_interval_is_sure() {
         for (round, ms) in times_ms.into_iter().enumerate() {
             let name = format!("{out}/runs/s0-e0-r{round}.json");
             let mut json: serde_json::Value = serde_json::from_str(&scratch.read(&name)).unwrap();
-            json["flat_out"]["engine_ns"] = (ms * 1_000_000).into();
+            json["passes"][0]["run"]["engine_ns"] = (ms * 1_000_000).into();
             scratch.write(&name, json.to_string());
         }
         cepbench(&scratch, &format!("run --resume --out {out}")).exits(0)

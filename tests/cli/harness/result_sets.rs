@@ -306,7 +306,7 @@ fn across_machines_only_ratios_are_pooled() {
     {
         let name = format!("set/runs/s0-e{engine}-r{round}.json");
         let mut json: serde_json::Value = serde_json::from_str(&scratch.read(&name)).unwrap();
-        json["flat_out"]["engine_ns"] =
+        json["passes"][0]["run"]["engine_ns"] =
             ((1 + engine) * if round == 2 { 10_000_000 } else { 1_000_000 }).into();
         if round == 2 {
             json["machine"]["processor"] = "another".into();

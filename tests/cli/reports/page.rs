@@ -1,6 +1,6 @@
 //! What `report.html` says.
 
-use cepbench::internals::format::{Failure, Status};
+use cepbench::internals::format::{Failure, Outcome, PassKind, Status};
 use cepbench::internals::record::{Capacity, Probe, QueryMix, ResultSet, Vary};
 
 use super::sample::{self, MISFIT, REFERENCE, assert_holds, change_rounds, set_speeds, visible};
@@ -62,7 +62,8 @@ fn an_engine_that_is_wrong_once_does_not_win_however_fast() {
         set_speeds(set, [1.0; 3], [9.0; 3]);
         change_rounds(set, |round| {
             if (round.id.engine, round.id.scenario, round.id.round) == (MISFIT, 1, 2) {
-                round.fault = Some(Failure::new(Status::Wrong, "by one").into());
+                let fault = Failure::new(Status::Wrong, "by one").into();
+                round.add_pass(PassKind::Fuel, Outcome::Failed(fault));
             }
         });
     });
@@ -86,7 +87,9 @@ fn a_capacity_search_gets_its_finding_and_its_curve() {
         let probes = vec![probe(0, 5000, None), probe(1, 9000, Some("falls behind".into()))];
         let objective = "response_max<10s".to_string();
         set.manifest.capacity = Some(Capacity { vary: Vary::Rate, objective, probes });
-        change_rounds(set, |round| (round.flat_out, round.fault) = (None, None));
+        change_rounds(set, |round| {
+            round.passes.retain(|pass| pass.kind != PassKind::FlatOut && pass.fault().is_none())
+        });
     });
     let parts = ["reference sustains 5,000 events/s", "Latency against load", "highest that holds"];
     assert_holds(&page, &parts);
@@ -106,7 +109,7 @@ fn a_page_of_hundreds_of_scenarios_stays_small_and_ranks_them_all() {
         for mut round in rounds.clone() {
             round.id.scenario = index;
             // The bound on charts is what is tested, and those that are drawn come from the front.
-            round.paced = round.paced.filter(|_| index < 75);
+            round.passes.retain(|pass| pass.kind != PassKind::Paced || index < 75);
             set.rounds.insert(round.id, round);
         }
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use cepbench::internals::format::Round;
+use cepbench::internals::format::{PassKind, Round};
 use cepbench::internals::record::{QueryRecord, ResultSet};
 use sha2::{Digest, Sha256};
 
@@ -56,8 +56,9 @@ pub fn change_rounds(set: &mut ResultSet, mut change: impl FnMut(&mut Round)) {
 pub fn set_speeds(set: &mut ResultSet, reference: [f64; 3], misfit: [f64; 3]) {
     change_rounds(set, |round| {
         let speeds = if round.id.engine == REFERENCE { reference } else { misfit };
-        if let Some(run) = &mut round.flat_out {
-            run.engine_ns = (run.events as f64 * 1e3 / speeds[round.id.round as usize]) as u64;
+        let speed = speeds[round.id.round as usize];
+        if let Some(run) = round.run_mut(PassKind::FlatOut) {
+            run.engine_ns = (run.events as f64 * 1e3 / speed) as u64;
         }
     });
 }
@@ -89,8 +90,13 @@ pub fn make_hostile(set: &mut ResultSet) {
     (set.manifest.machine.processor, set.manifest.created) = (hostile(), hostile());
     change_rounds(set, |round| {
         round.machine.processor = hostile();
-        round.flat_out.iter_mut().for_each(|run| run.counters = vec![(hostile(), 7)]);
-        round.fault.iter_mut().for_each(|fault| fault.failure.reason = hostile());
+        round
+            .run_mut(PassKind::FlatOut)
+            .into_iter()
+            .for_each(|run| run.counters = vec![(hostile(), 7)]);
+        for fault in round.passes.iter_mut().filter_map(|pass| pass.outcome.fault_mut()) {
+            fault.failure.reason = hostile();
+        }
     });
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 
-use cepbench::internals::format::{Failure, Status};
+use cepbench::internals::format::{Failure, Outcome, PassKind, Status};
 use cepbench::internals::record::{ResultSet, Shard};
 use flate2::read::GzDecoder;
 
@@ -82,7 +82,8 @@ fn a_build_that_was_ever_wrong_has_no_rank() {
         set.manifest.created = "2001-01-01T00:00:00Z".to_string();
         change_rounds(set, |round| {
             if round.id.engine == MISFIT {
-                round.fault = Some(Failure::new(Status::Wrong, "once").into());
+                let fault = Failure::new(Status::Wrong, "once").into();
+                round.add_pass(PassKind::Fuel, Outcome::Failed(fault));
             }
         });
     });

@@ -93,8 +93,9 @@ fn absurd_numbers_still_make_a_report_and_a_site() {
             }
             garble_in_place(&mut set.manifest.settings.rank_by, random, share);
             change_rounds(set, |round| {
-                garble_in_place(&mut round.flat_out, random, share);
-                garble_in_place(&mut round.paced, random, share);
+                for run in round.passes.iter_mut().filter_map(|pass| pass.outcome.run_mut()) {
+                    garble_in_place(run, random, share);
+                }
                 garble_in_place(&mut round.other_load_cores, random, share);
             });
         });
