@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use cepbench::internals::analysis::{Analysis, Comparison, discrepancies};
+use cepbench::internals::analysis::{Analysis, Comparison, Metric, discrepancies};
 use cepbench::internals::record::ResultSet;
 use cepbench::internals::report;
 use flate2::read::ZlibDecoder;
@@ -72,17 +72,17 @@ pub fn run(input: &[u8]) -> Result<()> {
         return Ok(());
     }
 
-    report::write_paper_files(&analysis)?;
+    report::write_paper_files(&report::Subject::of(&analysis), false)?;
     write_sealed(original.clone(), &old)?;
     let old_set = ResultSet::open(&old)?;
     let before = Analysis::of(&old_set)?;
     discrepancies(&before, &analysis);
-    for metric in ["throughput", "response_max", "memory_peak"] {
+    for metric in [Metric::Throughput, Metric::ResponseMax, Metric::MemoryPeak] {
         Comparison::new(&before, &analysis, metric, 0.05).iter().for_each(|comparison| {
             report::comparison_markdown(comparison);
         });
     }
-    report::publish(&[old, new], &site).map(drop)
+    report::publish(&[old, new], &site, None).map(drop)
 }
 
 /// Writes a set whose hashes are all right, whatever its files hold.

@@ -2,11 +2,16 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::cell::{Analysis, Cell};
-use super::metric::{Better, Metric, Nature};
-use super::statistics::{CONFIDENCE, Mean, Ratio};
-use crate::format::Status;
+use super::cell::Cell;
+use super::metric::Metric;
+use super::set::Analysis;
+use super::statistics::{Estimate, Mean, Ratio};
+use super::unit::{Better, Pooling};
+use crate::format::Versions;
 use crate::text::excerpt;
+
+/// The chance that the gate trips on timings that are all just at the tolerance.
+const FALSE_ALARMS: f64 = 0.05;
 
 pub struct Comparison<'a> {
     pub metric: Metric,
@@ -21,7 +26,8 @@ pub struct Comparison<'a> {
 pub struct Change<'a> {
     pub old: &'a Cell<'a>,
     pub new: &'a Cell<'a>,
-    /// The new value over the old.
+    /// The old value and the new, of which `ratio` is the quotient.
+    pub values: [Option<Estimate>; 2],
     pub ratio: Option<Ratio>,
     pub gate: Gate,
 }
@@ -42,59 +48,41 @@ pub enum Gate {
 impl<'a> Comparison<'a> {
     /// # Errors
     /// If the two sets cannot be compared in this metric; the message says why.
-    pub fn new(old: &'a Analysis, new: &'a Analysis, metric: &str, tolerance: f64) -> Result<Self> {
-        let (metric, better) = Metric::judged(metric)?;
+    pub fn new(
+        old: &'a Analysis,
+        new: &'a Analysis,
+        metric: Metric,
+        tolerance: f64,
+    ) -> Result<Self> {
         let [old_folder, new_folder] = [old, new].map(|side| side.set.folder().display());
-        let refusal = || format!("{old_folder} and {new_folder} are not comparable");
-        let pairs = check_sets(old, new, metric)
-            .and_then(|()| pair_cells(old, new))
-            .with_context(refusal)?;
+        Comparison::of_comparable(old, new, metric, tolerance)
+            .with_context(|| format!("{old_folder} and {new_folder} are not comparable"))
+    }
 
-        let is_gated =
-            |(old, new): &(&Cell, &Cell)| (old.status(), new.status()) == (Status::Ok, Status::Ok);
-        // Bonferroni's correction: the chance of a false alarm is for the whole gate, not each cell.
-        let confidence = 1.0
-            - (1.0 - CONFIDENCE) / pairs.iter().filter(|pair| is_gated(pair)).count().max(1) as f64;
+    fn of_comparable(
+        old: &'a Analysis,
+        new: &'a Analysis,
+        metric: Metric,
+        tolerance: f64,
+    ) -> Result<Self> {
+        let better = metric.better().with_context(|| format!("`{metric}` judges no engine"))?;
+        check_sets(old, new, metric)?;
+        let pairs = pair_cells(old, new)?;
+        let gated = pairs.iter().filter(|(old, new)| old.is_ok() && new.is_ok()).count();
+        let rule = Rule::new(better, tolerance, gated);
         let mut changes = Vec::new();
         for (old, new) in pairs {
-            let place = || format!("for {}", new.title());
-            check_cells(old, new, metric).with_context(place).with_context(refusal)?;
-            let logs = log_ratio(old, new, metric);
-            let ratio = logs.map(|logs| Ratio::of_logs(logs, better)).or_else(|| {
-                let [old, new] = [old, new].map(|cell| cell.estimate(metric.name));
-                Some(Ratio::of_values(new?.value, old?.value, metric.nature, better))
-            });
-            let gate = if new.status().is_fault()
-                || (old.status() == Status::Ok && new.status() != Status::Ok)
-            {
-                Gate::Broke
-            } else if is_gated(&(old, new)) {
-                let lacking = || {
-                    format!(
-                        "{}, a set has no `{}`; run again with it measured",
-                        place(),
-                        metric.name
-                    )
-                };
-                let value = ratio.with_context(lacking).with_context(refusal)?.estimate.value;
-                let exact = (metric.nature == Nature::Exact).then_some((value, value));
-                match exact.or(logs.and_then(|logs| logs.exponential(confidence).interval)) {
-                    Some(interval) => gate(interval, better, tolerance),
-                    None => gate_on_difference(
-                        [old, new].map(|cell| cell.samples(metric.name)),
-                        better,
-                        tolerance,
-                        confidence,
-                    ),
-                }
-            } else {
-                Gate::Exempt
-            };
-            changes.push(Change { old, new, ratio, gate });
+            let change = Change::of(old, new, metric, rule);
+            changes.push(change.with_context(|| format!("for {}", new.title()))?);
         }
         let is_paired = |cell: &Cell| changes.iter().any(|change| std::ptr::eq(change.new, cell));
         let added = new.cells.iter().filter(|cell| !is_paired(cell)).collect();
         Ok(Comparison { metric, tolerance, changes, added })
+    }
+
+    /// Whether the values are means of each run's worst, where other tables show the worst of all.
+    pub fn averages_maxima(&self) -> bool {
+        self.metric.pooling() == Pooling::Worst
     }
 
     pub fn count(&self, gate: Gate) -> usize {
@@ -117,34 +105,102 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// For samples that have no logarithm, such as no missed deadline: is the excess surely above 0?
-fn gate_on_difference(
-    [old, new]: [Vec<f64>; 2],
-    better: Better,
-    tolerance: f64,
-    confidence: f64,
-) -> Gate {
-    let (costly, cheap) = if better == Better::Lower { (new, old) } else { (old, new) };
-    let means = Mean::of(&costly).zip(Mean::of(&cheap));
-    let excess =
-        means.map(|(costly, cheap)| Mean::weighted_sum([(1.0, costly), (-1.0 - tolerance, cheap)]));
-    match excess.and_then(|excess| excess.estimate(confidence).interval) {
-        Some((low, _)) if low > 0.0 => Gate::Regressed,
-        Some(_) => Gate::Passed,
-        None => Gate::TooFewRuns,
+impl<'a> Change<'a> {
+    fn of(old: &'a Cell, new: &'a Cell, metric: Metric, rule: Rule) -> Result<Change<'a>> {
+        check_cells(old, new, metric)?;
+        let sides = [old, new].map(|cell| Side::of(cell, metric));
+        let values = [0, 1].map(|at| sides[at].estimate());
+        let ratio = ratio(&sides, rule.better);
+        let gate = if new.status().is_fault() || (old.is_ok() && !new.is_ok()) {
+            Gate::Broke
+        } else if old.is_ok() {
+            ensure!(ratio.is_some(), "a set has no `{metric}`; run again with it measured");
+            rule.judge(&sides)
+        } else {
+            Gate::Exempt
+        };
+        Ok(Change { old, new, values, ratio, gate })
     }
 }
 
-fn gate((low, high): (f64, f64), better: Better, tolerance: f64) -> Gate {
-    let least_cost = if better == Better::Lower { low } else { 1.0 / high };
-    if least_cost > 1.0 + tolerance { Gate::Regressed } else { Gate::Passed }
+/// A cell's values of the metric in one of the two sets. A maximum is taken as a timing like any
+/// other, with one sample for each run, since the worst of all runs has no interval.
+enum Side {
+    Exact(f64),
+    Samples(Vec<f64>),
 }
 
-/// Runs of different sets are not paired, so this is Welch's interval.
-fn log_ratio(old: &Cell, new: &Cell, metric: Metric) -> Option<Mean> {
-    (metric.nature != Nature::Exact).then_some(())?;
-    let [old, new] = [old, new].map(|cell| Mean::of_logs(cell.samples(metric.name).into_iter()));
-    Some(Mean::weighted_sum([(1.0, new?), (-1.0, old?)]))
+impl Side {
+    fn of(cell: &Cell, metric: Metric) -> Side {
+        match cell.estimate(metric) {
+            Some(estimate) if cell.is_exact(metric) => Side::Exact(estimate.value),
+            _ => Side::Samples(cell.samples(metric)),
+        }
+    }
+
+    fn estimate(&self) -> Option<Estimate> {
+        match self {
+            Side::Exact(value) => Some(Estimate::exact(*value)),
+            Side::Samples(samples) => Estimate::of_samples(samples),
+        }
+    }
+
+    fn mean_of(&self, function: fn(f64) -> f64) -> Option<Mean> {
+        match self {
+            Side::Exact(value) => Mean::exact(function(*value)),
+            Side::Samples(samples) => {
+                Mean::of(&Vec::from_iter(samples.iter().copied().map(function)))
+            }
+        }
+    }
+}
+
+/// The new side over the old. Runs of different sets are not paired, so this has Welch's interval.
+fn ratio([old, new]: &[Side; 2], better: Better) -> Option<Ratio> {
+    let is_exact = matches!((old, new), (Side::Exact(_), Side::Exact(_)));
+    if !is_exact && let Some((old, new)) = old.mean_of(f64::ln).zip(new.mean_of(f64::ln)) {
+        return Some(Ratio::of_logs(new.minus(old), better));
+    }
+    Some(Ratio::of_values(new.estimate()?.value, old.estimate()?.value, is_exact, better))
+}
+
+/// When one cell trips the gate.
+#[derive(Clone, Copy)]
+struct Rule {
+    better: Better,
+    tolerance: f64,
+    /// Of a two-sided interval.
+    confidence: f64,
+}
+
+impl Rule {
+    fn new(better: Better, tolerance: f64, gated_cells: usize) -> Rule {
+        // By Bonferroni's rule the cells share the chance of a false alarm. Only one end of an
+        // interval can raise an alarm, so the interval leaves out twice that chance.
+        let chance = FALSE_ALARMS / gated_cells.max(1) as f64;
+        Rule { better, tolerance, confidence: 1.0 - 2.0 * chance }
+    }
+
+    fn judge(self, [old, new]: &[Side; 2]) -> Gate {
+        // The cell has regressed if `over` is surely more than `under` times the allowed factor.
+        let (over, under) = if self.better == Better::Lower { (new, old) } else { (old, new) };
+        let allowed = 1.0 + self.tolerance;
+        let excess = match (over.mean_of(f64::ln), under.mean_of(f64::ln)) {
+            (Some(over), Some(under)) => {
+                Mean::exact(allowed.ln()).map(|l| over.minus(under).minus(l))
+            }
+            // Samples such as no missed deadline have no logarithm.
+            _ => {
+                let means = over.mean_of(|x| x).zip(under.mean_of(|x| x));
+                means.map(|(over, under)| Mean::weighted_sum([(1.0, over), (-allowed, under)]))
+            }
+        };
+        match excess.and_then(|excess| excess.estimate(self.confidence).interval) {
+            Some((low, _)) if low > 0.0 => Gate::Regressed,
+            Some(_) => Gate::Passed,
+            None => Gate::TooFewRuns,
+        }
+    }
 }
 
 fn check_sets(old: &Analysis, new: &Analysis, metric: Metric) -> Result<()> {
@@ -153,23 +209,39 @@ fn check_sets(old: &Analysis, new: &Analysis, metric: Metric) -> Result<()> {
         ensure!(set.manifest.shard.is_none(), "{folder} is only a shard; `merge` it first");
         ensure!(set.is_sealed(), "{folder} is unfinished; finish it with `run --resume`");
     }
+    if matches!(metric, Metric::DeadlineMisses | Metric::DeadlineOverrun) {
+        let [a, b] = [old, new].map(|side| side.set.manifest.settings.deadline_ns);
+        ensure!(a == b, "their deadlines differ; use one --deadline");
+    }
+    let mut cells = old.cells.iter().chain(&new.cells);
+    if metric != Metric::FuelPerEvent && cells.all(|cell| cell.is_exact(metric)) {
+        return Ok(());
+    }
     let [a, b] = [old, new].map(|side| &side.set.manifest.versions);
-    let runtime = |v: &'_ crate::record::Versions| {
-        (v.wasmtime.clone(), v.compiler_settings.clone(), v.is_debug_build)
-    };
     ensure!(
-        runtime(a) == runtime(b)
-            || (metric.nature == Nature::Exact && metric.name != "fuel_per_event"),
+        (&a.wasmtime, &a.compiler_settings, a.is_debug_build)
+            == (&b.wasmtime, &b.compiler_settings, b.is_debug_build),
         "they ran under different versions or settings of wasmtime ({} and {}); run both engines with one cepbench",
         excerpt(&a.wasmtime, 20),
         excerpt(&b.wasmtime, 20)
     );
-    let [a, b] = [old, new].map(|side| side.set.manifest.settings.deadline_ns);
     ensure!(
-        a == b || !metric.name.starts_with("deadline"),
-        "their deadlines differ; use one --deadline"
+        is_same_method(a, b),
+        "they were measured by different methods (cepbench {} with method {}, and {} with method {}); \
+         run both engines with one cepbench",
+        excerpt(&a.cepbench, 20),
+        a.method,
+        excerpt(&b.cepbench, 20),
+        b.method
     );
     Ok(())
+}
+
+/// Whether two releases of cepbench measure alike. Only a patch release is trusted to add the same
+/// time of its own to each call.
+pub fn is_same_method(a: &Versions, b: &Versions) -> bool {
+    let [a_series, b_series] = [a, b].map(|each| each.cepbench.split('.').take(2));
+    a.method == b.method && a_series.eq(b_series)
 }
 
 /// By label, or, where each set has just one engine that answers, those two whatever their labels.
@@ -219,17 +291,14 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
         ensure!(a.pacing == b.pacing, "the pacing differs; run both at the same pace");
     }
     ensure!(
-        metric.nature == Nature::Exact || old.machine.is_like(new.machine),
+        (old.is_exact(metric) && new.is_exact(metric)) || old.machine.is_like(new.machine),
         "the machines differ ({}; {}); time both on one, or compare fuel_per_event or memory_peak",
         old.machine,
         new.machine
     );
     let [a, b] = [old, new].map(|cell| excerpt(&cell.engine.loaded.description.name, 64));
     ensure!(
-        a == b
-            || metric.name != "fuel_per_event"
-            || new.status() != Status::Ok
-            || old.status() != Status::Ok,
+        a == b || metric != Metric::FuelPerEvent || !(old.is_ok() && new.is_ok()),
         "fuel compares versions of one engine, but these are `{a}` and `{b}`; compare throughput"
     );
     Ok(())
@@ -237,15 +306,35 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use rand::SeedableRng;
+    use rand_chacha::ChaCha8Rng;
+    use rand_distr::{Distribution, LogNormal};
+
     use super::*;
+
+    fn gate(old: &[f64], new: &[f64], cells: usize) -> Gate {
+        let sides = [old, new].map(|samples| Side::Samples(samples.to_vec()));
+        Rule::new(Better::Lower, 0.05, cells).judge(&sides)
+    }
 
     #[test]
     fn a_rise_from_zero_trips_the_gate_where_it_is_sure() {
-        let gate = |old: &[f64], new: &[f64]| {
-            gate_on_difference([old.into(), new.into()], Better::Lower, 0.05, 0.95)
+        assert_eq!(gate(&[0.0; 3], &[0.9, 1.0, 0.95], 1), Gate::Regressed);
+        assert_eq!(gate(&[0.0; 3], &[0.0, 0.4, 0.0], 1), Gate::Passed);
+        assert_eq!(gate(&[0.0], &[1.0], 1), Gate::TooFewRuns);
+    }
+
+    #[test]
+    fn timings_just_at_the_tolerance_trip_the_gate_5_times_in_100() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        let mut runs = |median: f64| -> Vec<f64> {
+            LogNormal::new(median.ln(), 0.1).unwrap().sample_iter(&mut random).take(5).collect()
         };
-        assert_eq!(gate(&[0.0; 3], &[0.9, 1.0, 0.95]), Gate::Regressed);
-        assert_eq!(gate(&[0.0; 3], &[0.0, 0.4, 0.0]), Gate::Passed);
-        assert_eq!(gate(&[0.0], &[1.0]), Gate::TooFewRuns);
+        for cells in [1, 3] {
+            let mut trips =
+                || (0..cells).any(|_| gate(&runs(1.0), &runs(1.05), cells) == Gate::Regressed);
+            let alarms = (0..3000).filter(|_| trips()).count();
+            assert!((110..180).contains(&alarms), "{alarms} of 3000, with {cells} cells");
+        }
     }
 }

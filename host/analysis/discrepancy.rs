@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::cell::{Analysis, Cell};
+use super::cell::Cell;
+use super::metric::Metric;
+use super::set::Analysis;
 use crate::format::{Run, Status};
 use crate::text::excerpt;
 
@@ -63,7 +65,7 @@ pub fn discrepancies(original: &Analysis, again: &Analysis) -> Vec<Discrepancy> 
         demand(
             cell.title(),
             "the number of results",
-            cells.map(|cell| Some(cell?.estimate("results")?.value.to_string())),
+            cells.map(|cell| Some(cell?.estimate(Metric::Results)?.value.to_string())),
         );
         if compares_fuel {
             demand(cell.title(), "the fuel", cells.map(|cell| Some(fuel(cell?)?.to_string())));

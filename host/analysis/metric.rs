@@ -1,154 +1,251 @@
-//! Every metric's name, unit and direction. docs/method.md defines them.
+//! The table of metrics. A new one is a row here and a function in `formulas.rs`.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 
-use crate::text::suggest;
+use super::evidence::Evidence;
+use super::formulas::{self, max, quantile};
+use super::unit::{Better, Pooling, Source, Unit};
+use crate::format::Latency::{Lateness, Response, System, Targeted, Wait};
+use crate::text::{printable, suggest};
 
-/// Starts the name of a counter that an engine reports of itself.
-pub(super) const COUNTER_PREFIX: &str = "counter_";
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Metric {
-    pub name: &'static str,
-    pub unit: Unit,
-    /// None for what is never ranked: facts of the workload or the harness, and self-reports.
-    pub better: Option<Better>,
-    pub nature: Nature,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Better {
-    Higher,
-    Lower,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    EventsPerSecond,
-    ResultsPerSecond,
-    Results,
-    Nanoseconds,
-    Bytes,
-    FuelPerEvent,
-    Ratio,
-    Score,
-    Count,
-}
-
-/// What a metric depends on, which decides how runs are pooled and what may be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Nature {
-    /// On the machine's speed. Runs give a mean with an interval.
-    Timed,
-    /// As `Timed`, and on the pacing too.
-    Paced,
-    /// As `Paced`, but the worst run stands, with no interval.
-    PacedWorst,
-    /// Only on the engine and the input. Should runs differ, the largest stands.
-    Exact,
-}
-
-impl Unit {
-    /// As `summary.csv` writes it.
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Unit::EventsPerSecond => "events/s",
-            Unit::ResultsPerSecond => "results/s",
-            Unit::Results => "results",
-            Unit::Nanoseconds => "ns",
-            Unit::Bytes => "bytes",
-            Unit::FuelPerEvent => "fuel/event",
-            Unit::Ratio => "ratio",
-            Unit::Score => "bytes/s^2",
-            Unit::Count => "count",
-        }
-    }
-}
-
-const fn metric(name: &'static str, unit: Unit, better: Option<Better>, nature: Nature) -> Metric {
-    Metric { name, unit, better, nature }
+struct Row {
+    name: &'static str,
+    title: &'static str,
+    unit: Unit,
+    better: Option<Better>,
+    pooling: Pooling,
+    source: Source,
+    formula: fn(&Evidence) -> Option<f64>,
+    definition: &'static str,
 }
 
 const HIGHER: Option<Better> = Some(Better::Higher);
 const LOWER: Option<Better> = Some(Better::Lower);
+const NEITHER: Option<Better> = None;
 
-/// In the order of `summary.csv`.
-pub const METRICS: &[Metric] = {
-    use Nature::*;
-    use Unit::*;
-    &[
-        metric("throughput", EventsPerSecond, HIGHER, Timed),
-        metric("output_throughput", ResultsPerSecond, HIGHER, Timed),
-        metric("results", Results, None, Exact),
-        metric("memory_peak", Bytes, LOWER, Exact),
-        metric("live_ratio", Ratio, None, Exact),
-        metric("cpu", Nanoseconds, LOWER, Timed),
-        metric("fuel_per_event", FuelPerEvent, LOWER, Exact),
-        metric("compile_time", Nanoseconds, None, Exact),
-        metric("setup_time", Nanoseconds, LOWER, Timed),
-        metric("information_latency", Ratio, LOWER, Exact),
-        metric("information_latency_published", Ratio, LOWER, Exact),
-        metric("combined_score", Score, HIGHER, Paced),
-        metric("paced_rate", EventsPerSecond, None, Exact),
-        metric("paced_utilization", Ratio, LOWER, Paced),
-        metric("response_mean", Nanoseconds, LOWER, Paced),
-        metric("response_stddev", Nanoseconds, LOWER, Paced),
-        metric("response_p50", Nanoseconds, LOWER, Paced),
-        metric("response_p90", Nanoseconds, LOWER, Paced),
-        metric("response_p99", Nanoseconds, LOWER, Paced),
-        metric("response_p999", Nanoseconds, LOWER, Paced),
-        metric("response_max", Nanoseconds, LOWER, PacedWorst),
-        metric("deadline_misses", Ratio, LOWER, Paced),
-        metric("deadline_overrun", Nanoseconds, LOWER, Paced),
-        metric("system_p50", Nanoseconds, LOWER, Paced),
-        metric("system_p99", Nanoseconds, LOWER, Paced),
-        metric("system_max", Nanoseconds, LOWER, PacedWorst),
-        metric("targeted_p50", Nanoseconds, LOWER, Paced),
-        metric("targeted_p99", Nanoseconds, LOWER, Paced),
-        metric("targeted_max", Nanoseconds, LOWER, PacedWorst),
-        metric("wait_p50", Nanoseconds, None, Exact),
-        metric("wait_p99", Nanoseconds, None, Exact),
-        metric("wait_max", Nanoseconds, None, Exact),
-        metric("lateness_p50", Nanoseconds, None, Paced),
-        metric("lateness_p99", Nanoseconds, None, Paced),
-        metric("lateness_max", Nanoseconds, None, PacedWorst),
-        metric("precision", Ratio, None, Exact),
-        metric("recall", Ratio, None, Exact),
-    ]
-};
+macro_rules! metrics {
+    ($($variant:ident: $name:literal, $title:literal, $unit:ident, $better:ident, $pooling:ident,
+       $source:ident, $formula:expr, $definition:literal;)*) => {
+        /// In the order of `summary.csv`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Metric {
+            $($variant),*
+        }
+
+        impl Metric {
+            pub const ALL: &[Metric] = &[$(Metric::$variant),*];
+        }
+
+        const ROWS: &[Row] = &[$(Row {
+            name: $name,
+            title: $title,
+            unit: Unit::$unit,
+            better: $better,
+            pooling: Pooling::$pooling,
+            source: Source::$source,
+            formula: $formula,
+            definition: $definition,
+        }),*];
+    };
+}
+
+// Each row has: name, title, unit, direction, pooling, source pass, formula and definition.
+metrics! {
+    Throughput: "throughput", "Throughput", EventsPerSecond, HIGHER, Mean, FlatOut,
+        formulas::throughput,
+        "Events over the time inside the engine's calls, when batches are sent as fast as it takes them.";
+    OutputThroughput: "output_throughput", "Output throughput", ResultsPerSecond, HIGHER, Mean, FlatOut,
+        formulas::output_throughput,
+        "Results over the time inside the engine's calls.";
+    Results: "results", "Results", Results, NEITHER, Exact, FlatOut,
+        formulas::results,
+        "How many results the engine emitted.";
+    MemoryPeak: "memory_peak", "Peak memory", Bytes, LOWER, ExactInSandbox, FlatOut,
+        formulas::memory_peak,
+        "The most memory that the engine held. It is exact in the sandbox, and sampled for a program.";
+    LiveRatio: "live_ratio", "Live share of the heap", Share, NEITHER, Exact, SelfReport,
+        formulas::live_ratio,
+        "Live heap bytes over used heap bytes, averaged over the run.";
+    Cpu: "cpu", "Processor time", Nanoseconds, LOWER, Mean, FlatOut,
+        formulas::cpu,
+        "The processor time that the engine used for the whole input.";
+    FuelPerEvent: "fuel_per_event", "Fuel per event", FuelPerEvent, LOWER, Exact, Fuel,
+        formulas::fuel_per_event,
+        "wasmtime's count of the work in the timed calls, over the events.";
+    CompileTime: "compile_time", "Compile time", Nanoseconds, NEITHER, Exact, Compiling,
+        formulas::compile_time,
+        "The time to compile the engine from Wasm to machine code, when that was done. The code is cached.";
+    SetupTime: "setup_time", "Setup time", Nanoseconds, LOWER, Mean, FlatOut,
+        formulas::setup_time,
+        "The time to open the engine and add the queries, before the first batch.";
+    InformationLatency: "information_latency", "Information latency", Ratio, LOWER, ExactInSandbox, FlatOut,
+        formulas::information_latency,
+        "How far the engine held results back after they were decidable. The best is 0.";
+    PublishedInformationLatency: "information_latency_published", "Information latency as published",
+        Share, LOWER, ExactInSandbox, FlatOut,
+        formulas::published_information_latency,
+        "Grabs and Lu's own measure, which is near 1 on any long input.";
+    CombinedScore: "combined_score", "Combined score", Score, HIGHER, Mean, Paced,
+        formulas::combined_score,
+        "Grabs and Lu's worst-case score: throughput times the largest event's bytes, over the largest system latency in seconds times the published information latency.";
+    PacedRate: "paced_rate", "Offered rate", EventsPerSecond, NEITHER, Exact, Paced,
+        formulas::paced_rate,
+        "The rate at which a paced run offered events.";
+    PacedUtilization: "paced_utilization", "Utilization", Ratio, LOWER, Mean, Paced,
+        formulas::paced_utilization,
+        "The time for which the engine was busy, over the length of the schedule. Above 1 it falls behind.";
+    ResponseMean: "response_mean", "Mean response time", Nanoseconds, LOWER, Mean, Paced,
+        formulas::response_mean,
+        "The mean time from when a result's trigger was due to when the result was emitted.";
+    ResponseStddev: "response_stddev", "Spread of response time", Nanoseconds, LOWER, Mean, Paced,
+        formulas::response_stddev,
+        "The standard deviation of the response times.";
+    ResponseP50: "response_p50", "Median response time", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, Response, 0.5),
+        "Half of the results were emitted within this time of when their trigger was due.";
+    ResponseP90: "response_p90", "p90 response time", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, Response, 0.9),
+        "90% of the results were emitted within this time of when their trigger was due.";
+    ResponseP99: "response_p99", "p99 response time", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, Response, 0.99),
+        "99% of the results were emitted within this time of when their trigger was due.";
+    ResponseP999: "response_p999", "p99.9 response time", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, Response, 0.999),
+        "99.9% of the results were emitted within this time of when their trigger was due.";
+    ResponseMax: "response_max", "Longest response time", Nanoseconds, LOWER, Worst, Paced,
+        |round| max(round, Response),
+        "The longest time from when a result's trigger was due to when the result was emitted.";
+    DeadlineMisses: "deadline_misses", "Share of missed deadlines", Share, LOWER, Mean, Paced,
+        formulas::deadline_misses,
+        "The share of the response times that were beyond the deadline.";
+    DeadlineOverrun: "deadline_overrun", "Deadline overrun", Nanoseconds, LOWER, Mean, Paced,
+        formulas::deadline_overrun,
+        "The time beyond the deadline, averaged over all responses.";
+    SystemP50: "system_p50", "Median system latency", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, System, 0.5),
+        "The median time from when the batch that made a result decidable was due to when the result was emitted.";
+    SystemP99: "system_p99", "p99 system latency", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, System, 0.99),
+        "The 99th percentile of the system latencies.";
+    SystemMax: "system_max", "Longest system latency", Nanoseconds, LOWER, Worst, Paced,
+        |round| max(round, System),
+        "The longest of the system latencies.";
+    TargetedP50: "targeted_p50", "Median targeted latency", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, Targeted, 0.5),
+        "The median time from when a result's target event was due to when the result was emitted.";
+    TargetedP99: "targeted_p99", "p99 targeted latency", Nanoseconds, LOWER, Mean, Paced,
+        |round| quantile(round, Targeted, 0.99),
+        "The 99th percentile of the targeted latencies.";
+    TargetedMax: "targeted_max", "Longest targeted latency", Nanoseconds, LOWER, Worst, Paced,
+        |round| max(round, Targeted),
+        "The longest of the targeted latencies.";
+    WaitP50: "wait_p50", "Median wait for the trigger", Nanoseconds, NEITHER, Exact, Paced,
+        |round| quantile(round, Wait, 0.5),
+        "The median time from when a result's target was due to when its trigger was. It is negative if the target arrived last.";
+    WaitP99: "wait_p99", "p99 wait for the trigger", Nanoseconds, NEITHER, Exact, Paced,
+        |round| quantile(round, Wait, 0.99),
+        "The 99th percentile of the waits for the trigger.";
+    WaitMax: "wait_max", "Longest wait for the trigger", Nanoseconds, NEITHER, Exact, Paced,
+        |round| max(round, Wait),
+        "The longest of the waits for the trigger.";
+    LatenessP50: "lateness_p50", "Median lateness of the harness", Nanoseconds, NEITHER, Mean, Paced,
+        |round| quantile(round, Lateness, 0.5),
+        "The median of how much later the engine was done with a batch than under a harness that is never late.";
+    LatenessP99: "lateness_p99", "p99 lateness of the harness", Nanoseconds, NEITHER, Mean, Paced,
+        |round| quantile(round, Lateness, 0.99),
+        "The 99th percentile of the harness's lateness.";
+    LatenessMax: "lateness_max", "Greatest lateness of the harness", Nanoseconds, NEITHER, Worst, Paced,
+        |round| max(round, Lateness),
+        "The most that the harness was late.";
+    Precision: "precision", "Precision", Share, NEITHER, Exact, Verifying,
+        formulas::precision,
+        "The share of a wrong engine's results that are right.";
+    Recall: "recall", "Recall", Share, NEITHER, Exact, Verifying,
+        formulas::recall,
+        "The share of the right results that a wrong engine gave.";
+    // This row stands for all of an engine's counters. `Cell::figures` gives each under its own name.
+    Counter: "counter_*", "Counter", Count, NEITHER, Exact, SelfReport,
+        |_| None,
+        "A counter of the engine's own, at the end of the run.";
+}
 
 impl Metric {
-    /// A metric of [`METRICS`], or the one that stands for all of an engine's own counters.
-    ///
-    /// # Errors
-    /// If there is none of that name; the message suggests one.
-    pub fn named(name: &str) -> Result<Metric> {
-        if name.starts_with(COUNTER_PREFIX) {
-            return Ok(metric(COUNTER_PREFIX, Unit::Count, None, Nature::Exact));
-        }
-        let names = || METRICS.iter().map(|metric| metric.name);
-        let found = METRICS.iter().find(|metric| metric.name == name).copied();
-        found.with_context(|| format!("no metric is called `{name}`; {}", suggest(name, names())))
+    fn row(self) -> &'static Row {
+        &ROWS[self as usize]
     }
 
-    /// Whether it comes from paced runs.
-    pub fn is_paced(&self) -> bool {
-        matches!(self.nature, Nature::Paced | Nature::PacedWorst)
+    /// As users type it, and as the CSV files write it.
+    pub fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// As a heading shows it.
+    pub fn title(self) -> &'static str {
+        self.row().title
+    }
+
+    pub fn unit(self) -> Unit {
+        self.row().unit
+    }
+
+    /// None for what is never ranked: facts of the workload or the harness, and self-reports.
+    pub fn better(self) -> Option<Better> {
+        self.row().better
+    }
+
+    pub fn source(self) -> Source {
+        self.row().source
+    }
+
+    pub fn definition(self) -> &'static str {
+        self.row().definition
+    }
+
+    pub fn is_paced(self) -> bool {
+        self.source() == Source::Paced
+    }
+
+    pub(super) fn pooling(self) -> Pooling {
+        self.row().pooling
+    }
+
+    pub(crate) fn value_in(self, round: &Evidence) -> Option<f64> {
+        (self.row().formula)(round).filter(|value| value.is_finite())
     }
 
     /// A metric in which one value is better than another.
     ///
     /// # Errors
     /// If there is no such metric, or it says nothing of an engine's merit.
-    pub fn judged(name: &str) -> Result<(Metric, Better)> {
-        let metric = Metric::named(name)?;
-        let Some(better) = metric.better else {
-            bail!(
-                "`{name}` does not judge an engine; choose one such as `throughput` or `response_p99`"
-            );
-        };
-        Ok((metric, better))
+    pub fn judged(name: &str) -> Result<Metric> {
+        let metric: Metric = name.parse()?;
+        ensure!(
+            metric.better().is_some(),
+            "`{name}` does not judge an engine; choose one such as `throughput` or `response_p99`"
+        );
+        Ok(metric)
+    }
+}
+
+impl FromStr for Metric {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Metric> {
+        let found = Metric::ALL.iter().copied().find(|metric| metric.name() == name);
+        found.with_context(|| {
+            let remedy = suggest(name, Metric::ALL.iter().map(|metric| metric.name()));
+            format!("no metric is called `{}`; {remedy}", printable(name))
+        })
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 
@@ -160,19 +257,55 @@ pub fn parse_weights(text: &str) -> Result<IndexMap<String, f64>> {
     let mut weights = IndexMap::new();
     for term in text.split(',') {
         let (name, weight) = term.split_once('=').unwrap_or((term, "1"));
-        let name = Metric::judged(name.trim())?.0.name;
+        let metric = Metric::judged(name.trim())?;
         ensure!(
-            name != "fuel_per_event",
+            metric != Metric::FuelPerEvent,
             "fuel compares versions of one engine and never ranks different ones; use `compare`"
         );
-        let weight =
-            weight.trim().parse().ok().filter(|weight: &f64| weight.is_normal() && *weight > 0.0);
-        let weight =
-            weight.with_context(|| format!("in `{term}`, the weight must be a number above 0"))?;
+        let weight: f64 = weight.trim().parse().unwrap_or(0.0);
         ensure!(
-            weights.insert(name.to_string(), weight).is_none(),
-            "`{name}` is given twice; keep one"
+            weight.is_normal() && weight > 0.0,
+            "in `{term}`, the weight must be a number above 0"
         );
+        let earlier = weights.insert(metric.name().to_string(), weight);
+        ensure!(earlier.is_none(), "`{metric}` is given twice; keep one");
     }
     Ok(weights)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn manual_row(metric: Metric) -> String {
+        let better = match metric.better() {
+            Some(Better::Higher) => "higher",
+            Some(Better::Lower) => "lower",
+            None => "-",
+        };
+        let pooling = match metric.pooling() {
+            Pooling::Mean => "mean",
+            Pooling::Worst => "worst",
+            Pooling::Exact => "exact",
+            Pooling::ExactInSandbox => "exact or mean",
+        };
+        let source = match metric.source() {
+            Source::FlatOut => "flat out",
+            Source::Paced => "paced",
+            Source::Fuel => "fuel",
+            Source::Compiling => "compiling",
+            Source::Verifying => "verifying",
+            Source::SelfReport => "self-reported",
+        };
+        let (unit, definition) = (metric.unit().symbol(), metric.definition());
+        format!("| `{metric}` | {unit} | {better} | {pooling} | {source} | {definition} |\n")
+    }
+
+    #[test]
+    fn the_manuals_table_of_metrics_is_this_one() {
+        let rows: String = Metric::ALL.iter().copied().map(manual_row).collect();
+        let table = format!("|---|---|---|---|---|---|\n{rows}\n");
+        let manual = include_str!("../../docs/statistics.md");
+        assert!(manual.contains(&table), "docs/statistics.md should hold:\n{table}");
+    }
 }

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::metric::{Metric, Unit};
+use super::metric::Metric;
 use super::statistics::median;
+use super::unit::Unit;
 use crate::text::{parse_bytes, parse_duration_ns};
 
 /// Upper bounds on metrics of a paced run, all of which must hold.
@@ -27,6 +28,11 @@ impl Objective {
         self.0.iter().map(|bound| bound.metric)
     }
 
+    /// Each metric that it bounds, with the limit.
+    pub fn limits(&self) -> impl Iterator<Item = (Metric, f64)> {
+        self.0.iter().map(|bound| (bound.metric, bound.limit))
+    }
+
     /// Why a load is too high, if it is, given a metric's value in each run. The median run counts,
     /// so that one hiccup of the machine does not mislead a search.
     ///
@@ -35,16 +41,16 @@ impl Objective {
     ///
     /// # Errors
     /// If the runs cannot tell, having too few results.
-    pub fn breach(&self, samples: impl Fn(&str) -> Vec<f64>) -> Result<Option<String>> {
-        if median(samples("paced_utilization")).is_some_and(|utilization| utilization >= 1.0) {
+    pub fn breach(&self, samples: impl Fn(Metric) -> Vec<f64>) -> Result<Option<String>> {
+        if median(samples(Metric::PacedUtilization)).is_some_and(|utilization| utilization >= 1.0) {
             return Ok(Some("falls behind".to_string()));
         }
         for Bound { text, metric, limit, is_inclusive } in &self.0 {
-            let value = median(samples(metric.name)).with_context(|| {
+            let value = median(samples(*metric)).with_context(|| {
                 format!(
                     "too few batches had results to give `{}`; raise --min-batches, or bound a lower \
                      percentile or `response_max`",
-                    metric.name
+                    metric.name()
                 )
             })?;
             if value > *limit || (value == *limit && !is_inclusive) {
@@ -56,7 +62,7 @@ impl Objective {
 
     /// How many batches with results its highest percentile needs.
     pub fn least_batches(&self) -> u64 {
-        if self.metrics().any(|metric| metric.name.ends_with("_p999")) { 1000 } else { 100 }
+        if self.metrics().any(|metric| metric == Metric::ResponseP999) { 1000 } else { 100 }
     }
 }
 
@@ -74,14 +80,14 @@ fn parse_bound(text: &str) -> Result<Bound> {
         .context("write a metric, `<` and a limit, as in 'response_p99<10ms'")?;
     let (is_inclusive, limit) =
         limit.strip_prefix('=').map_or((false, limit), |limit| (true, limit));
-    let (metric, limit) = (Metric::judged(name.trim())?.0, limit.trim());
-    let is_paced = metric.is_paced() && metric.unit != Unit::Score;
+    let (metric, limit) = (Metric::judged(name.trim())?, limit.trim());
+    let is_paced = metric.is_paced() && metric.unit() != Unit::Score;
     ensure!(
-        is_paced || metric.name == "memory_peak",
+        is_paced || metric == Metric::MemoryPeak,
         "`{}` is not measured in a paced run; bound a latency or `memory_peak`",
-        metric.name
+        metric.name()
     );
-    let limit = match metric.unit {
+    let limit = match metric.unit() {
         Unit::Nanoseconds => parse_duration_ns(limit).map(|ns| ns as f64),
         Unit::Bytes => parse_bytes(limit).map(|bytes| bytes as f64),
         _ => limit

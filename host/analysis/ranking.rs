@@ -1,145 +1,98 @@
-//! Ranks within a scenario, and across all of them.
+//! Ranks by one metric, or by a weighted score of several.
 
-use std::cmp::Ordering;
+use super::cell::Cell;
+use super::metric::Metric;
+use super::unit::Better;
 
-use super::cell::{Analysis, Cell};
-use super::metric::{Better, Metric};
-use super::statistics::{CONFIDENCE, Estimate, Mean, Ratio};
-use crate::format::Status;
-use crate::record::EngineRecord;
+/// The metrics that rank, with their weights. There is at least one.
+#[derive(Clone, Debug)]
+pub struct Criteria(Vec<(Metric, f64)>);
 
-/// A cell's place among those of its scenario.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Rank {
+    /// From 1. Equal values share a place.
+    pub place: usize,
+    /// The weighted mean of its shares of the best value in each metric, from 0 to 1.
+    pub score: f64,
+}
+
+/// A cell among those of its scenario.
 pub struct Standing<'a> {
     pub cell: &'a Cell<'a>,
-    /// From 1. Only an `ok` cell that has every ranked metric has one.
-    pub rank: Option<usize>,
-    /// The weighted mean of its shares of the best value in each ranked metric, from 0 to 1.
-    pub score: Option<f64>,
-    /// In the first ranked metric, over the cell of rank 1, which has none itself.
-    pub to_best: Option<Ratio>,
+    /// Only an `ok` cell that has every ranked metric has one.
+    pub rank: Option<Rank>,
 }
 
-/// An engine's throughput across all scenarios.
-pub struct Overall<'a> {
-    pub engine: &'a EngineRecord,
-    pub ok_scenarios: usize,
-    /// These three are absent unless it is `ok` in all: leaving a hard one out would flatter it.
-    pub rank: Option<usize>,
-    pub geometric_mean: Option<Estimate>,
-    pub to_best: Option<Ratio>,
-}
-
-impl<'a> Analysis<'a> {
-    /// The metrics that rank the set, with their directions and weights.
-    pub fn ranked_metrics(&self) -> Vec<(Metric, Better, f64)> {
-        let weights = self.set.manifest.settings.rank_by.iter();
-        weights
-            .filter_map(|(name, weight)| Metric::judged(name).ok().map(|(m, b)| (m, b, *weight)))
-            .collect()
+impl Criteria {
+    /// With no metric, throughput ranks.
+    pub fn new(weights: Vec<(Metric, f64)>) -> Criteria {
+        if weights.is_empty() { Criteria::only(Metric::Throughput) } else { Criteria(weights) }
     }
 
-    /// The cells of one of [`Analysis::scenarios`], the ranked ones first.
-    pub fn standings(&self, cells: &'a [Cell<'a>]) -> Vec<Standing<'a>> {
-        let metrics = self.ranked_metrics();
-        let values = |cell: &Cell| -> Option<Vec<f64>> {
-            (cell.status() == Status::Ok && !metrics.is_empty()).then_some(())?;
-            metrics.iter().map(|(metric, ..)| Some(cell.estimate(metric.name)?.value)).collect()
-        };
-        let rivals: Vec<Vec<f64>> = cells.iter().filter_map(values).collect();
-        let score = |values: Vec<f64>| {
-            let shares = metrics.iter().enumerate().map(|(place, &(_, better, weight))| {
-                let against = |rival: &Vec<f64>| share(values[place], rival[place], better);
-                weight * rivals.iter().map(against).fold(1.0, f64::min)
-            });
-            shares.sum::<f64>() / metrics.iter().map(|(.., weight)| weight).sum::<f64>()
-        };
+    pub fn only(metric: Metric) -> Criteria {
+        Criteria(vec![(metric, 1.0)])
+    }
 
-        let unranked =
-            |cell| Standing { cell, rank: None, score: values(cell).map(score), to_best: None };
-        let mut standings: Vec<Standing> = cells.iter().map(unranked).collect();
-        // Beside a best value of 0 all others score 0, so the values themselves break ties.
-        let order = |standing: &Standing| -> Option<Vec<f64>> {
-            let values = values(standing.cell)?.into_iter().zip(&metrics);
-            let costs = values.map(
-                |(value, (_, better, _))| if *better == Better::Lower { value } else { -value },
-            );
-            Some([-standing.score?].into_iter().chain(costs).collect())
+    pub fn metrics(&self) -> impl Iterator<Item = Metric> {
+        self.0.iter().map(|(metric, _)| *metric)
+    }
+
+    /// The metric that ratios and verdicts are in.
+    pub fn first(&self) -> Metric {
+        self.0[0].0
+    }
+
+    pub fn is_weighted(&self) -> bool {
+        self.0.len() > 1
+    }
+
+    /// The rank of each rival, given its value in each metric. One with no values has no rank.
+    pub(super) fn rank(&self, rivals: &[Option<Vec<f64>>]) -> Vec<Option<Rank>> {
+        let keys: Vec<Option<Vec<f64>>> =
+            rivals.iter().map(|values| Some(self.sort_key(values.as_ref()?, rivals))).collect();
+        let rank = |key: &Vec<f64>| {
+            let ahead = keys.iter().flatten().filter(|other| *other < key).count();
+            Rank { place: 1 + ahead, score: -key[0] }
         };
-        standings.sort_by(|a, b| match (order(a), order(b)) {
-            (Some(a), Some(b)) => {
-                a.iter().zip(&b).map(|(a, b)| a.total_cmp(b)).fold(Ordering::Equal, Ordering::then)
+        keys.iter().map(|key| key.as_ref().map(rank)).collect()
+    }
+
+    /// The negated score and then the costs, so that the best sorts first. Beside a best value of 0
+    /// all others score 0, and the costs break that tie.
+    fn sort_key(&self, values: &[f64], rivals: &[Option<Vec<f64>>]) -> Vec<f64> {
+        let total_weight: f64 = self.0.iter().map(|(_, weight)| weight).sum();
+        let (mut score, mut costs) = (0.0, Vec::new());
+        for (column, &(metric, weight)) in self.0.iter().enumerate() {
+            let (value, is_cost) = (values[column], metric.better() == Some(Better::Lower));
+            let mut share_of_best: f64 = 1.0;
+            for rival in rivals.iter().flatten().map(|rival| rival[column]) {
+                if rival != value {
+                    let share = if is_cost { rival / value } else { value / rival };
+                    share_of_best = share_of_best.min(share);
+                }
             }
-            (x, y) => (x.is_none(), a.cell.status()).cmp(&(y.is_none(), b.cell.status())),
-        });
-        let orders: Vec<Vec<f64>> = standings.iter().filter_map(order).collect();
-        let best = standings.first().map(|standing| standing.cell);
-        for (place, standing) in standings.iter_mut().take(orders.len()).enumerate() {
-            standing.rank = Some(1 + orders.partition_point(|order| *order < orders[place]));
-            let (metric, better, _) = metrics[0];
-            standing.to_best = best
-                .filter(|_| place > 0)
-                .and_then(|b| standing.cell.ratio_to(b, metric, better))
-                .filter(|ratio| ratio.estimate.value.is_finite());
+            score += weight * share_of_best;
+            costs.push(if is_cost { value } else { -value });
         }
-        standings
-    }
-
-    /// Every engine but the baselines, the ranked ones first.
-    pub fn overall(&self) -> Vec<Overall<'a>> {
-        let manifest = &self.set.manifest;
-        let throughput = Metric::named("throughput").expect("it is in the table");
-        let ok_cells = |engine: &'a EngineRecord| {
-            self.cells.iter().filter(move |cell| {
-                std::ptr::eq(cell.engine, engine) && cell.status() == Status::Ok
-            })
-        };
-        let across = |parts: Option<Vec<Mean>>| {
-            let parts = parts
-                .filter(|parts| !parts.is_empty() && parts.len() == manifest.scenarios.len())?;
-            Some(Mean::weighted_sum(parts.iter().map(|part| (1.0 / parts.len() as f64, *part))))
-        };
-
-        let engines = manifest.engines.iter().filter(|engine| !engine.is_baseline());
-        let unranked = engines.map(|engine| {
-            let logs = ok_cells(engine)
-                .map(|cell| Mean::of_logs(cell.samples(throughput.name).into_iter()));
-            let geometric_mean = across(logs.collect()).map(|logs| logs.exponential(CONFIDENCE));
-            Overall {
-                engine,
-                ok_scenarios: ok_cells(engine).count(),
-                rank: None,
-                geometric_mean,
-                to_best: None,
-            }
-        });
-        let mut overall: Vec<Overall> = unranked.collect();
-        let value = |overall: &Overall| overall.geometric_mean.map(|mean| mean.value);
-        overall.sort_by(|a, b| descending(value(a), value(b)));
-        let Some(best) = overall.first().map(|best| best.engine) else { return overall };
-        let values: Vec<f64> = overall.iter().filter_map(value).collect();
-        for (place, each) in
-            overall.iter_mut().filter(|each| each.geometric_mean.is_some()).enumerate()
-        {
-            each.rank = Some(1 + values.partition_point(|value| *value > values[place]));
-            let pairs = ok_cells(each.engine).zip(ok_cells(best));
-            let logs =
-                across(pairs.map(|(own, best)| own.log_ratio_to(best, throughput)).collect());
-            each.to_best =
-                logs.filter(|_| place > 0).map(|logs| Ratio::of_logs(logs, Better::Higher));
-        }
-        overall
+        [-score / total_weight].into_iter().chain(costs).collect()
     }
 }
 
-/// How good a value is as a share of a rival's: below 1 where the rival is better.
-fn share(value: f64, rival: f64, better: Better) -> f64 {
-    match better {
-        _ if value == rival => 1.0,
-        Better::Higher => value / rival,
-        Better::Lower => rival / value,
-    }
-}
-
-fn descending(a: Option<f64>, b: Option<f64>) -> Ordering {
-    b.unwrap_or(f64::NEG_INFINITY).total_cmp(&a.unwrap_or(f64::NEG_INFINITY))
+/// The cells of one scenario: the ranked ones first, and then the others by their status.
+pub fn standings<'a>(
+    cells: impl IntoIterator<Item = &'a Cell<'a>>,
+    criteria: &Criteria,
+) -> Vec<Standing<'a>> {
+    let cells: Vec<&Cell> = cells.into_iter().collect();
+    let values = |cell: &&Cell| -> Option<Vec<f64>> {
+        if !cell.is_ok() {
+            return None;
+        }
+        criteria.metrics().map(|metric| Some(cell.estimate(metric)?.value)).collect()
+    };
+    let ranks = criteria.rank(&cells.iter().map(values).collect::<Vec<_>>());
+    let mut standings: Vec<Standing> =
+        cells.into_iter().zip(ranks).map(|(cell, rank)| Standing { cell, rank }).collect();
+    standings.sort_by_key(|each| (each.rank.map_or(usize::MAX, |r| r.place), each.cell.status()));
+    standings
 }

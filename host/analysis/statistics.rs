@@ -4,11 +4,11 @@ use std::fmt;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{Better, Nature};
+use super::unit::Better;
 
 pub(super) const CONFIDENCE: f64 = 0.95;
 /// Two engines whose ratio is surely within this of 1 are the same for practical purposes.
-const SAME_WITHIN: f64 = 1.05;
+pub const SAME_WITHIN: f64 = 1.05;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
@@ -45,8 +45,13 @@ impl fmt::Display for Verdict {
 }
 
 impl Estimate {
-    pub(super) fn exact(value: f64) -> Estimate {
+    pub fn exact(value: f64) -> Estimate {
         Estimate { value, interval: None }
+    }
+
+    /// With its interval cut off at the most that the value can be.
+    pub(super) fn at_most(self, most: f64) -> Estimate {
+        Estimate { interval: self.interval.map(|(low, high)| (low, high.min(most))), ..self }
     }
 
     /// The geometric mean, since noise in timings multiplies; the plain one if some sample is 0.
@@ -71,11 +76,14 @@ impl Ratio {
     }
 
     /// Of two values without an interval, which settle the verdict only if they are exact.
-    pub(super) fn of_values(over: f64, under: f64, nature: Nature, better: Better) -> Ratio {
+    pub(super) fn of_values(over: f64, under: f64, is_exact: bool, better: Better) -> Ratio {
         let value = if over == under { 1.0 } else { over / under };
-        let verdict =
-            if nature == Nature::Exact { verdict((value, value), better) } else { Verdict::Unsure };
+        let verdict = if is_exact { verdict((value, value), better) } else { Verdict::Unsure };
         Ratio { estimate: Estimate::exact(value), verdict }
+    }
+
+    pub(super) fn without_interval(self) -> Ratio {
+        Ratio { estimate: Estimate::exact(self.estimate.value), ..self }
     }
 }
 
@@ -93,13 +101,13 @@ fn verdict((low, high): (f64, f64), better: Better) -> Verdict {
 
 /// A mean, or a weighted sum of independent means, with what its Student's t interval needs.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Mean {
+pub struct Mean {
     pub value: f64,
     /// Of the mean itself. Not a number where a part has a single sample.
-    variance: f64,
+    pub variance: f64,
     /// The sum of each part's squared variance over its degrees of freedom, from which the
     /// Welch-Satterthwaite equation gives those of the whole.
-    unsureness: f64,
+    pub welch_term: f64,
 }
 
 impl Mean {
@@ -111,21 +119,37 @@ impl Mean {
         value.is_finite().then(|| Mean {
             value,
             variance,
-            unsureness: variance.powi(2) / (count - 1.0),
+            welch_term: variance.powi(2) / (count - 1.0),
         })
     }
 
+    /// A value that has no noise. None if it is not finite.
+    pub fn exact(value: f64) -> Option<Mean> {
+        value.is_finite().then_some(Mean { value, variance: 0.0, welch_term: 0.0 })
+    }
+
     /// None if there is no sample, or one is not above 0.
-    pub fn of_logs(samples: impl Iterator<Item = f64>) -> Option<Mean> {
-        Mean::of(&samples.map(f64::ln).collect::<Vec<_>>())
+    pub fn of_logs(samples: impl IntoIterator<Item = f64>) -> Option<Mean> {
+        Mean::of(&samples.into_iter().map(f64::ln).collect::<Vec<_>>())
+    }
+
+    /// The mean of independent means. None if there are none.
+    pub fn across(parts: &[Mean]) -> Option<Mean> {
+        let weight = 1.0 / parts.len() as f64;
+        (!parts.is_empty()).then(|| Mean::weighted_sum(parts.iter().map(|part| (weight, *part))))
+    }
+
+    /// The difference of two independent means, which has Welch's interval.
+    pub fn minus(self, other: Mean) -> Mean {
+        Mean::weighted_sum([(1.0, self), (-1.0, other)])
     }
 
     pub fn weighted_sum(parts: impl IntoIterator<Item = (f64, Mean)>) -> Mean {
-        let zero = Mean { value: 0.0, variance: 0.0, unsureness: 0.0 };
+        let zero = Mean { value: 0.0, variance: 0.0, welch_term: 0.0 };
         parts.into_iter().fold(zero, |sum, (weight, part)| Mean {
             value: sum.value + weight * part.value,
             variance: sum.variance + weight.powi(2) * part.variance,
-            unsureness: sum.unsureness + weight.powi(4) * part.unsureness,
+            welch_term: sum.welch_term + weight.powi(4) * part.welch_term,
         })
     }
 
@@ -133,7 +157,7 @@ impl Mean {
         let reach = if self.variance < f64::EPSILON.powi(2) {
             Some(0.0)
         } else {
-            let t = critical_t(self.variance.powi(2) / self.unsureness, confidence);
+            let t = critical_t(self.variance.powi(2) / self.welch_term, confidence);
             t.map(|t| t * self.variance.sqrt())
         };
         Estimate { value: self.value, interval: reach.map(|r| (self.value - r, self.value + r)) }
@@ -149,11 +173,16 @@ impl Mean {
     }
 }
 
+/// How many standard errors a 95% interval reaches to each side, at these degrees of freedom.
+pub fn interval_reach(freedom: f64) -> Option<f64> {
+    critical_t(freedom, CONFIDENCE)
+}
+
 fn critical_t(freedom: f64, confidence: f64) -> Option<f64> {
     Some(StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(0.5 + confidence / 2.0))
 }
 
-/// The upper one, where there are two.
+/// Of an even number of values, the upper of the two in the middle.
 pub fn median(mut values: Vec<f64>) -> Option<f64> {
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).copied()
@@ -193,7 +222,7 @@ mod tests {
     #[test]
     fn one_sample_has_no_interval_and_no_verdict() {
         assert_eq!(Estimate::of_samples(&[1.0]), Some(Estimate::exact(1.0)));
-        let logs = Mean::of_logs([9.0].into_iter()).unwrap();
+        let logs = Mean::of_logs([9.0]).unwrap();
         assert_eq!(Ratio::of_logs(logs, Better::Higher).verdict, Verdict::Unsure);
     }
 

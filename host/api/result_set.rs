@@ -2,7 +2,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::analysis::{Analysis, Cell};
+use crate::analysis::{self, Analysis, Cell};
 use crate::format::Status;
 use crate::record;
 
@@ -70,15 +70,16 @@ impl ResultSet {
 }
 
 fn figures_of(cell: &Cell) -> Vec<Figure> {
-    let figures = cell.summary().into_iter().map(|(name, metric, estimate)| Figure {
-        workload: cell.scenario.workload.clone(),
-        params: cell.scenario.swept.clone().into_iter().collect(),
-        engine: cell.engine.label.clone(),
-        status: cell.status(),
-        metric: name,
-        value: estimate.map(|estimate| estimate.value),
-        interval: estimate.and_then(|estimate| estimate.interval),
-        unit: metric.unit.symbol(),
-    });
+    let figures =
+        cell.figures().into_iter().map(|analysis::Figure { name, metric, estimate }| Figure {
+            workload: cell.scenario.workload.clone(),
+            params: cell.scenario.swept.clone().into_iter().collect(),
+            engine: cell.engine.label.clone(),
+            status: cell.status(),
+            metric: name,
+            value: estimate.map(|estimate| estimate.value),
+            interval: estimate.and_then(|estimate| estimate.interval),
+            unit: metric.unit().symbol(),
+        });
     figures.collect()
 }

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::pace_choice::PaceChoice;
 use super::step::{Observer, Step};
-use super::sweep::{Sweeps, expand};
+use super::sweep::{Sweeps, expand, with_each_query};
 use crate::drive::Input;
 use crate::engine::Engine;
-use crate::format::{Cut, Pacing};
+use crate::format::Pacing;
 use crate::record::{EngineRecord, Folders, Manifest, Packed, ResultSet, Settings, Shard};
 use crate::text::{printable, some_of};
 use crate::worker::Harness;
@@ -23,6 +23,8 @@ pub struct Request {
     /// Each goes to the workloads that have the param, and overrides a suite's own.
     pub set: Params,
     pub sweep: Sweeps,
+    /// Whether every query is also run alone.
+    pub each_query: bool,
     pub engines: Vec<Engine>,
     pub settings: Settings,
     pub pace: PaceChoice,
@@ -42,13 +44,16 @@ impl Plan {
     /// # Errors
     /// If an engine's file, a workload, an input or a param is bad.
     pub fn new(harness: &Harness, request: Request, observer: Observer) -> Result<Plan> {
-        let variants = expand(&request.selections, &request.set, &request.sweep)?;
+        let mut variants = expand(&request.selections, &request.set, &request.sweep)?;
+        if request.each_query {
+            variants = with_each_query(variants)?;
+        }
         let engines = load_engines(harness, &request.engines, observer)?;
         let mut scenarios = Vec::new();
         let (mut titles, mut folders) = (HashSet::new(), Folders::default());
         for variant in variants {
             observer(Step::preparing(format!("reading {}", variant.definition.name)));
-            let (mut input, workload) = Input::survey(&variant.definition, Cut::default())?;
+            let (mut input, workload) = Input::survey(&variant.definition, variant.cut)?;
             input.batch_size = variant.batch_size.unwrap_or(input.batch_size);
             let origin = &variant.definition.origin;
             ensure!(

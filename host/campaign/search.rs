@@ -34,7 +34,8 @@ pub(super) fn highest_load(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::{Latencies, Objective, observe_paced};
+    use crate::analysis::Objective;
+    use crate::campaign::simulated;
     use crate::drive::simulation::Simulation;
     use crate::workload::{Pace, Tempo};
 
@@ -59,9 +60,8 @@ mod tests {
         let objective: Objective = objective.parse().unwrap();
         let holds = |rate: u64| {
             let tempo = Some(Tempo::Rate { per_second: rate as f64, random: false });
-            let run = engine.paced(Pace { tempo, ..Pace::default() });
-            let seen = observe_paced(&run, &Latencies::read(run.paced.as_ref().unwrap())?, 0, None);
-            Ok(objective.breach(|metric| seen.get(metric).into_iter().collect())?.is_none())
+            let value = simulated::paced(engine, Pace { tempo, ..Pace::default() });
+            Ok(objective.breach(|metric| value(metric).into_iter().collect())?.is_none())
         };
         highest_load(3000, 1000..=10_000_000, holds).unwrap().unwrap() as f64
     }

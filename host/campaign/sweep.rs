@@ -4,8 +4,9 @@ use anyhow::{Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::drive::parse_batch_size;
+use crate::format::Cut;
 use crate::text::suggest;
-use crate::workload::{Definition, Params, Selection};
+use crate::workload::{Definition, Params, Selection, Workload};
 
 const MOST_SCENARIOS: usize = 10_000;
 /// Can be set and swept for every workload, whether or not it has a param of this name.
@@ -20,6 +21,7 @@ pub(super) struct Variant {
     pub definition: Definition,
     pub swept: Params,
     pub batch_size: Option<usize>,
+    pub cut: Cut,
 }
 
 impl Variant {
@@ -50,6 +52,7 @@ pub(super) fn expand(
             definition: selection.definition.clone(),
             swept: Params::new(),
             batch_size: None,
+            cut: Cut::default(),
         };
         for (key, value) in set.iter().filter(|(key, _)| applies(key)) {
             base.assign(&params, key, value)?;
@@ -65,15 +68,16 @@ pub(super) fn expand(
                 count <= MOST_SCENARIOS,
                 "the sweeps make over {MOST_SCENARIOS} scenarios; sweep fewer values"
             );
-            let pairs = variants
-                .iter()
-                .flat_map(|variant| values.iter().map(move |value| (variant, value)));
-            let assigned = pairs.map(|(variant, value)| {
-                let mut variant = variant.clone();
-                variant.swept.insert(key.clone(), value.clone());
-                variant.assign(&params, key, value).map(|()| variant)
-            });
-            variants = assigned.collect::<Result<_>>()?;
+            let mut combined = Vec::new();
+            for variant in &variants {
+                for value in values {
+                    let mut variant = variant.clone();
+                    variant.swept.insert(key.clone(), value.clone());
+                    variant.assign(&params, key, value)?;
+                    combined.push(variant);
+                }
+            }
+            variants = combined;
         }
         all.extend(variants);
         known.extend(params);
@@ -83,6 +87,29 @@ pub(super) fn expand(
             "no workload here has the param `{key}`; {}",
             suggest(key, known.iter().map(String::as_str))
         );
+    }
+    Ok(all)
+}
+
+/// Follows each variant with one for each of its queries that emits results. Such a variant has that
+/// query alone, with those that it reads.
+pub(super) fn with_each_query(variants: Vec<Variant>) -> Result<Vec<Variant>> {
+    let mut all = Vec::new();
+    for whole in variants {
+        let network = Workload::load(&whole.definition)?.network;
+        // The column is called `query`, unless the workload's own param of that name is swept.
+        let key = if whole.swept.contains_key("query") { "only_query" } else { "query" };
+        all.push(whole.clone());
+        for (id, query) in network.queries.iter().enumerate().filter(|(_, query)| query.emit) {
+            ensure!(
+                all.len() < MOST_SCENARIOS,
+                "--each-query makes over {MOST_SCENARIOS} scenarios; run fewer queries or sweep fewer values"
+            );
+            let mut alone = whole.clone();
+            alone.swept.insert(key.to_string(), query.name.clone());
+            alone.cut.only_query = Some(id);
+            all.push(alone);
+        }
     }
     Ok(all)
 }

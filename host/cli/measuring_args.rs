@@ -109,6 +109,7 @@ impl PaceArgs {
             limits: limits.limits(),
             deadline_ns: self.deadline,
             rank_by: IndexMap::from([("throughput".to_string(), 1.0)]),
+            baseline: None,
         }
     }
 }

@@ -20,10 +20,21 @@ pub struct Args {
     /// The folder for the site: new, empty, or a site that this command wrote
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+
+    /// The address from which visitors can get the cepbench that you used, for a link on the first page
+    #[arg(long, value_name = "URL", value_parser = parse_address)]
+    source: Option<String>,
+}
+
+fn parse_address(text: &str) -> Result<String, &'static str> {
+    if !text.starts_with("https://") && !text.starts_with("http://") {
+        return Err("write a web address that starts with https://");
+    }
+    Ok(text.to_string())
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
-    let Site { sets, boards } = publish(&args.dirs, &args.out)?;
+    let Site { sets, boards } = publish(&args.dirs, &args.out, args.source.as_deref())?;
     let index = printable(&args.out.join("index.html").to_string_lossy());
     eprintln!("The site is at {index} (result sets: {sets}; tables of comparable runs: {boards})");
     Ok(Exit::Success)

@@ -9,6 +9,7 @@ use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
 use crate::analysis::{Analysis, Metric, parse_weights};
 use crate::campaign::{Observer, PaceChoice, Plan, Request, conduct, write_logs, write_profiles};
+use crate::campaign::{find_engine, sweep_options};
 use crate::engine::Engine;
 use crate::live::{Dashboard, Progress, Quit};
 use crate::record::{ResultSet, Settings, Shard};
@@ -34,7 +35,7 @@ pub struct Args {
     #[arg(value_name = "WORKLOAD")]
     workloads: Vec<String>,
 
-    /// A built-in name, a .wasm file or a folder of them, with options as in amedias:order=natural; or exec:PROGRAM, which is not sandboxed
+    /// A built-in name, a .wasm file or a folder of them, with options as in amedias:order=natural; or exec:PROGRAM, which is not sandboxed. LABEL=ENGINE names it
     /// [default: the built-in engines and those in ./engines]
     #[arg(short, long = "engine", value_name = "ENGINE")]
     engines: Vec<String>,
@@ -43,9 +44,17 @@ pub struct Args {
     #[arg(long, value_name = "K=V", value_parser = parse_assignment)]
     set: Vec<(String, String)>,
 
-    /// Run with each of these values of a param; several sweeps give every combination
+    /// Run with each of these values of a param, or with ENGINE:KEY=A,B of an engine's option; several sweeps give every combination
     #[arg(long, value_name = "K=A,B,..", value_parser = parse_assignment)]
     sweep: Vec<(String, String)>,
+
+    /// Also run every query alone, with those that it reads, for a table of queries by engines
+    #[arg(long)]
+    each_query: bool,
+
+    /// Give ratios to this engine [default: the best]
+    #[arg(long, value_name = "ENGINE")]
+    baseline: Option<String>,
 
     /// Flat-out runs of each cell, each in a process of its own
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=10_000))]
@@ -166,6 +175,7 @@ impl Args {
         let (own, usual) = (self.request()?, bare.request()?);
         let names = [self.workloads.len(), self.engines.len(), self.set.len(), self.sweep.len()];
         Ok(names != [0; 4]
+            || self.each_query
             || (own.settings, own.pace, own.shard) != (usual.settings, usual.pace, None))
     }
 
@@ -202,22 +212,28 @@ impl Args {
             );
             for name in self.rank_by.keys() {
                 ensure!(
-                    !Metric::named(name)?.is_paced(),
+                    !Metric::judged(name)?.is_paced(),
                     "`{name}` comes from paced runs; rank by another metric, or leave out --no-pace"
                 );
             }
         }
         let (runs, counts_fuel, rank_by) = (self.runs, !self.no_fuel, self.rank_by.clone());
+        let engines = sweep_options(Engine::select(&self.engines)?, &mut sweep)?;
+        let baseline =
+            self.baseline.as_ref().map(|name| find_engine(&engines, name)).transpose()?;
+        let baseline = baseline.map(|place| engines[place].label.clone());
         Ok(Request {
             selections: selections?.concat(),
             set: self.set.iter().cloned().collect(),
             sweep,
-            engines: Engine::select(&self.engines)?,
+            each_query: self.each_query,
+            engines,
             settings: Settings {
                 runs,
                 paced_runs,
                 counts_fuel,
                 rank_by,
+                baseline,
                 ..self.pace.settings(&self.limits)
             },
             pace,

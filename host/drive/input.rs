@@ -71,6 +71,9 @@ fn load(definition: &Definition, cut: Cut) -> Result<Workload> {
         workload.truncate(arrivals);
     }
     workload.network.queries.truncate(cut.queries.unwrap_or(usize::MAX));
+    if let Some(id) = cut.only_query {
+        workload.network.isolate(id);
+    }
     Ok(workload)
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
+use super::label::{UNSANDBOXED_MARK, split_label};
 use crate::files::sha256;
 use crate::text::{excerpt, suggest};
 
@@ -133,6 +134,21 @@ impl Engine {
 }
 
 fn resolve(argument: &str) -> Result<Vec<Engine>> {
+    let (label, name) = split_label(argument)?;
+    let mut engines = resolve_unlabelled(name)?;
+    if let Some(label) = label {
+        let count = engines.len();
+        ensure!(
+            count == 1,
+            "`{name}` holds {count} engines, and a label is for one; name its file"
+        );
+        let mark = if engines[0].is_sandboxed() { "" } else { UNSANDBOXED_MARK };
+        engines[0].label = format!("{label}{mark}");
+    }
+    Ok(engines)
+}
+
+fn resolve_unlabelled(argument: &str) -> Result<Vec<Engine>> {
     let program = argument.strip_prefix(PROGRAM_PREFIX);
     let (name, options) = split_options(program.unwrap_or(argument));
     let path = Path::new(name);
@@ -140,7 +156,7 @@ fn resolve(argument: &str) -> Result<Vec<Engine>> {
     let mut engines = if program.is_some() {
         // The label is in every report, so the mark is too. A bare name must not be sought in PATH.
         let file = Engine::from_file(path)?;
-        let label = format!("{} (not sandboxed)", excerpt(&file.label, 28));
+        let label = format!("{}{UNSANDBOXED_MARK}", excerpt(&file.label, 28));
         vec![Engine { label, code: Code::Program(Path::new(".").join(path)), ..file }]
     } else if let Some(known) = is_word.then(|| known_as(name)).transpose()?.flatten() {
         vec![known]

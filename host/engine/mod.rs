@@ -5,6 +5,7 @@ mod catalog;
 mod compile;
 mod contract;
 mod instance;
+mod label;
 mod launcher;
 mod log;
 mod lower;
@@ -19,6 +20,7 @@ pub use catalog::{Code, Engine};
 pub use compile::{COMPILER_SETTINGS, Metering, WASMTIME_VERSION};
 pub use contract::wit;
 pub use instance::{Instance, Outlet, SelfReport, SharedOutlet};
+pub use label::goes_by;
 pub use lower::{lower_query, lower_streams};
 
 pub(crate) use launcher::Launcher;

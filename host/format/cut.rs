@@ -13,6 +13,9 @@ pub struct Cut {
     /// Only the first so many queries are added.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub queries: Option<usize>,
+    /// Only the query with this id is added, with those that it reads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub only_query: Option<usize>,
     /// A random tenth of the events is left out, so that the answer cannot be known beforehand.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub thinning_seed: Option<u64>,

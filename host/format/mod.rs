@@ -14,6 +14,8 @@ mod round_format_1;
 mod run;
 mod status;
 
+pub use crate::record::{Capacity, EngineRecord, Manifest, Probe, QueryMix, QueryRecord};
+pub use crate::record::{Scenario, Vary, Versions};
 pub use cut::Cut;
 pub use description::{Description, Loaded, OptionHelp};
 pub use difference::{Difference, ResultLine};

@@ -5,6 +5,7 @@ mod check;
 mod drawing;
 mod error;
 mod inspect;
+mod isolate;
 mod lexer;
 mod limits;
 mod parse;

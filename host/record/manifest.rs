@@ -36,6 +36,9 @@ pub struct Manifest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Versions {
     pub cepbench: String,
+    /// Rises when cepbench changes what a figure measures.
+    #[serde(default = "first_method")]
+    pub method: u32,
     pub wasmtime: String,
     pub compiler_settings: String,
     pub is_debug_build: bool,
@@ -52,6 +55,9 @@ pub struct Settings {
     pub deadline_ns: u64,
     /// Metrics with their weights.
     pub rank_by: IndexMap<String, f64>,
+    /// The label of the engine that ratios are to. With none, they are to the best.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<String>,
 }
 
 /// Part `index` of `count`, from 0.
@@ -222,10 +228,15 @@ impl Manifest {
     }
 }
 
+fn first_method() -> u32 {
+    1
+}
+
 impl Versions {
     pub fn this() -> Versions {
         Versions {
             cepbench: env!("CARGO_PKG_VERSION").to_string(),
+            method: 2,
             wasmtime: WASMTIME_VERSION.to_string(),
             compiler_settings: COMPILER_SETTINGS.to_string(),
             is_debug_build: cfg!(debug_assertions),
@@ -257,6 +268,7 @@ impl Settings {
             (own.pass_ns != others.pass_ns, "--pass-timeout"),
             (own.memory_bytes != others.memory_bytes, "--memory-limit"),
             (self.deadline_ns != other.deadline_ns, "--deadline"),
+            (self.baseline != other.baseline, "--baseline"),
         ];
         flags.into_iter().find(|(differs, _)| *differs).map_or("--rank-by", |(_, flag)| flag)
     }

@@ -4,8 +4,7 @@ use super::figure::{self, label};
 use super::table::{Entry, Table, Tone};
 use super::terminal::fault_text;
 use crate::analysis::{Analysis, Metric, Objective, Unit};
-use crate::format::Status;
-use crate::record::{Capacity, Probe, QueryMix, Vary};
+use crate::format::{Capacity, Probe, QueryMix, Status, Vary};
 use crate::text::printable;
 
 pub fn capacity_text(analysis: &Analysis, capacity: &Capacity) -> String {
@@ -18,10 +17,7 @@ pub fn capacity_text(analysis: &Analysis, capacity: &Capacity) -> String {
 pub(super) fn shown_metrics(capacity: &Capacity) -> Vec<Metric> {
     let bounded =
         capacity.objective.parse().map_or(Vec::new(), |o: Objective| o.metrics().collect());
-    let usual = ["response_p50", "response_p99", "paced_utilization"]
-        .map(Metric::named)
-        .into_iter()
-        .flatten();
+    let usual = [Metric::ResponseP50, Metric::ResponseP99, Metric::PacedUtilization].into_iter();
     usual.filter(|metric| !bounded.contains(metric)).chain(bounded.clone()).collect()
 }
 
@@ -39,12 +35,12 @@ pub(super) fn probes(analysis: &Analysis, capacity: &Capacity) -> Table {
     let metrics = shown_metrics(capacity);
     let mut table = Table::new("Each load that was tried, with the median run's figures.", &[]);
     table.number_column(load_name(capacity));
-    metrics.iter().for_each(|metric| table.number_column(metric.name));
+    metrics.iter().for_each(|metric| table.number_column(metric.name()));
     table.text_column("outcome");
     for probe in probes_by_load(capacity) {
         let cell = analysis.cell(probe.scenario, 0);
         let figures =
-            metrics.iter().map(|m| figure::value(cell.and_then(|c| c.median(m.name)), m.unit));
+            metrics.iter().map(|m| figure::value(cell.and_then(|c| c.median(*m)), m.unit()));
         let mut outcome = probe.breach.clone().unwrap_or("holds".to_string());
         if cell.is_some_and(|cell| cell.was_limited_by_harness()) {
             outcome += " (the harness was late)";
@@ -87,7 +83,7 @@ pub(super) fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
         Vary::Rate => format!("{load} events/s"),
         Vary::Queries => {
             let QueryMix { filters, transformations, patterns } = probe.mix;
-            let rate = figure::value(cell.estimate("paced_rate"), Unit::EventsPerSecond);
+            let rate = figure::value(cell.estimate(Metric::PacedRate), Unit::EventsPerSecond);
             let mix = format!(
                 "{filters} filters, {transformations} transformations, {patterns} patterns"
             );

@@ -2,39 +2,25 @@
 
 use super::figure::{self, NONE};
 use super::markdown::{escape, table};
-use crate::analysis::{Cell, Change, Comparison, Estimate, Gate, Unit, Verdict};
+use crate::analysis::{Better, Cell, Change, Comparison, Estimate, Gate};
 use crate::format::Status;
 use crate::text::some_of;
 
 pub fn comparison_markdown(comparison: &Comparison) -> String {
     let Comparison { metric, changes, added, .. } = comparison;
-    let tolerance = format!("{}%", (comparison.tolerance * 1e8).round() / 1e6);
-    let (regressed, broke) = (comparison.count(Gate::Regressed), comparison.broken().count());
-    let (outcome, detail) = if comparison.has_tripped() {
-        (
-            "failed",
-            format!(
-                "Of {}, {regressed} regressed by over {tolerance} and {broke} broke.",
-                figure::counted(changes.len() + added.len(), "cell")
-            ),
-        )
-    } else if comparison.is_undecided() {
-        ("undecided", "A timing needs at least 2 runs of an `ok` cell on both sides.".to_string())
-    } else {
-        ("passed", format!("No cell broke, or surely regressed by over {tolerance}."))
-    };
-    let side = |cell: &Cell| match cell.status() {
-        Status::Ok | Status::Unverified => figure::value(cell.estimate(metric.name), metric.unit),
+    let (outcome, mut detail) = outcome(comparison);
+    let side = |cell: &Cell, value| match cell.status() {
+        Status::Ok | Status::Unverified => figure::value(value, metric.unit()),
         status => status.to_string(),
     };
     let rows = changes.iter().map(|change| {
         vec![
             escape(&change.new.scenario.title()),
             engines(change),
-            side(change.old),
-            side(change.new),
+            side(change.old, change.values[0]),
+            side(change.new, change.values[1]),
             change.ratio.map_or(NONE.to_string(), |ratio| percentages(ratio.estimate)),
-            change.ratio.map_or(NONE.to_string(), |ratio| verdict(ratio.verdict, metric.unit)),
+            change.ratio.map_or(NONE.to_string(), |ratio| figure::verdict(ratio.verdict, *metric)),
             String::from(match change.gate {
                 Gate::Passed => "passed",
                 Gate::Regressed => "**regressed**",
@@ -55,12 +41,40 @@ pub fn comparison_markdown(comparison: &Comparison) -> String {
         format!("\n- Only in the new set, so not compared: {}", some_of(titles, 10))
     });
     let reasons: String = broken.chain(only_new).collect();
-    let (name, unit) = (metric.name, metric.unit.symbol());
+    let unit = metric.unit().symbol();
+    if comparison.averages_maxima() {
+        detail += " Each figure is the geometric mean of the runs' maxima.";
+    }
     let text = format!(
-        "### cepbench gate {outcome}: `{name}` ({unit})\n\n{detail}\n\n{}{reasons}",
+        "### cepbench gate {outcome}: `{metric}` ({unit})\n\n{detail}\n\n{}{reasons}",
         table(&headings, rows)
     );
     text.trim_end().to_string() + "\n"
+}
+
+fn outcome(comparison: &Comparison) -> (&'static str, String) {
+    let regressed = regression(comparison);
+    if comparison.has_tripped() {
+        let cells = figure::counted(comparison.changes.len() + comparison.added.len(), "cell");
+        let (worse, broke) = (comparison.count(Gate::Regressed), comparison.broken().count());
+        ("failed", format!("Of {cells}, {worse} {regressed} and {broke} broke."))
+    } else if comparison.is_undecided() {
+        ("undecided", "A timing needs at least 2 runs of an `ok` cell on both sides.".to_string())
+    } else {
+        ("passed", format!("No cell broke, or surely {regressed}."))
+    }
+}
+
+/// What trips the gate, in the terms of the table's changes. The tolerance bounds a cost, so a rate
+/// may fall by less: twice the time for each event is half the throughput.
+fn regression(comparison: &Comparison) -> String {
+    let tolerance = comparison.tolerance;
+    let rise = format!("{}%", (tolerance * 1e8).round() / 1e6);
+    if comparison.metric.better() == Some(Better::Lower) {
+        return format!("regressed by over {rise}");
+    }
+    let fall = (tolerance / (1.0 + tolerance) * 1e4).round() / 1e2;
+    format!("fell by over {fall}% (became over {rise} costlier)")
 }
 
 fn engines(change: &Change) -> String {
@@ -73,14 +87,4 @@ fn percentages(ratio: Estimate) -> String {
     let bounds =
         ratio.interval.map(|(low, high)| format!(" ({} to {})", percent(low), percent(high)));
     percent(ratio.value) + &bounds.unwrap_or_default()
-}
-
-fn verdict(verdict: Verdict, unit: Unit) -> String {
-    let is_of_speed =
-        matches!(unit, Unit::EventsPerSecond | Unit::ResultsPerSecond | Unit::Nanoseconds);
-    match verdict {
-        Verdict::Faster if !is_of_speed => "better".to_string(),
-        Verdict::Slower if !is_of_speed => "worse".to_string(),
-        verdict => verdict.to_string(),
-    }
 }

@@ -57,10 +57,12 @@ impl Tree<'_> {
         for event in causes {
             let is_raw = matches!(event.source, Source::Raw(_));
             let is_repeated = !is_raw && !self.shown.insert(Rc::as_ptr(event));
-            let mark = match is_raw && self.traced == event.trigger {
-                true => "  <--",
-                false if is_repeated => "  (as above)",
-                false => "",
+            let mark = if is_raw && self.traced == event.trigger {
+                "  <--"
+            } else if is_repeated {
+                "  (as above)"
+            } else {
+                ""
             };
             let line = self.describe(event.source, event.time_ns, event.trigger, &event.values);
             writeln!(self.out, "{}{line}{mark}", "  ".repeat(depth))?;

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::analysis::{Estimate, Unit};
+use crate::analysis::{Estimate, Metric, Unit, Verdict};
 use crate::text::printable;
 
 /// Stands where there is no figure.
@@ -14,7 +14,7 @@ pub fn amount(value: f64, unit: Unit) -> String {
         Unit::Nanoseconds => scaled(value, 1000.0, &[" ns", " µs", " ms", " s"]),
         Unit::Bytes => scaled(value, 1024.0, &[" B", " KiB", " MiB", " GiB"]),
         Unit::Results | Unit::Count => whole(value),
-        Unit::Ratio => digits(value),
+        Unit::Ratio | Unit::Share => digits(value),
         Unit::EventsPerSecond | Unit::ResultsPerSecond | Unit::FuelPerEvent | Unit::Score => {
             scaled(value, 1000.0, &["", "k", "M", "G", "T", "P"])
         }
@@ -37,6 +37,38 @@ pub(super) fn factor(ratio: Estimate) -> String {
     let bounds =
         ratio.interval.map(|(low, high)| format!(" ({} to {})", digits(low), digits(high)));
     format!("{}x{}", digits(ratio.value), bounds.unwrap_or_default())
+}
+
+/// A value in a sentence, where no heading gives the unit of a rate.
+pub(super) fn with_unit(value: f64, unit: Unit) -> String {
+    let amount = amount(value, unit);
+    if unit.is_rate() { format!("{amount} {}", unit.symbol()) } else { amount }
+}
+
+/// A metric's title as it stands within a sentence.
+pub(super) fn noun(metric: Metric) -> String {
+    let (initial, rest) = metric.title().split_at(1);
+    initial.to_lowercase() + rest
+}
+
+/// The heading of a column or an axis of the metric's values.
+pub(super) fn heading(metric: Metric) -> String {
+    if metric.unit().is_rate() { metric.unit().symbol().to_string() } else { noun(metric) }
+}
+
+/// Only a rate or a time is faster or slower.
+pub(super) fn verdict(verdict: Verdict, metric: Metric) -> String {
+    let is_of_speed = metric.unit().is_rate() || metric.unit() == Unit::Nanoseconds;
+    match verdict {
+        Verdict::Faster if !is_of_speed => "better".to_string(),
+        Verdict::Slower if !is_of_speed => "worse".to_string(),
+        verdict => verdict.to_string(),
+    }
+}
+
+/// Few enough names for a sentence.
+pub(super) fn some_of(names: impl IntoIterator<Item = String>) -> String {
+    crate::text::some_of(names, 3)
 }
 
 /// With thousands set apart.
@@ -68,18 +100,22 @@ pub(super) fn label(text: &str) -> String {
 /// Printable, and cut to a width in its middle: labels mostly differ at their ends.
 pub(super) fn shortened(text: &str, most_columns: usize) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
-    let fitting = |chars: &mut dyn Iterator<Item = &char>, most: usize| {
-        let left = |left: &mut usize, c: &char| {
-            left.checked_sub(c.width().unwrap_or(1).max(1)).map(|rest| *left = rest)
-        };
-        chars.scan(most, left).count()
-    };
-    if fitting(&mut chars.iter(), most_columns) == chars.len() {
+    if fitting(chars.iter(), most_columns) == chars.len() {
         return chars.into_iter().collect();
     }
     let half = most_columns.saturating_sub(1) / 2;
-    let (head, tail) = (fitting(&mut chars.iter(), half), fitting(&mut chars.iter().rev(), half));
+    let (head, tail) = (fitting(chars.iter(), half), fitting(chars.iter().rev(), half));
     chars[..head].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
+}
+
+/// How many of the characters fit in so many columns.
+pub(super) fn fitting<'a>(chars: impl Iterator<Item = &'a char>, most_columns: usize) -> usize {
+    let mut columns = 0;
+    let fits = |c: &&char| {
+        columns += c.width().unwrap_or(1).max(1);
+        columns <= most_columns
+    };
+    chars.take_while(fits).count()
 }
 
 fn scaled(mut value: f64, step: f64, suffixes: &[&str]) -> String {

@@ -30,6 +30,10 @@ pub(super) fn escape(text: &str) -> String {
     escaped
 }
 
+pub(super) fn bold(latex: &str) -> String {
+    format!("\\textbf{{{latex}}}")
+}
+
 /// The cells are LaTeX already. A heading that starts with `>` is set to the right.
 pub(super) fn tabular(headings: &[&str], rows: Vec<Vec<String>>) -> String {
     let line = |cells: Vec<String>| format!("{} \\\\\n", cells.join(" & "));

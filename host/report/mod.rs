@@ -4,17 +4,24 @@ mod capacity;
 mod chart;
 mod comparison;
 mod contents;
+mod contest;
 mod derivation;
+mod each_query;
+mod entries;
+mod faults;
 mod figure;
 mod latex;
 mod markdown;
+mod options;
 mod page;
+mod palette;
 mod paper;
 mod plain;
 mod ranks;
 mod reproduction;
 mod site;
 mod spreadsheet;
+mod subject;
 mod table;
 mod terminal;
 
@@ -24,19 +31,30 @@ pub use capacity::capacity_text;
 pub use comparison::comparison_markdown;
 pub use derivation::{derivation_json, write_derivation};
 pub use figure::amount;
-pub use paper::write_paper_files;
+pub use paper::{Pdfs, write_paper_files};
 pub use plain::plain_table;
 pub use reproduction::reproduction_text;
 pub use site::{Site, publish};
+pub use spreadsheet::write_csv_files;
+pub use subject::Subject;
 pub use terminal::standings_text;
 
 use crate::analysis::Analysis;
 
-/// Writes `report.html`, `summary.csv`, `queries.csv` and `timeline.csv` into the set.
+/// Writes `report.html` and the CSV files into the set.
 ///
 /// # Errors
 /// If a file cannot be read or written.
 pub fn write_reports(analysis: &Analysis) -> Result<()> {
-    spreadsheet::write(analysis)?;
-    analysis.set.write("report.html", contents::page(analysis, Vec::new())?.html()?.as_bytes())
+    write_csv_files(analysis)?;
+    write_page(&Subject::of(analysis))
+}
+
+/// Writes `report.html` into the set.
+///
+/// # Errors
+/// If a file cannot be read or written.
+pub fn write_page(subject: &Subject) -> Result<()> {
+    let html = contents::page(subject, Vec::new())?.html()?;
+    subject.analysis.set.write("report.html", html.as_bytes())
 }

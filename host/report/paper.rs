@@ -5,82 +5,114 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::chart::Chart;
+use super::chart::{Chart, PdfWriter};
 use super::contents::queries::Queries;
 use super::contents::{behaviour, matrix, scenario, standing, sweep, trade_off};
+use super::subject::Subject;
 use super::table::Table;
-use super::{capacity, ranks};
-use crate::analysis::Analysis;
+use super::{capacity, each_query, ranks};
+use crate::analysis::Criteria;
 use crate::files::write_within;
 use crate::text::slug;
 
-/// How many of each were written.
-#[derive(Default)]
+/// What was written.
 pub struct PaperFiles {
     pub figures: usize,
     pub tables: usize,
+    pub pdfs: Pdfs,
+}
+
+/// Whether each figure has a PDF beside it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pdfs {
+    Written,
+    NotWanted,
+    NoFont,
 }
 
 struct Writer<'a> {
     root: &'a Path,
+    pdf: Option<PdfWriter>,
     taken: HashSet<String>,
-    written: PaperFiles,
+    figures: usize,
+    tables: usize,
 }
 
-/// Writes `figures/*.svg`, `tables/*.md` and `tables/*.tex` into the set.
+/// Writes `figures/*.svg` and `*.pdf`, and `tables/*.md` and `*.tex`, into the set.
 ///
 /// # Errors
 /// If a file cannot be read or written, or one of the two folders is a link.
-pub fn write_paper_files(analysis: &Analysis) -> Result<PaperFiles> {
-    let (taken, written) = Default::default();
-    let mut writer = Writer { root: analysis.set.folder(), taken, written };
+pub fn write_paper_files(subject: &Subject, wants_pdfs: bool) -> Result<PaperFiles> {
+    let analysis = subject.analysis;
+    let pdf = if wants_pdfs { PdfWriter::new() } else { None };
+    let pdfs = match &pdf {
+        Some(_) => Pdfs::Written,
+        None if wants_pdfs => Pdfs::NoFont,
+        None => Pdfs::NotWanted,
+    };
+    let root = analysis.set.folder();
+    let mut writer = Writer { root, pdf, taken: HashSet::new(), figures: 0, tables: 0 };
     let search = analysis.set.manifest.capacity.as_ref();
     if let Some(search) = search {
         writer.figures("capacity", trade_off::of_search(analysis, search))?;
         writer.table("capacity", Some(capacity::probes(analysis, search)))?;
     } else {
-        write_comparisons(analysis, &mut writer)?;
+        write_comparisons(subject, &mut writer)?;
     }
     for cells in analysis.scenarios() {
         let title = slug(&cells[0].scenario.title());
         if search.is_none() {
-            writer.figures(&title, standing::of_scenario(analysis, cells))?;
-            writer.table(&format!("{title}-ranks"), ranks::of_scenario(analysis, cells))?;
+            writer.figures(&title, standing::of_scenario(subject, cells))?;
+            writer.table(&format!("{title}-ranks"), Some(ranks::of_scenario(subject, cells)))?;
         }
-        writer.figures(&title, behaviour::charts(analysis, cells))?;
-        writer.table(&format!("{title}-metrics"), Some(scenario::metrics(cells)))?;
+        writer.figures(&title, behaviour::charts(subject, cells))?;
+        writer.table(&format!("{title}-metrics"), Some(scenario::metrics(subject, cells)))?;
     }
-    Ok(writer.written)
+    Ok(PaperFiles { figures: writer.figures, tables: writer.tables, pdfs })
 }
 
-fn write_comparisons(analysis: &Analysis, writer: &mut Writer) -> Result<()> {
-    if let Some(table) = ranks::overall(analysis) {
+fn write_comparisons(subject: &Subject, writer: &mut Writer) -> Result<()> {
+    let analysis = subject.analysis;
+    if let Some(table) = ranks::overall(subject, &analysis.criteria()) {
         writer.table("overall", Some(table))?;
-        writer.figures("overall", standing::overall(analysis))?;
+        writer.figures("overall", standing::overall(subject))?;
     }
-    writer.table("status", Some(matrix::statuses(analysis)))?;
+    writer.table("leaders", ranks::leaders(subject))?;
+    writer.table("status", Some(matrix::statuses(subject)))?;
     writer.table(
         "features",
-        Some(matrix::features(analysis, &Queries::of_each_scenario(analysis)?)),
+        Some(matrix::features(subject, &Queries::of_each_scenario(analysis)?)),
     )?;
-    for metric in standing::main_metrics(analysis) {
-        writer.table(&slug(metric.name), standing::across(analysis, metric))?;
+    writer.table("each-query", each_query::table(subject))?;
+    for &metric in &subject.metrics {
+        writer.table(&slug(metric.name()), standing::across(subject, metric))?;
     }
-    for (title, charts) in sweep::groups(analysis, true) {
+    for metric in subject.judged_metrics() {
+        let name = slug(metric.name());
+        writer
+            .table(&format!("overall-{name}"), ranks::overall(subject, &Criteria::only(metric)))?;
+        writer.table(&format!("pairs-{name}"), ranks::pairs(subject, metric))?;
+        writer.table(&format!("ratios-{name}"), standing::ratios(subject, metric))?;
+    }
+    for (title, charts) in sweep::groups(subject, !subject.has_chosen_metrics) {
         writer.figures(&format!("sweep-{}", slug(&title)), charts)?;
     }
-    for (title, charts) in trade_off::groups(analysis) {
+    for (title, charts) in trade_off::groups(subject) {
         writer.figures(&format!("trade-off-{}", slug(&title)), charts)?;
     }
     Ok(())
 }
 
 impl Writer<'_> {
-    fn figures(&mut self, subject: &str, charts: Vec<Chart>) -> Result<()> {
+    fn figures(&mut self, prefix: &str, charts: Vec<Chart>) -> Result<()> {
         for chart in charts {
-            let stem = self.unique(format!("figures/{subject}-{}", slug(&chart.name)));
-            write_within(self.root, &format!("{stem}.svg"), chart.svg_file()?.as_bytes())?;
-            self.written.figures += 1;
+            let stem = self.unique(format!("figures/{prefix}-{}", slug(&chart.name)));
+            let svg = chart.svg_file()?;
+            write_within(self.root, &format!("{stem}.svg"), svg.as_bytes())?;
+            if let Some(pdf) = &self.pdf {
+                write_within(self.root, &format!("{stem}.pdf"), &pdf.convert(&svg)?[..])?;
+            }
+            self.figures += 1;
         }
         Ok(())
     }
@@ -90,7 +122,7 @@ impl Writer<'_> {
         let stem = self.unique(format!("tables/{name}"));
         write_within(self.root, &format!("{stem}.md"), table.markdown().as_bytes())?;
         write_within(self.root, &format!("{stem}.tex"), table.latex().as_bytes())?;
-        self.written.tables += 1;
+        self.tables += 1;
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::figure::{self, NONE, label};
 use super::plain::plain_table;
-use crate::analysis::{Analysis, Cell, Unit};
+use crate::analysis::{Analysis, Cell, Metric, Unit};
 
 /// Timings are only shown: they belong to the machine, and need not be equal.
 pub fn reproduction_text(original: &Analysis, again: &Analysis) -> String {
@@ -10,7 +10,7 @@ pub fn reproduction_text(original: &Analysis, again: &Analysis) -> String {
         let cells = [Some(cell), again.twin(cell)];
         let estimates =
             |metric| cells.map(|cell| cell.and_then(|cell: &Cell| cell.estimate(metric)));
-        let [then, now] = estimates("throughput");
+        let [then, now] = estimates(Metric::Throughput);
         let ratio = then
             .zip(now)
             .map(|(then, now)| figure::amount(now.value / then.value, Unit::Ratio) + "x");
@@ -19,7 +19,8 @@ pub fn reproduction_text(original: &Analysis, again: &Analysis) -> String {
         row.extend([then, now].map(|estimate| figure::value(estimate, Unit::EventsPerSecond)));
         row.push(ratio.unwrap_or(NONE.to_string()));
         row.extend(
-            estimates("response_p99").map(|estimate| figure::value(estimate, Unit::Nanoseconds)),
+            estimates(Metric::ResponseP99)
+                .map(|estimate| figure::value(estimate, Unit::Nanoseconds)),
         );
         row
     });

@@ -31,6 +31,19 @@ pub(super) struct Axis {
     ticks: Vec<(f64, String)>,
 }
 
+impl Scale {
+    /// A value on this scale, as a table shows it.
+    pub(super) fn text(&self, value: f64) -> String {
+        match self {
+            Scale::Fitted(unit) | Scale::Linear(unit) | Scale::Logarithmic(unit) => {
+                figure::amount(value, *unit)
+            }
+            Scale::Names(names) => names.get(value as usize).cloned().unwrap_or_default(),
+            Scale::Nines => (((1.0 - 10_f64.powf(-value)) * 1e4).round() / 1e2).to_string(),
+        }
+    }
+}
+
 /// No measurement comes near these bounds, and within them an axis's arithmetic cannot overflow.
 pub(super) fn can_hold(value: f64) -> bool {
     value == 0.0 || (1e-30..1e30).contains(&value.abs())
@@ -112,10 +125,9 @@ fn tick(at: f64, unit: Unit) -> (f64, String) {
     let text = figure::amount(at, unit);
     let (number, suffix) =
         text.split_at(text.rfind(|c: char| c.is_ascii_digit()).map_or(0, |end| end + 1));
-    let number = match number.contains('.') {
-        true => number.trim_end_matches('0').trim_end_matches('.'),
-        false => number,
-    };
+    let has_fraction = number.contains('.');
+    let number =
+        if has_fraction { number.trim_end_matches('0').trim_end_matches('.') } else { number };
     (at, if at == 0.0 { "0".to_string() } else { format!("{number}{suffix}") })
 }
 

@@ -2,85 +2,11 @@
 
 mod axis;
 mod draw;
-mod palette;
+mod lettering;
+mod pdf;
+mod plot;
+mod values;
 
 pub(super) use axis::Scale;
-pub(super) use palette::{Pen, theme_css};
-
-use crate::analysis::Estimate;
-
-pub(super) struct Chart {
-    /// Tells it from its neighbours, in a file's name.
-    pub name: String,
-    pub title: String,
-    /// What it is of, and how to read it.
-    pub caption: String,
-    pub plot: Plot,
-}
-
-pub(super) enum Plot {
-    Bars { scale: Scale, title: String, bars: Vec<Bar> },
-    Curves(Curves),
-}
-
-pub(super) struct Bar {
-    pub label: String,
-    pub pen: Pen,
-    pub estimate: Estimate,
-}
-
-pub(super) struct Curves {
-    pub x: (Scale, String),
-    pub y: (Scale, String),
-    pub marks: Marks,
-    pub series: Vec<Series>,
-    /// Upright lines, each at a place along x and with a name.
-    pub rules: Vec<(f64, String)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Marks {
-    Line,
-    Dots,
-    JoinedDots,
-}
-
-pub(super) struct Series {
-    pub label: String,
-    pub pen: Pen,
-    /// A place with no value breaks the line.
-    pub points: Vec<(f64, Option<Estimate>)>,
-}
-
-impl Series {
-    pub fn exact(label: String, pen: Pen, points: impl IntoIterator<Item = (f64, f64)>) -> Series {
-        let point = |(x, value)| (x, Some(Estimate { value, interval: None }));
-        Series { label, pen, points: points.into_iter().map(point).collect() }
-    }
-
-    fn drawn(&self) -> impl Iterator<Item = (f64, Estimate)> {
-        self.points.iter().filter_map(|&(x, y)| Some((x, y?)))
-    }
-}
-
-impl Chart {
-    /// Leaves out what no axis can hold. None if that leaves nothing to see.
-    pub fn new(name: &str, title: &str, caption: &str, mut plot: Plot) -> Option<Chart> {
-        let has_marks = match &mut plot {
-            Plot::Bars { bars, .. } => {
-                bars.retain(|bar| axis::can_hold(bar.estimate.value));
-                !bars.is_empty()
-            }
-            Plot::Curves(Curves { series, marks, .. }) => {
-                for (x, y) in series.iter_mut().flat_map(|series| &mut series.points) {
-                    *y = y.filter(|y| axis::can_hold(*x) && axis::can_hold(y.value));
-                }
-                let least_points = if *marks == Marks::Line { 2 } else { 1 };
-                series.retain(|series| series.drawn().count() >= least_points);
-                !series.is_empty()
-            }
-        };
-        let [name, title, caption] = [name, title, caption].map(String::from);
-        has_marks.then_some(Chart { name, title, caption, plot })
-    }
-}
+pub(super) use pdf::PdfWriter;
+pub(super) use plot::{Bar, Chart, Curves, Marks, Plot, Series};

@@ -1,56 +1,64 @@
 //! Which engine managed what: by scenario, by feature, and why not.
 
 use super::queries::{ByScenario, KINDS};
-use super::{scenario_link, standing};
-use crate::analysis::{Analysis, Cell};
+use crate::analysis::{Analysis, Cell, Standing};
 use crate::format::Status;
 use crate::report::figure::{self, NONE, label};
 use crate::report::page::{Block, Fold};
-use crate::report::ranks;
+use crate::report::subject::Subject;
 use crate::report::table::{Entry, Table, Tone};
-use crate::text::excerpt;
+use crate::report::{entries, faults};
 
 const MOST_FAULTS: usize = 50;
 const MOST_OPEN_FAULTS: usize = 3;
+/// A block of code is cut off at a length that this many lines never reach.
+const LINES_IN_A_BLOCK: usize = 20;
 
-pub(super) fn blocks(analysis: &Analysis, queries: &ByScenario) -> Vec<Block> {
-    if analysis.cells.is_empty() {
+pub(super) fn blocks(subject: &Subject, queries: &ByScenario) -> Vec<Block> {
+    if subject.analysis.cells.is_empty() {
         return Vec::new();
     }
-    let mut blocks = vec![Block::Table(statuses(analysis))];
-    blocks.extend(faults(analysis));
-    let features = features(analysis, queries);
-    blocks.extend((!features.is_empty()).then_some(Block::Table(features)));
+    let mut blocks = vec![Block::Table(statuses(subject))];
+    blocks.extend(faults(subject.analysis));
+    let features = features(subject, queries);
+    if !features.is_empty() {
+        blocks.push(Block::Table(features));
+    }
     blocks
 }
 
-pub(in crate::report) fn statuses(analysis: &Analysis) -> Table {
-    let engines = &analysis.set.manifest.engines;
-    let metric = standing::main_metrics(analysis)[0];
+pub(in crate::report) fn statuses(subject: &Subject) -> Table {
+    let analysis = subject.analysis;
+    let metric = analysis.criteria().first();
     let caption = format!(
         "Each cell's status, with its rank and {}. Only ok, an answer equal to the oracle's, is ranked.",
-        metric.name
+        figure::noun(metric)
     );
     let mut table = Table::new(&caption, &["scenario"]);
-    let mut order: Vec<usize> = (0..engines.len()).collect();
-    order.sort_by_key(|&engine| engines[engine].is_baseline());
-    for engine in order.iter().map(|&engine| &engines[engine]) {
+    let mut engines: Vec<_> = analysis.engines().collect();
+    engines.sort_by_key(|(_, engine)| engine.is_baseline());
+    for (_, engine) in &engines {
         let remark = if engine.is_baseline() { " (baseline)" } else { "" };
         table.text_column(&(label(&engine.label) + remark));
     }
-    for cells in analysis.scenarios() {
-        let mut row = vec![Entry::from(NONE); engines.len()];
-        for standing in analysis.standings(cells) {
-            let (cell, status) = (standing.cell, ranks::status(standing.cell.status()));
-            let value = cell.estimate(metric.name).map(|e| figure::amount(e.value, metric.unit));
-            row[cell.engine_index] = match (standing.rank, value) {
-                (Some(rank), Some(value)) => status.beside(format!("{}, {value}", ordinal(rank))),
-                (None, Some(value)) => status.beside(value),
-                (_, None) => status,
-            };
+    let entry = |&Standing { cell, rank }: &Standing| {
+        let status = entries::status(cell.status());
+        let value = cell.estimate(metric).map(|each| figure::amount(each.value, metric.unit()));
+        match (rank, value) {
+            (Some(rank), Some(value)) => status.beside(format!("{}, {value}", ordinal(rank.place))),
+            (None, Some(value)) => status.beside(value),
+            (_, None) => status,
         }
-        let row = order.iter().map(|&engine| row[engine].clone());
-        table.row([scenario_link(&cells[0])].into_iter().chain(row));
+    };
+    for cells in analysis.scenarios() {
+        let standings = analysis.standings(cells);
+        let of_engines = engines.iter().map(|(engine, _)| {
+            standings
+                .iter()
+                .find(|each| each.cell.engine_index == *engine)
+                .map_or(NONE.into(), entry)
+        });
+        table.row([entries::scenario_link(&cells[0])].into_iter().chain(of_engines));
     }
     table
 }
@@ -65,9 +73,9 @@ fn ordinal(number: usize) -> String {
     format!("{number}{suffix}")
 }
 
-pub(in crate::report) fn features(analysis: &Analysis, queries: &ByScenario) -> Table {
-    let engines = analysis.set.manifest.engines.iter().enumerate();
-    let rivals: Vec<_> = engines.filter(|(_, e)| !e.is_baseline()).collect();
+pub(in crate::report) fn features(subject: &Subject, queries: &ByScenario) -> Table {
+    let analysis = subject.analysis;
+    let rivals: Vec<_> = analysis.engines().filter(|(_, e)| !e.is_baseline()).collect();
     let mut table = Table::new(
         "Of the scenarios that use a feature, those in which the engine was ok. A scenario with \
          several features counts against all of them. The command cepbench conform tests them singly.",
@@ -112,10 +120,10 @@ pub(super) fn faults(analysis: &Analysis) -> Vec<Block> {
     let folds = cells.iter().take(MOST_FAULTS).enumerate().map(|(place, cell)| {
         Block::Fold(Fold {
             title: format!("{} on {}", label(&cell.engine.label), label(&cell.scenario.title())),
-            remark: Some(ranks::status(cell.status())),
+            remark: Some(entries::status(cell.status())),
             is_open: place < MOST_OPEN_FAULTS,
             blocks: fault(cell),
-            id: None,
+            ..Fold::default()
         })
     });
     let rest = cells.len().saturating_sub(MOST_FAULTS);
@@ -124,10 +132,10 @@ pub(super) fn faults(analysis: &Analysis) -> Vec<Block> {
 }
 
 pub(super) fn fault(cell: &Cell) -> Vec<Block> {
-    let Some(fault) = ranks::fault(cell) else { return Vec::new() };
-    let reason = Block::text(format!("{}: {}", label(&cell.engine.label), fault.failure));
-    let examples = fault.difference.iter().flat_map(|difference| difference.examples());
-    let examples: Vec<String> = examples.map(|line| excerpt(&line, 400)).collect();
-    let examples = (!examples.is_empty()).then(|| Block::code(&examples.join("\n")));
-    [reason].into_iter().chain(examples).collect()
+    let Some(explanation) = faults::explain(cell) else { return Vec::new() };
+    let mut blocks = vec![Block::text(explanation.reason)];
+    blocks.extend(
+        explanation.details.chunks(LINES_IN_A_BLOCK).map(|lines| Block::code(&lines.join("\n"))),
+    );
+    blocks
 }

@@ -6,8 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use crate::analysis::{Analysis, Cell};
-use crate::format::Status;
-use crate::record::QueryRecord;
+use crate::format::QueryRecord;
 use crate::report::figure::{self, label};
 use crate::report::page::Block;
 
@@ -29,6 +28,8 @@ pub(in crate::report) struct Queries {
     pub(super) of_kind: [usize; KINDS.len()],
     /// Whether some emit nothing, and serve only as the input of others.
     pub(super) has_inner: bool,
+    /// Whether a query of each kind emits results.
+    emits_kind: [bool; KINDS.len()],
     /// The first of each kind, with their ids.
     first: Vec<(usize, QueryRecord)>,
 }
@@ -56,6 +57,7 @@ impl Queries {
                 continue;
             };
             queries.of_kind[kind] += 1;
+            queries.emits_kind[kind] |= record.emit;
             if queries.of_kind[kind] <= MOST_SHOWN_OF_A_KIND {
                 queries.first.push((id, record));
             }
@@ -63,10 +65,18 @@ impl Queries {
         queries
     }
 
+    /// The kind of all the queries that emit results, in words.
+    pub fn kind(&self) -> &'static str {
+        let mut kinds = KINDS.iter().zip(self.emits_kind).filter(|(_, emits)| *emits);
+        match (kinds.next(), kinds.next()) {
+            (Some(((_, feature), _)), None) => feature,
+            _ => "several kinds together",
+        }
+    }
+
     /// The text of at most so many, with their verified numbers of results.
     pub(super) fn block(&self, cells: &[Cell], most: usize) -> Block {
-        let verified = cells.iter().filter(|cell| cell.status() == Status::Ok);
-        let run = verified.flat_map(Cell::rounds).find_map(|round| round.flat_out());
+        let run = cells.iter().filter(|cell| cell.is_ok()).flat_map(Cell::flat_out_runs).next();
         let shown = self.first.iter().take(most).map(|(id, query)| {
             let results = match run.and_then(|run| run.results_by_query.get(*id)) {
                 _ if !query.emit => ": feeds other queries".to_string(),

@@ -6,18 +6,23 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::queries::ByScenario;
-use super::{MOST_CHARTED_CELLS, REST_IN_FIGURES, anchor, behaviour, by_workload};
-use super::{estimate_entry, is_self_reported, legend, matrix, standing};
-use crate::analysis::{Analysis, Cell, METRICS, Metric};
-use crate::record::Scenario;
-use crate::report::figure;
+use super::{behaviour, matrix, standing};
+use crate::analysis::{Cell, Figure, Metric, Source};
+use crate::format::Scenario;
 use crate::report::page::{Block, Fold};
-use crate::report::ranks;
+use crate::report::subject::Subject;
 use crate::report::table::{Entry, Table};
+use crate::report::{entries, figure, ranks};
 use crate::text::format_duration;
 
-pub(super) fn blocks(analysis: &Analysis, queries: &ByScenario) -> Result<Vec<Block>> {
-    let (charted, count) = (charted(analysis), analysis.scenarios().count());
+/// This keeps a page to about two megabytes and quick to write.
+const MOST_CHARTED_CELLS: usize = 120;
+pub(super) const REST_IN_FIGURES: &str =
+    "The command cepbench report writes every chart into figures/.";
+
+pub(super) fn blocks(subject: &Subject, queries: &ByScenario) -> Result<Vec<Block>> {
+    let analysis = subject.analysis;
+    let (charted, count) = (charted(subject), analysis.scenarios().count());
     let mut folds = Vec::new();
     if charted.len() < count {
         folds.push(Block::text(format!(
@@ -35,24 +40,28 @@ pub(super) fn blocks(analysis: &Analysis, queries: &ByScenario) -> Result<Vec<Bl
         // The ranks of a lone scenario head the page, and a probe has no rival.
         let has_ranks = count > 1 && search.is_none();
         if has_ranks {
-            blocks.extend(ranks::of_scenario(analysis, cells).map(Block::Table));
+            blocks.push(Block::Table(ranks::of_scenario(subject, cells)));
         }
         blocks.extend(cells.iter().flat_map(matrix::fault));
+        blocks.extend(entries::watermark_wait(cells).map(Block::text));
         if is_charted {
-            let bars = has_ranks.then(|| standing::of_scenario(analysis, cells));
-            blocks.extend(Block::charts(bars.into_iter().flatten())?);
-            blocks.extend(Block::charts(behaviour::charts(analysis, cells))?);
-            blocks.push(Block::fold("Every metric", vec![Block::Table(metrics(cells))]));
+            if has_ranks {
+                blocks.extend(standing::other_ranks(subject, cells));
+                blocks.extend(Block::charts(standing::of_scenario(subject, cells))?);
+            }
+            blocks.extend(Block::charts(behaviour::charts(subject, cells))?);
+            blocks.push(Block::fold("Every metric", vec![Block::Table(metrics(subject, cells))]));
         }
         blocks.push(queries[&index].block(cells, if is_charted { usize::MAX } else { 2 }));
         blocks.push(Block::fold("Input and params", vec![input(scenario)]));
         let worst = cells.iter().map(Cell::status).max().filter(|status| status.is_fault());
         folds.push(Block::Fold(Fold {
-            id: Some(anchor(index)),
+            id: Some(entries::anchor(index)),
             title: figure::shortened(&scenario.title(), 200),
-            remark: worst.map(ranks::status),
+            remark: worst.map(entries::status),
             is_open: index == opened,
             blocks,
+            ..Fold::default()
         }));
     }
     Ok(folds)
@@ -60,33 +69,41 @@ pub(super) fn blocks(analysis: &Analysis, queries: &ByScenario) -> Result<Vec<Bl
 
 /// The scenarios with charts: the first, and then each workload's in turn from its last, which is
 /// mostly its heaviest.
-fn charted(analysis: &Analysis) -> HashSet<usize> {
-    let workloads = by_workload(analysis);
+fn charted(subject: &Subject) -> HashSet<usize> {
+    let workloads = subject.by_workload();
     let turns = workloads.values().flat_map(|scenarios| scenarios.iter().rev().zip(1..));
     let mut turns: Vec<(usize, usize)> =
         turns.map(|(cells, turn)| (turn, cells[0].scenario_index)).collect();
     turns.sort_by_key(|&(turn, index)| (if index == 0 { 0 } else { turn }, index));
-    let most = MOST_CHARTED_CELLS / analysis.set.manifest.engines.len().max(3);
+    let most = MOST_CHARTED_CELLS / subject.analysis.engines().count().max(3);
     turns.into_iter().take(most.max(1)).map(|(_, index)| index).collect()
 }
 
 /// Metrics down and engines across.
-pub(in crate::report) fn metrics(cells: &[Cell]) -> Table {
-    let mut found: IndexMap<String, Metric> =
-        cells.iter().flat_map(Cell::estimates).map(|(name, metric, _)| (name, metric)).collect();
-    found.sort_by_key(|_, metric| METRICS.iter().position(|m| m == metric).unwrap_or(usize::MAX));
+pub(in crate::report) fn metrics(subject: &Subject, cells: &[Cell]) -> Table {
+    let figures: Vec<Vec<Figure>> = cells.iter().map(Cell::figures).collect();
+    let is_shown = |figure: &&Figure| {
+        let is_wanted = !subject.has_chosen_metrics || subject.metrics.contains(&figure.metric);
+        is_wanted && figure.estimate.is_some()
+    };
+    let shown = figures.iter().flatten().filter(is_shown);
+    let mut rows: IndexMap<&str, Metric> = shown.map(|each| (&*each.name, each.metric)).collect();
+    rows.sort_by_key(|_, metric| *metric);
     let caption = format!(
         "{}: every metric, with 95% intervals where there are any. What an engine reports of itself \
          is not checked, and is never ranked.",
         cells[0].scenario.title()
     );
     let mut table = Table::new(&caption, &["metric"]);
-    cells.iter().for_each(|cell| table.number_column(&legend(&[cell])));
-    for (name, metric) in found {
-        let entry = Entry::from(&name);
-        let entry = if is_self_reported(metric) { entry.beside("self-reported") } else { entry };
-        let values = cells.iter().map(|cell| estimate_entry(cell, &name, metric.unit));
-        table.row([entry].into_iter().chain(values));
+    cells.iter().for_each(|cell| table.number_column(&entries::legend(&[cell])));
+    for (name, metric) in rows {
+        let remark = if metric.source() == Source::SelfReport { ", self-reported" } else { "" };
+        let title = Entry::from(metric.title()).beside(format!("{name}{remark}"));
+        let values = cells.iter().zip(&figures).map(|(cell, figures)| {
+            let estimate = figures.iter().find(|each| each.name == name).and_then(|f| f.estimate);
+            entries::estimate(cell, estimate, metric).best_if(entries::is_best(cell, cells, metric))
+        });
+        table.row([title].into_iter().chain(values));
     }
     table
 }

@@ -1,17 +1,20 @@
 //! What was measured, where and how.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexSet;
 
-use crate::analysis::{Analysis, Unit};
-use crate::record::Manifest;
+use crate::analysis::{Analysis, Cell, Metric, Unit};
+use crate::format::Manifest;
 use crate::report::figure::{self, counted, label};
 use crate::report::page::Block;
-use crate::report::ranks;
+use crate::report::subject::Subject;
 use crate::report::table::{Entry, Table};
 use crate::text::excerpt;
 
-pub(super) fn byline(manifest: &Manifest) -> String {
-    let (engines, scenarios) = (manifest.engines.len(), manifest.scenarios.len());
+pub(super) fn byline(analysis: &Analysis) -> String {
+    let manifest = &analysis.set.manifest;
+    let (engines, scenarios) = (analysis.engines().count(), manifest.scenarios.len());
     let parts = [
         counted(engines, "engine"),
         counted(scenarios, "scenario"),
@@ -22,17 +25,17 @@ pub(super) fn byline(manifest: &Manifest) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · ")
 }
 
-pub(super) fn engines(analysis: &Analysis) -> Vec<Block> {
+pub(super) fn engines(subject: &Subject) -> Vec<Block> {
     let mut table = Table::new(
         "Names, versions and summaries are the engines' own. A baseline answers no query: it shows \
          what delivery alone costs.",
         &["engine", "name and version", "SHA-256", "summary"],
     );
-    for engine in &analysis.set.manifest.engines {
+    for (_, engine) in subject.analysis.engines() {
         let description = &engine.loaded.description;
         let failure = engine.failure.as_ref().map(ToString::to_string);
         table.row([
-            ranks::engine(analysis, engine),
+            subject.engine(engine),
             Entry::from(label(&description.name)).beside(label(&description.version)),
             figure::short_hash(&engine.sha256).into(),
             failure.unwrap_or(description.summary.clone()).into(),
@@ -41,7 +44,36 @@ pub(super) fn engines(analysis: &Analysis) -> Vec<Block> {
     vec![Block::Table(table)]
 }
 
-pub(super) fn machine(analysis: &Analysis) -> Vec<Block> {
+/// The definition of each metric that the set has.
+pub(super) fn glossary(analysis: &Analysis) -> Vec<Block> {
+    let figures = analysis.cells.iter().flat_map(Cell::figures);
+    let metrics: BTreeSet<Metric> = figures.map(|figure| figure.metric).collect();
+    let usual = [Metric::Throughput, Metric::ResponseP50, Metric::ResponseP99, Metric::MemoryPeak];
+    let (usual, others): (Vec<_>, Vec<_>) = metrics.into_iter().partition(|m| usual.contains(m));
+    let mut blocks = vec![definitions(&usual), Block::text(READING_RATIOS)];
+    if !others.is_empty() {
+        blocks.push(Block::fold("The other metrics", vec![definitions(&others)]));
+    }
+    blocks
+}
+
+pub(in crate::report) fn definitions(metrics: &[Metric]) -> Block {
+    let definition = |metric: &Metric| format!("{} In files it is {metric}.", metric.definition());
+    Block::facts(metrics.iter().map(|metric| (metric.title(), definition(metric))))
+}
+
+pub(in crate::report) const READING_RATIOS: &str = "A result's trigger is the event that completes \
+    it. A timing is the geometric mean of its runs, with a 95% confidence interval. A ratio is called \
+    same if its interval lies within 5% of 1, faster or slower if the interval excludes 1, and \
+    otherwise unsure.";
+
+/// The commands that unpack a published set, check its hashes and measure it again.
+pub(in crate::report) fn reproducing(name: &str) -> String {
+    format!("tar xzf {name}.tar.gz\ncepbench reproduce {name}")
+}
+
+pub(super) fn machine(subject: &Subject) -> Vec<Block> {
+    let analysis = subject.analysis;
     let Manifest { created, versions, machine, settings, .. } = &analysis.set.manifest;
     let rounds = || analysis.set.rounds.values();
     let machines = [machine].into_iter().chain(rounds().map(|round| &round.machine));
@@ -67,12 +99,14 @@ pub(super) fn machine(analysis: &Analysis) -> Vec<Block> {
         ("Deadline", time(settings.deadline_ns)),
         ("Limits", format!("{memory} of memory, {call} for a call, {pass} for a pass")),
     ]);
-    let method = Block::text(
+    let (place, commands) = match subject.published_as {
+        Some(name) => ("download this set and run", reproducing(name)),
+        None => ("run this in the folder of this page", "cepbench reproduce .".to_string()),
+    };
+    let method = Block::text(format!(
         "A scenario is a workload with its params. Every run is a process of its own, and its answer \
-         is checked against an oracle. Throughput is events over the time inside the engine's calls. \
-         Response time counts from when a result's trigger was due, on one schedule for all engines. \
-         A timing is the geometric mean of its runs, with a 95% interval; a ratio pairs the runs round \
-         by round, and is unsure where its interval holds 1. To check the hashes and measure again:",
-    );
-    vec![facts, method, Block::code("cepbench reproduce RESULT-SET")]
+         is checked against an oracle. All engines get the same events on the same schedule, and a \
+         ratio pairs their runs round by round. To check the hashes and measure again, {place}:"
+    ));
+    vec![facts, method, Block::code(&commands)]
 }

@@ -5,33 +5,35 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use indexmap::IndexMap;
 
-use super::some_of;
-use crate::analysis::{Analysis, Better, Cell, Estimate, Metric, Ratio, Unit, Verdict};
+use crate::analysis::{Analysis, Cell, Criteria};
 use crate::format::Status;
-use crate::report::figure::{self, counted, label};
+use crate::report::contest::{Contest, Outcome};
+use crate::report::figure::{self, counted, label, some_of};
 use crate::report::page::Finding;
+use crate::report::subject::Subject;
 use crate::report::table::Tone;
-use crate::report::{capacity, ranks};
+use crate::report::{capacity, entries};
 use crate::text::excerpt;
 
 const MOST_WARNINGS: usize = 40;
 
-/// The engine of rank 1, and each other ranked engine over it.
-struct Contest {
-    leader: String,
-    value: Option<Estimate>,
-    rivals: Vec<(String, Option<Ratio>)>,
-}
-
-pub(in crate::report) fn verdict(analysis: &Analysis) -> Result<Finding> {
+pub(super) fn verdict(subject: &Subject) -> Result<Finding> {
+    let analysis = subject.analysis;
     let manifest = &analysis.set.manifest;
-    let (headline, is_settled) = match &manifest.capacity {
-        Some(search) => (capacity::finding(analysis, search) + ".", search.highest().is_some()),
+    let Outcome { sentence: headline, is_settled } = match &manifest.capacity {
+        Some(search) => Outcome {
+            sentence: capacity::finding(analysis, search) + ".",
+            is_settled: search.highest().is_some(),
+        },
         None => headline(analysis),
     };
     let mut sentences = Vec::new();
     if let Some(shard) = manifest.shard {
         sentences.push(format!("This is only shard {shard}; cepbench merge joins it to the rest."));
+    }
+    let (shown, measured) = (analysis.engines().count(), manifest.engines.len());
+    if shown < measured {
+        sentences.push(format!("This shows {shown} of the {measured} engines that were measured."));
     }
     sentences.extend(unranked(analysis));
     if manifest.capacity.is_none() && manifest.scenarios.len() > 1 {
@@ -39,160 +41,91 @@ pub(in crate::report) fn verdict(analysis: &Analysis) -> Result<Finding> {
     }
 
     let all = analysis.warnings()?;
-    let mut warnings: Vec<String> =
-        all.iter().take(MOST_WARNINGS).map(|warning| excerpt(&warning.to_string(), 1000)).collect();
+    let mut warnings = Vec::new();
+    for warning in all.iter().take(MOST_WARNINGS) {
+        // A remedy is for whoever measures, and a visitor to a site can do nothing with it.
+        let is_for_visitors = subject.published_as.is_some();
+        let text = if is_for_visitors { warning.finding() } else { warning.to_string() };
+        warnings.push(excerpt(&text, 1000));
+    }
     if all.len() > MOST_WARNINGS {
-        warnings
-            .push(format!("{} more, which `cepbench report` prints", all.len() - MOST_WARNINGS));
+        let rest = all.len() - MOST_WARNINGS;
+        warnings.push(format!("{rest} more, which `cepbench report` prints"));
     }
     if !all.is_empty() {
-        sentences
-            .push(format!("Read the {} before you quote a figure.", counted(all.len(), "warning")));
+        let count = counted(all.len(), "warning");
+        sentences.push(format!("Read the {count} before you quote a figure."));
     }
-    let tone = match is_settled && all.is_empty() {
-        _ if analysis.has_fault() => Tone::Bad,
-        true => Tone::Good,
-        false => Tone::Doubtful,
+    let tone = if analysis.has_fault() {
+        Tone::Bad
+    } else if is_settled && all.is_empty() {
+        Tone::Good
+    } else {
+        Tone::Doubtful
     };
     Ok(Finding { tone, headline, sentences, warnings })
 }
 
-/// With whether it settles the matter.
-fn headline(analysis: &Analysis) -> (String, bool) {
-    let count = analysis.set.manifest.scenarios.len();
-    let ranked = analysis.ranked_metrics();
-    if count > 1 {
-        let mut overall = analysis.overall().into_iter().filter(|each| each.rank.is_some());
-        let (Some(best), Ok(metric)) = (overall.next(), Metric::named("throughput")) else {
-            let text =
-                format!("No engine is verified in all {count} scenarios, so none ranks overall.");
-            return (text, false);
-        };
-        let contest = Contest {
-            leader: label(&best.engine.label),
-            value: best.geometric_mean,
-            rivals: overall.map(|each| (label(&each.engine.label), each.to_best)).collect(),
-        };
-        return contest.sentence(metric, Better::Higher, &format!(" across {count} scenarios"));
-    }
-    match (analysis.scenarios().next().and_then(|cells| Contest::of(analysis, cells)), &ranked[..])
-    {
-        (Some(contest), &[(metric, better, _)]) => contest.sentence(metric, better, ""),
-        (Some(Contest { leader, .. }), _) => {
-            let text =
-                format!("{leader} has the best {}, which has no interval.", criterion(analysis));
-            (text, false)
+fn headline(analysis: &Analysis) -> Outcome {
+    let (league, criteria) = (analysis.league(), analysis.criteria());
+    let (count, criterion) = (league.scenario_count, criterion(&criteria));
+    let is_ranked = league.table(&criteria).iter().any(|row| row.rank.is_some());
+    let sentence = match Contest::of(&league, &criteria) {
+        Some(contest) if !criteria.is_weighted() => return contest.outcome(),
+        Some(contest) if is_ranked => {
+            let (leader, scope) = (label(&contest.leader.engine.label), contest.scope());
+            format!("{leader} has the best {criterion}{scope}, which has no interval.")
         }
-        (None, _) if analysis.cells.iter().any(|cell| cell.status() == Status::Ok) => {
-            (format!("No engine is ranked: none has a figure for {}.", criterion(analysis)), false)
+        _ if league.teams.iter().any(|team| team.passed() == count) => {
+            format!("No engine is ranked: none has a figure for {criterion}.")
         }
-        (None, _) => ("No engine has a verified answer, so none is ranked.".to_string(), false),
-    }
+        _ if count > 1 => {
+            format!("No engine is verified in all {count} scenarios, so none ranks overall.")
+        }
+        _ => "No engine has a verified answer, so none is ranked.".to_string(),
+    };
+    Outcome { sentence, is_settled: false }
 }
 
-fn criterion(analysis: &Analysis) -> String {
-    let names: Vec<&str> = analysis.ranked_metrics().iter().map(|(m, ..)| m.name).collect();
-    match names[..] {
-        [name] => name.to_string(),
-        _ => format!("weighted score of {}", some_of(names.into_iter().map(String::from))),
-    }
-}
-
-impl Contest {
-    fn of(analysis: &Analysis, cells: &[Cell]) -> Option<Contest> {
-        let mut ranked = analysis.standings(cells).into_iter().filter(|each| each.rank.is_some());
-        let best = ranked.next()?.cell;
-        Some(Contest {
-            leader: label(&best.engine.label),
-            value: best.estimate(analysis.ranked_metrics().first()?.0.name),
-            rivals: ranked.map(|each| (label(&each.cell.engine.label), each.to_best)).collect(),
-        })
-    }
-
-    /// The rivals that are not surely worse, each with whether it is surely level.
-    fn close_rivals(&self) -> Vec<(String, bool)> {
-        let verdicts = self.rivals.iter().map(|(name, ratio)| (name, ratio.map(|r| r.verdict)));
-        let close = verdicts.filter(|(_, verdict)| *verdict != Some(Verdict::Slower));
-        close.map(|(name, verdict)| (name.clone(), verdict == Some(Verdict::Same))).collect()
-    }
-
-    fn sentence(&self, metric: Metric, better: Better, scope: &str) -> (String, bool) {
-        let (Contest { leader, .. }, name) = (self, metric.name);
-        let close = self.close_rivals();
-        let with_close =
-            some_of([leader.clone()].into_iter().chain(close.iter().map(|c| c.0.clone())));
-        let Some((second, ratio)) = self.rivals.first() else {
-            let mut value = figure::value(self.value, metric.unit);
-            if matches!(metric.unit, Unit::EventsPerSecond | Unit::ResultsPerSecond) {
-                value = format!("{value} {}", metric.unit.symbol());
-            }
-            return (
-                format!("{leader} is the only engine ranked{scope}, with a {name} of {value}."),
-                true,
-            );
-        };
-        match ratio {
-            Some(Ratio { estimate, .. }) if close.is_empty() => {
-                let inverse = |ratio: f64| figure::amount(1.0 / ratio, Unit::Ratio);
-                let bounds = estimate.interval.map_or(String::new(), |(low, high)| {
-                    format!(" (95% interval {} to {})", inverse(high), inverse(low))
-                });
-                // A value of 0 on either side leaves no ratio to tell.
-                let lead = match estimate.value.is_normal() {
-                    true => {
-                        format!("with {}x the {name} of {second}{bounds}", inverse(estimate.value))
-                    }
-                    false => format!("ahead of {second}"),
-                };
-                let claim = match better {
-                    _ if name == "throughput" => "is fastest".to_string(),
-                    Better::Higher => format!("has the highest {name}"),
-                    Better::Lower => format!("has the lowest {name}"),
-                };
-                (format!("{leader} {claim}{scope}, {lead}."), true)
-            }
-            _ if close.iter().all(|(_, is_level)| *is_level) => {
-                (format!("{with_close} are level{scope}: within 5% in {name}."), true)
-            }
-            _ => {
-                let text = format!(
-                    "No sure winner{scope}: these runs cannot tell {with_close} apart in {name}. \
-                     More runs may settle it."
-                );
-                (text, false)
-            }
-        }
-    }
+fn criterion(criteria: &Criteria) -> String {
+    let nouns = some_of(criteria.metrics().map(figure::noun));
+    if criteria.is_weighted() { format!("weighted score of {nouns}") } else { nouns }
 }
 
 /// Who leads scenario by scenario, which a mean can hide.
 fn first_places(analysis: &Analysis) -> Option<String> {
-    let is_weighted = analysis.ranked_metrics().len() > 1;
-    let contests = analysis.scenarios().filter_map(|cells| Contest::of(analysis, cells));
+    let criteria = analysis.criteria();
     let mut wins: IndexMap<String, usize> = IndexMap::new();
     let mut undecided = 0;
-    for contest in contests.filter(|contest| !contest.rivals.is_empty()) {
-        match is_weighted || contest.close_rivals().is_empty() {
-            true => *wins.entry(contest.leader).or_default() += 1,
-            false => undecided += 1,
+    for cells in analysis.scenarios() {
+        let league = analysis.league_of(&[cells[0].scenario_index]);
+        let Some(contest) = Contest::of(&league, &criteria).filter(Contest::has_rivals) else {
+            continue;
+        };
+        if criteria.is_weighted() || contest.is_won() {
+            *wins.entry(label(&contest.leader.engine.label)).or_default() += 1;
+        } else {
+            undecided += 1;
         }
     }
     wins.sort_by(|_, a, _, b| b.cmp(a));
-    let leaders =
-        wins.iter().map(|(name, &n)| format!("{name} leads in {}", counted(n, "scenario")));
-    let mut parts = Vec::from_iter((!wins.is_empty()).then(|| some_of(leaders)));
-    parts.extend((undecided > 0).then(|| {
+    let mut parts = Vec::new();
+    if !wins.is_empty() {
+        let leads = |(name, &count)| format!("{name} leads in {}", counted(count, "scenario"));
+        parts.push(some_of(wins.iter().map(leads)));
+    }
+    if undecided > 0 {
         let verb = if undecided == 1 { "has" } else { "have" };
-        format!("{} {verb} no sure leader", counted(undecided, "scenario"))
-    }));
-    (!parts.is_empty()).then(|| format!("By {}, {}.", criterion(analysis), parts.join("; ")))
+        parts.push(format!("{} {verb} no sure leader", counted(undecided, "scenario")));
+    }
+    (!parts.is_empty()).then(|| format!("By {}, {}.", criterion(&criteria), parts.join("; ")))
 }
 
 /// A sentence for each way in which cells went unranked, the gravest first.
 fn unranked(analysis: &Analysis) -> Vec<String> {
     let count = analysis.set.manifest.scenarios.len();
     let mut engines: BTreeMap<Status, IndexMap<&str, usize>> = BTreeMap::new();
-    for cell in analysis.cells.iter().filter(|cell| ranks::fault(cell).is_some()) {
+    for cell in analysis.cells.iter().filter(|cell: &&Cell| entries::fault(cell).is_some()) {
         *engines.entry(cell.status()).or_default().entry(&cell.engine.label).or_default() += 1;
     }
     let sentence = |(status, engines): (Status, IndexMap<&str, usize>)| {

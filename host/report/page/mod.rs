@@ -1,14 +1,19 @@
 //! A page as data, and the one template that turns it into HTML.
 //!
-//! The template escapes all text. A page has no script and loads nothing, and says so to the browser.
+//! The template escapes all text. A page loads nothing and runs only our own scripts, and tells the
+//! browser to allow no more. It can be read in full without them.
 
 use anyhow::Result;
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment, context};
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
-use super::chart::{Chart, theme_css};
-use super::table::{Entry, Table, Tone};
+use super::chart::Chart;
+use super::palette::theme_css;
+use super::table::{Data, Entry, Table, Tone};
 use crate::text::{excerpt, is_printable};
 
 const MOST_TEXT_CHARS: usize = 2000;
@@ -22,6 +27,17 @@ pub(super) struct Page {
     pub links: Vec<Entry>,
     pub verdict: Option<Finding>,
     pub sections: Vec<Section>,
+    pub chooser: Option<Chooser>,
+}
+
+/// The form with which a reader narrows the leaderboard.
+#[derive(Serialize)]
+pub(super) struct Chooser {
+    /// Each metric's name and title.
+    pub metrics: Vec<(&'static str, &'static str)>,
+    pub workloads: Vec<String>,
+    pub engines: Vec<Entry>,
+    pub data: Data,
 }
 
 /// What a page comes to.
@@ -46,6 +62,7 @@ pub(super) struct Section {
 pub(super) enum Block {
     Text(String),
     Code(String),
+    Link(Entry),
     Facts(Vec<(String, String)>),
     Table(Table),
     Charts(Vec<Drawn>),
@@ -60,6 +77,7 @@ pub(super) struct Fold {
     pub remark: Option<Entry>,
     pub is_open: bool,
     pub blocks: Vec<Block>,
+    pub data: Data,
 }
 
 #[derive(Serialize)]
@@ -67,6 +85,7 @@ pub(super) struct Drawn {
     title: String,
     caption: String,
     svg: String,
+    values: Option<Table>,
 }
 
 impl Section {
@@ -99,7 +118,9 @@ impl Block {
     /// None if there are none.
     pub fn charts(charts: impl IntoIterator<Item = Chart>) -> Result<Option<Block>> {
         let draw = |chart: Chart| {
-            Ok(Drawn { svg: chart.svg()?, title: chart.title, caption: chart.caption })
+            let drawing = chart.draw()?;
+            let Chart { title, caption, .. } = chart;
+            Ok(Drawn { title, caption, svg: drawing.svg, values: drawing.values })
         };
         let drawn: Vec<Drawn> = charts.into_iter().map(draw).collect::<Result<_>>()?;
         Ok((!drawn.is_empty()).then_some(Block::Charts(drawn)))
@@ -116,16 +137,28 @@ impl Page {
         environment.set_auto_escape_callback(|_| AutoEscape::Html);
         let style = format!("{}{}", include_str!("style.css"), theme_css());
         let version = env!("CARGO_PKG_VERSION");
-        let values = context! { page => Serde(self), style => style, version => version };
+        let mut scripts = vec![include_str!("page.js")];
+        if self.chooser.is_some() {
+            scripts.push(include_str!("leaderboard.js"));
+        }
+        let hashes: Vec<String> =
+            scripts.iter().map(|script| STANDARD.encode(Sha256::digest(script))).collect();
+        let values = context! {
+            page => Serde(self),
+            style => style,
+            scripts => Serde(&scripts),
+            hashes => Serde(&hashes),
+            version => version,
+        };
         let html = environment.render_str(include_str!("page.html"), values)?;
 
         // Escaping for HTML lets through what would reorder the text around it.
         let mut safe = String::with_capacity(html.len());
         for c in html.chars() {
-            match is_printable(c) || matches!(c, '\n' | '\t') {
-                true => safe.push(c),
-                false if c == '\r' => {}
-                false => safe.extend(c.escape_default()),
+            if is_printable(c) || matches!(c, '\n' | '\t') {
+                safe.push(c);
+            } else if c != '\r' {
+                safe.extend(c.escape_default());
             }
         }
         Ok(safe)

@@ -2,15 +2,18 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Published;
-use crate::analysis::{Cell, Estimate, Unit, Verdict};
-use crate::format::{Machine, Status};
-use crate::record::{EngineRecord, Scenario, Versions};
-use crate::report::figure::{self, NONE, label};
-use crate::report::table::{Entry, Tone};
+use super::published::{Published, lasting_id};
+use crate::analysis::{Cell, Metric, is_same_method};
+use crate::format::{EngineRecord, Machine, Scenario, Status, Versions};
+use crate::report::figure::{self, label};
+use crate::report::table::Entry;
 
 pub(super) struct Board<'a> {
-    /// The same scenario may go by several.
+    /// Of its section in the leaderboard.
+    pub id: String,
+    /// The kind of its queries, in words.
+    pub kind: &'static str,
+    /// The same scenario may go by several titles.
     pub titles: IndexSet<String>,
     pub conditions: Conditions<'a>,
     /// From the oldest. Baselines are left out.
@@ -32,13 +35,6 @@ pub(super) struct Conditions<'a> {
     versions: &'a Versions,
 }
 
-/// One build of an engine with its options, and the measurement that stands for it on a board.
-pub(super) struct Place<'a> {
-    pub engine: &'a EngineRecord,
-    pub measured: Measured<'a>,
-    pub rank: Option<usize>,
-}
-
 impl Conditions<'_> {
     /// Each way in which these differ from the others, in words.
     pub fn differences(&self, other: &Conditions) -> Vec<&'static str> {
@@ -55,9 +51,19 @@ impl Conditions<'_> {
             (!self.machine.is_like(other.machine), "another kind of machine"),
             (ours.wasmtime != theirs.wasmtime, "another version of wasmtime"),
             (ours.compiler_settings != theirs.compiler_settings, "other compiler settings"),
+            (!is_same_method(ours, theirs), "another method of measuring"),
             (ours.is_debug_build != theirs.is_debug_build, "a debug build on one side"),
         ];
         checks.into_iter().filter_map(|(differs, words)| differs.then_some(words)).collect()
+    }
+
+    /// What tells these conditions from others, as text that stays the same from release to release.
+    fn identity(&self) -> String {
+        let Conditions { scenario, machine, versions, .. } = self;
+        let input = (&scenario.survey.sha256, &scenario.queries_sha256, scenario.batch_size);
+        let machine = (&machine.processor, &machine.architecture, machine.cores);
+        let runtime = (&versions.wasmtime, &versions.compiler_settings, versions.method);
+        serde_json::json!([input, scenario.survey.max_delay_ns, machine, runtime]).to_string()
     }
 
     pub fn describe(&self) -> String {
@@ -103,14 +109,16 @@ impl<'a> Board<'a> {
                 let answer_sha256 = conditions.answer_sha256;
                 let like =
                     boards.iter().position(|b| b.conditions.differences(&conditions).is_empty());
-                let place = like.unwrap_or_else(|| {
-                    boards.push(Board {
-                        titles: IndexSet::new(),
-                        conditions,
-                        measured: Vec::new(),
-                    });
-                    boards.len() - 1
-                });
+                let place = like.unwrap_or(boards.len());
+                if like.is_none() {
+                    let mut id = lasting_id(&cells[0].scenario.workload, &conditions.identity());
+                    while boards.iter().any(|board| board.id == id) {
+                        id += "-apart";
+                    }
+                    let kind = set.queries[&cells[0].scenario_index].kind();
+                    let (titles, measured) = (IndexSet::new(), Vec::new());
+                    boards.push(Board { id, kind, titles, conditions, measured });
+                }
                 let board = &mut boards[place];
                 board.conditions.answer_sha256 = board.conditions.answer_sha256.or(answer_sha256);
                 board.titles.insert(figure::shortened(&cells[0].scenario.title(), 120));
@@ -130,33 +138,48 @@ impl<'a> Board<'a> {
         &self.titles[0]
     }
 
+    pub fn workload(&self) -> String {
+        figure::shortened(&self.conditions.scenario.workload, 120)
+    }
+
     /// What stands for a build: its newest result, never its best. A wrong answer is never outlived,
-    /// and a result that is not verified hides none that is.
-    pub fn standing_for(&self, engine: &EngineRecord) -> Option<Measured<'a>> {
-        let own = self.measured.iter().filter(|each| build(each.cell.engine) == build(engine));
+    /// and a result that is not verified hides none that is. Latencies are comparable only at one
+    /// pace, so they stand only if they were measured at the board's newest.
+    pub fn standing_for(&self, engine: &EngineRecord, metric: Metric) -> Option<Measured<'a>> {
+        let newest_pace = self.measured.iter().rev().find_map(|each| each.cell.scenario.pacing);
+        let counts = |each: &&Measured| {
+            let has_pace = !metric.is_paced() || each.cell.scenario.pacing == newest_pace;
+            build(each.cell.engine) == build(engine)
+                && (has_pace || each.cell.status() == Status::Wrong)
+        };
         let weight = |each: &&Measured| match each.cell.status() {
             Status::Wrong => 2,
             Status::Unverified => 0,
             _ => 1,
         };
-        own.max_by_key(weight).copied()
+        // Of equal weights, the last is taken. A result under the engine's own label is preferred.
+        let is_own = |each: &&Measured| each.cell.engine.label == engine.label;
+        self.measured.iter().filter(counts).max_by_key(|each| (weight(each), is_own(each))).copied()
     }
 
-    /// The ranked ones first.
-    pub fn places(&self) -> Vec<Place<'a>> {
+    /// What stands for each build.
+    pub fn places(&self, metric: Metric) -> Vec<Measured<'a>> {
         let engines = self.measured.iter().map(|each| each.cell.engine);
-        let engines: IndexMap<_, _> = engines.map(|e| ((&e.label, build(e)), e)).collect();
-        let place =
-            |engine| Some(Place { engine, measured: self.standing_for(engine)?, rank: None });
-        let mut places: Vec<Place> = engines.into_values().filter_map(place).collect();
-        let speed = |place: &Place| place.measured.throughput().map_or(-1.0, |each| each.value);
-        places.sort_by(|a, b| speed(b).total_cmp(&speed(a)));
-        let speeds: Vec<f64> = places.iter().map(speed).collect();
-        for place in &mut places {
-            let faster = |own: Estimate| speeds.partition_point(|other| *other > own.value);
-            place.rank = place.measured.throughput().map(|own| 1 + faster(own));
+        let builds: IndexMap<_, _> =
+            engines.map(|each| ((&each.label, build(each)), each)).collect();
+        let mut places: Vec<Measured> = Vec::new();
+        for place in builds.into_values().filter_map(|engine| self.standing_for(engine, metric)) {
+            if places.iter().all(|other| !std::ptr::eq(other.cell, place.cell)) {
+                places.push(place);
+            }
         }
         places
+    }
+
+    /// What stands for the newest build that was measured here under a label.
+    pub fn newest_of(&self, label: &str, metric: Metric) -> Option<&'a Cell<'a>> {
+        let newest = self.measured.iter().rfind(|each| each.cell.engine.label == label)?;
+        Some(self.standing_for(newest.cell.engine, metric)?.cell)
     }
 }
 
@@ -168,37 +191,4 @@ pub(super) fn build(engine: &EngineRecord) -> (&str, &[(String, String)]) {
 pub(super) fn version(engine: &EngineRecord) -> Entry {
     Entry::from(label(&engine.loaded.description.version))
         .beside(figure::short_hash(&engine.sha256))
-}
-
-impl Measured<'_> {
-    /// Only of a verified answer.
-    pub fn throughput(&self) -> Option<Estimate> {
-        self.cell.estimate("throughput").filter(|_| self.cell.status() == Status::Ok)
-    }
-
-    /// The throughput and its interval.
-    pub fn figures(&self) -> [Entry; 2] {
-        [figure::value, figure::interval]
-            .map(|f| f(self.throughput(), Unit::EventsPerSecond).into())
-    }
-
-    /// The ratio of throughputs, and what it shows.
-    pub fn against(&self, other: &Measured) -> [Entry; 2] {
-        let Some((own, theirs)) = self.throughput().zip(other.throughput()) else {
-            return [NONE.into(), NONE.into()];
-        };
-        let ratio = figure::factor(Estimate { value: own.value / theirs.value, interval: None });
-        let verdict = verdict(own, theirs);
-        let word = Entry::from(verdict.to_string());
-        [ratio.into(), if verdict == Verdict::Unsure { word.toned(Tone::Doubtful) } else { word }]
-    }
-}
-
-/// Runs of different sets cannot be paired, so only intervals that lie apart settle anything.
-pub(super) fn verdict(own: Estimate, other: Estimate) -> Verdict {
-    match own.interval.zip(other.interval) {
-        Some(((low, _), (_, high))) if low > high => Verdict::Faster,
-        Some(((_, high), (low, _))) if high < low => Verdict::Slower,
-        _ => Verdict::Unsure,
-    }
 }
