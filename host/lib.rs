@@ -40,6 +40,10 @@ mod format;
 
 mod query;
 
+mod document;
+
+mod events;
+
 mod workload;
 
 mod oracle;

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::Exit;
 use super::workload_args::WorkloadArgs;
+use crate::events::CsvWriter;
 use crate::model::Value;
 use crate::text::printable;
-use crate::workload::CsvWriter;
 
 /// Print a workload's exact input as CSV, in arrival order
 ///

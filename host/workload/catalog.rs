@@ -6,8 +6,9 @@ use anyhow::{Result, bail};
 use include_dir::{Dir, include_dir};
 
 use super::definition::{Definition, Params};
-use super::document::{self, Node};
-use super::{file, limits};
+use super::limits;
+use crate::document::{self, Node};
+use crate::events::file;
 use crate::text::{excerpt, nearest};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");

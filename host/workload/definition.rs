@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::document::{self, Fault, Kind, Node, Parsed};
 use super::template::{is_template, mentions_a_draw};
+use crate::document::{self, Fault, Kind, Node, Parsed};
 use crate::text::{excerpt, suggest};
 
 pub const DEFAULT_SEED: i64 = 1;

@@ -7,11 +7,12 @@ use std::thread;
 use anyhow::Result;
 
 use super::definition::{DEFAULT_SEED, Definition, path_params};
-use super::document::{Kind, Node, Parsed};
-use super::setting::Setting;
-use super::source::{self, Source};
 use super::template::{Templates, is_template};
 use super::{Pace, Tempo, Workload, limits};
+use crate::document::{Kind, Node, Parsed};
+use crate::events::limits::GENERATED_EVENTS;
+use crate::events::setting::Setting;
+use crate::events::source::{self, Source};
 use crate::model::{Field, Stream, Type};
 use crate::query::{self, Declaration, Network};
 
@@ -68,7 +69,16 @@ fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Worklo
     let settings = root.with(Kind::Table(settings.collect::<Parsed<_>>()?));
 
     let streams = streams(&settings)?;
-    let setting = Setting { definition, streams: &streams, seed, path_params: path_params(root) };
+    let setting = Setting {
+        origin: &definition.origin,
+        text: &definition.text,
+        base_dir: &definition.base_dir,
+        stored_files: definition.files.as_ref(),
+        path_params: path_params(root),
+        set_params: definition.set.keys().map(String::as_str).collect(),
+        streams: &streams,
+        seed,
+    };
     let sources = sources(root, &mut templates, &setting)?;
     let mut pace = settings.read("pace", Pace::parse)?.unwrap_or_default();
     if pace.tempo.is_none() && sources.iter().any(Source::varies_its_rate) {
@@ -103,8 +113,8 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
     };
     let field_count = |stream: &Node| stream.entries().map_or(0, <[Node]>::len);
     match settings.read("stream", Node::entries)? {
-        Some(streams) if streams.iter().map(field_count).sum::<usize>() > limits::KEYS => {
-            let most = limits::KEYS;
+        Some(streams) if streams.iter().map(field_count).sum::<usize>() > limits::FIELDS => {
+            let most = limits::FIELDS;
             Err(streams[0].fault(format!("streams have at most {most} fields in all; remove some")))
         }
         Some(streams) if !streams.is_empty() => streams.iter().map(stream).collect(),
@@ -167,8 +177,8 @@ fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Par
         };
         let source = Source::parse(&table, label, setting)?;
         planned_events += source.planned_events();
-        if planned_events > limits::GENERATED_EVENTS as f64 {
-            let most = limits::GENERATED_EVENTS;
+        if planned_events > GENERATED_EVENTS as f64 {
+            let most = GENERATED_EVENTS;
             let remedy = "lower `events`, `rate` or `duration`";
             return Err(table.fault(format!("a workload makes at most {most} events; {remedy}")));
         }

@@ -4,22 +4,12 @@
 //! each pass generates or reads them again, and the first pass is a [`Survey`].
 
 mod catalog;
-mod clock;
 mod definition;
-mod document;
-mod driver;
-mod export;
-mod file;
-mod generator;
 mod infer;
 mod input;
 mod limits;
 mod load;
-mod math;
 mod pace;
-mod random;
-mod setting;
-mod source;
 mod suite;
 mod survey;
 mod template;
@@ -28,7 +18,6 @@ mod vocabulary;
 
 pub use catalog::built_ins;
 pub use definition::{Definition, Params};
-pub use export::CsvWriter;
 pub use infer::{Hints, infer};
 pub use pace::{Due, Pace, Tempo};
 pub use suite::{Selection, select, select_one};
@@ -36,6 +25,7 @@ pub use survey::Survey;
 #[cfg(feature = "internals")]
 pub use vocabulary::vocabulary;
 
+use crate::events::source::Source;
 use crate::query::Network;
 
 /// Checked queries, and the sources of their events.
@@ -48,7 +38,7 @@ pub struct Workload {
     pub batch_size: usize,
     pub pace: Pace,
     origin: String,
-    sources: Vec<source::Source>,
+    sources: Vec<Source>,
     max_delay_ns: Option<i64>,
     heartbeat_ns: Option<i64>,
     most_arrivals: u64,

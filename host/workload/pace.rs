@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::document::{Node, Parsed};
 use super::limits;
+use crate::document::{Node, Parsed};
 pub use crate::format::{Due, Tempo};
 
 pub const KEYS: [&str; 7] =

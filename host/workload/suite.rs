@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 
 use super::catalog::{find, is_suite};
 use super::definition::{Definition, path_params};
-use super::document::{Node, Parsed};
 use super::limits;
+use crate::document::{Node, Parsed};
 
 pub const KEYS: [&str; 2] = ["description", "entry"];
 pub const ENTRY_KEYS: [&str; 4] = ["workload", "name", "set", "sweep"];

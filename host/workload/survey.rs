@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Workload;
-use super::input::Pass;
-use super::source::Source;
+use crate::events::source::Source;
 use crate::model::{Event, Value};
 use crate::query;
 use crate::text::format_duration;
@@ -85,7 +84,7 @@ impl Workload {
     /// spans would overflow.
     pub fn survey(&self) -> Result<Survey> {
         const HASH_CHUNK_BYTES: usize = 16 << 10;
-        let mut pass = Pass::new(self, self.max_delay_ns);
+        let mut pass = self.pass(self.max_delay_ns);
         let (mut hash, mut unhashed) = (Sha256::new(), Vec::new());
         let mut mix = vec![0; self.network.streams.len()];
         let (mut phases, mut phase_names, mut last_phase) = (Vec::new(), IndexSet::new(), None);

@@ -1,8 +1,9 @@
 //! Every key and word that the readers know, for the tests that hold the formats still.
 
-use super::file::time::Count;
-use super::file::{self, date, number};
-use super::{generator, load, pace, source, suite, template};
+use super::{load, pace, suite, template};
+use crate::events::file::time::Count;
+use crate::events::file::{self, date, number};
+use crate::events::{generator, source};
 use crate::text::DURATION_UNITS;
 
 /// Each kind of table with its keys, each key that takes a word with its words, and the words of

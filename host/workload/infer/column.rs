@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
+use crate::events::file::date::{self, Day, ORDERS, Order};
+use crate::events::file::number::{self, Mark};
 use crate::model::Type;
 use crate::text::excerpt;
-use crate::workload::file::date::{self, Day, ORDERS, Order};
-use crate::workload::file::number::{self, Mark};
 
 /// A reading that has failed this often, and more often than not, is no longer tried.
 const PATIENCE: u64 = 100;

@@ -3,12 +3,12 @@
 use foldhash::HashSet;
 
 use super::Keys;
-use crate::workload::file::date;
-use crate::workload::file::delimited::Dialect;
-use crate::workload::file::head::{Head, HeadRow};
-use crate::workload::file::lines::Text;
-use crate::workload::file::number::{self, Mark};
-use crate::workload::file::rows::{Layout, Table};
+use crate::events::file::date;
+use crate::events::file::delimited::Dialect;
+use crate::events::file::head::{Head, HeadRow};
+use crate::events::file::lines::Text;
+use crate::events::file::number::{self, Mark};
+use crate::events::file::rows::{Layout, Table};
 
 /// One way to read the top of a file.
 pub struct Reading {

@@ -12,13 +12,13 @@ use encoding_rs::Encoding;
 use indexmap::IndexMap;
 
 use self::column::Column;
-use super::file::head::{FINCOS_PREFIX, Format, Head};
-use super::file::lines::Text;
-use super::file::number::Mark;
-use super::file::parse_separator;
-use super::file::place::check_rereadable;
-use super::file::rows::{Layout, Table};
 use super::{Definition, Workload};
+use crate::events::file::head::{FINCOS_PREFIX, Format, Head};
+use crate::events::file::lines::Text;
+use crate::events::file::number::Mark;
+use crate::events::file::parse_separator;
+use crate::events::file::place::check_rereadable;
+use crate::events::file::rows::{Layout, Table};
 
 /// What the user settles, where the file cannot. Each is the source key of the same name.
 #[derive(Clone, Debug, Default)]

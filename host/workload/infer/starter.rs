@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use super::column::Column;
 use super::{Contents, Keys};
+use crate::events::file::number::Mark;
 use crate::model::Type;
 use crate::query::quote_name;
 use crate::text::{excerpt, is_printable, parse_duration_ns};
 use crate::workload::Survey;
-use crate::workload::file::number::Mark;
 use crate::workload::template::is_template;
 
 const WINDOWS: [&str; 8] = ["1ms", "100ms", "1s", "10s", "1m", "10m", "1h", "1d"];

@@ -4,10 +4,10 @@ use anyhow::{Result, anyhow};
 
 use super::column::Column;
 use super::{Contents, Hints, Keys};
+use crate::events::file::date::ORDERS;
+use crate::events::file::head::fold;
+use crate::events::file::number::Mark;
 use crate::text::{excerpt, suggest};
-use crate::workload::file::date::ORDERS;
-use crate::workload::file::head::fold;
-use crate::workload::file::number::Mark;
 
 const NAMES: [&str; 9] =
     ["timestamp", "time", "ts", "t", "datetime", "eventtime", "epoch", "date", "unixtime"];

@@ -6,7 +6,7 @@ use minijinja::value::{Value, ValueKind};
 use minijinja::{Environment, Error, ErrorKind};
 
 use super::lock;
-use crate::workload::random::{Random, Zipf};
+use crate::events::random::{Random, Zipf};
 
 pub const NAMES: [&str; 7] =
     ["randint", "uniform", "normal", "exponential", "zipf", "choice", "shuffle"];

@@ -8,9 +8,9 @@ use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
 
 pub use self::draws::mentions_a_draw;
-use super::document::{Fault, Kind, Node, Parsed};
 use super::limits;
-use super::random::Random;
+use crate::document::{Fault, Kind, MOST_KEYS, Node, Parsed};
+use crate::events::random::Random;
 use crate::query::{quote_name, quote_string};
 
 /// Keys of a source or a phase that hold events, whose text is data and never a template.
@@ -206,8 +206,8 @@ impl Templates {
             ValueKind::Seq | ValueKind::Iterable => Kind::List(
                 items()?.map(|item| self.adopt(place, &item, depth + 1)).collect::<Parsed<_>>()?,
             ),
-            ValueKind::Map if value.len() > Some(limits::KEYS) => {
-                return Err(place.fault(format!("a table has at most {} keys", limits::KEYS)));
+            ValueKind::Map if value.len() > Some(MOST_KEYS) => {
+                return Err(place.fault(format!("a table has at most {} keys", MOST_KEYS)));
             }
             ValueKind::Map => Kind::Table(
                 items()?

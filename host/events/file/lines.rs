@@ -11,7 +11,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
-use crate::workload::limits;
+use crate::events::limits;
 
 const BUFFER_BYTES: usize = 64 << 10;
 const GZIP: &[u8] = b"\x1f\x8b";

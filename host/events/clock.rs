@@ -1,8 +1,8 @@
 //! When a phase's events happen: at a steady, random or ramping rate.
 
-use super::document::{Node, Parsed};
 use super::limits;
 use super::random::Random;
+use crate::document::{Node, Parsed};
 
 const DEFAULT_RATE: f64 = 1_000.0;
 

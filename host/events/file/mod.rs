@@ -29,8 +29,8 @@ pub use self::reader::Reader;
 use self::rows::{Layout, Table};
 use self::time::Count;
 pub use self::time::parse_instant_ns;
-use super::document::{Node, Parsed};
 use super::setting::{Setting, stream_number};
+use crate::document::{Node, Parsed};
 use crate::model::Stream;
 
 /// The keys that give the events themselves.

@@ -10,7 +10,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visito
 
 use super::lines::Lines;
 use super::rows::Row;
-use crate::workload::limits;
+use crate::events::limits;
 
 /// The columns met so far.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::lines::Lines;
 use super::rows::Row;
-use crate::workload::limits;
+use crate::events::limits;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {

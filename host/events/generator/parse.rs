@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::field::{Arithmetic, Bounds, Format, Generator, Reference, Sequence};
+use crate::document::{Kind, Node, Parsed};
+use crate::events::random::{Odds, Zipf};
 use crate::model::{Stream, Type, Value};
 use crate::text::DURATION_UNITS;
-use crate::workload::document::{Kind, Node, Parsed};
-use crate::workload::random::{Odds, Zipf};
 
 /// Kinds that draw a number afresh each time.
 const DRAWS: [&str; 4] = ["uniform", "normal", "exponential", "zipf"];

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 
 pub use self::field::Generator;
 use self::field::Scope;
-use super::document::{Kind, Node, Parsed};
 use super::limits;
 use super::random::{Odds, Random};
 use super::setting::stream_number;
+use crate::document::{Kind, Node, Parsed};
 use crate::model::{Event, Stream, Value};
 
 pub const KEYS: [&str; 3] = ["mix", "cycle", "fields"];

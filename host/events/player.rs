@@ -44,7 +44,7 @@ impl PartialEq for Delayed<'_> {
 
 impl Eq for Delayed<'_> {}
 
-pub struct Driver<'a> {
+pub struct Player<'a> {
     source: &'a Source,
     streams: &'a [Stream],
     phases_left: &'a [Phase],
@@ -90,10 +90,10 @@ impl Lap {
     }
 }
 
-impl<'a> Driver<'a> {
-    pub fn new(source: &'a Source, streams: &'a [Stream]) -> Driver<'a> {
+impl<'a> Player<'a> {
+    pub fn new(source: &'a Source, streams: &'a [Stream]) -> Player<'a> {
         let random = |purpose| Random::new(source.seed, &format!("{} {purpose}", source.label));
-        let mut driver = Driver {
+        let mut player = Player {
             source,
             streams,
             phases_left: &source.phases,
@@ -105,8 +105,8 @@ impl<'a> Driver<'a> {
             sent: 0,
             delayed: BinaryHeap::new(),
         };
-        driver.begin_phase(source.start_ns);
-        driver
+        player.begin_phase(source.start_ns);
+        player
     }
 
     fn begin_phase(&mut self, start_ns: Option<i64>) {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use super::delimited::{self, Dialect};
 use super::lines::{Location, Text};
 use super::rows::Row;
-use crate::workload::limits;
+use crate::events::limits;
 
 /// In order of preference, where several fit equally well.
 pub const SEPARATORS: [char; 5] = ['\t', ';', '|', ',', ' '];

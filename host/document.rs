@@ -7,8 +7,10 @@ use std::sync::Arc;
 use anyhow::anyhow;
 use toml::de::{DeTable, DeValue};
 
-use super::limits;
 use crate::text::{excerpt, parse_duration_ns, suggest};
+
+/// In one table.
+pub const MOST_KEYS: usize = 10_000;
 
 /// A value, with the key that it stands under and its byte offset in the file.
 #[derive(Clone, Debug)]
@@ -88,8 +90,8 @@ fn convert(key: Arc<str>, offset: usize, value: &DeValue<'_>) -> Parsed<Node> {
                 .map(|item| convert(key.clone(), item.span().start, item.get_ref()))
                 .collect::<Parsed<_>>()?,
         ),
-        DeValue::Table(table) if table.len() > limits::KEYS => {
-            let message = format!("a table has at most {} keys; remove some", limits::KEYS);
+        DeValue::Table(table) if table.len() > MOST_KEYS => {
+            let message = format!("a table has at most {} keys; remove some", MOST_KEYS);
             return Err(Fault { offset, message });
         }
         DeValue::Table(table) => Kind::Table(

@@ -3,19 +3,20 @@
 use std::path::Path;
 
 use super::lines::{Location, Text};
-use crate::workload::document::{Node, Parsed};
-use crate::workload::setting::Setting;
+use crate::document::{Node, Parsed};
+use crate::events::setting::Setting;
 
 pub fn find_file(key: &Node, written: &str, setting: &Setting<'_>) -> Parsed<Text> {
-    let definition = setting.definition;
     let param = setting.path_params.iter().find(|(offset, _)| *offset == key.offset);
     let param = param.map(|(_, name)| name);
-    let path = match &definition.files {
+    let path = match setting.stored_files {
         Some(files) => files.get(written).cloned().ok_or_else(|| {
             key.fault(format!("the file {written} is not among those stored with the workload"))
         })?,
-        None if param.is_some_and(|name| definition.set.contains_key(name)) => written.into(),
-        None => definition.base_dir.join(written),
+        None if param.is_some_and(|name| setting.set_params.contains(&name.as_str())) => {
+            written.into()
+        }
+        None => setting.base_dir.join(written),
     };
     check_rereadable(&path).map_err(|fault| match param {
         Some(name) => key.fault(format!("{fault}; give its path with --set {name}=PATH")),
@@ -33,13 +34,13 @@ pub fn check_rereadable(path: &Path) -> Result<(), String> {
 }
 
 pub fn inline(key: &Node, setting: &Setting<'_>) -> Parsed<Text> {
-    let (before, rest) = setting.definition.text.split_at(key.offset);
+    let (before, rest) = setting.text.split_at(key.offset);
     // TOML drops a line end that comes straight after the opening quotes.
     let opening = rest.lines().next().and_then(|line| line.split_once('='));
     let starts_below = opening.is_some_and(|(_, value)| matches!(value.trim(), "'''" | "\"\"\""));
     let lines_before = before.matches('\n').count() as u64 + u64::from(starts_below);
     Ok(Text {
-        name: setting.definition.origin.clone(),
+        name: setting.origin.to_string(),
         location: Location::Inline { bytes: key.text()?.as_bytes().into(), lines_before },
         encoding: None,
     })

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::events::limits;
+use crate::events::random::{Odds, Random, Zipf};
 use crate::model::Value;
-use crate::workload::limits;
-use crate::workload::random::{Odds, Random, Zipf};
 
 /// A recipe for values together with its state. Each pass starts from a clone of the fresh one.
 #[derive(Clone, Debug, PartialEq)]

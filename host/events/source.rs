@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::clock::{self, Clock};
-use super::document::{Kind, Node, Parsed};
 use super::file::{self, EventFile};
 use super::generator::{self, Generator, Mix, Recipes};
 use super::limits;
 use super::setting::Setting;
+use crate::document::{Kind, Node, Parsed};
 
 /// The keys that only a source takes, and those that only a phase takes.
 pub const OWN_KEYS: [&str; 4] = ["count", "when", "start", "phase"];
