@@ -1,5 +1,7 @@
 //! Hashing files, and writing them whole or not at all, even where a stranger prepared the folder.
 
+mod scratch;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
@@ -7,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
+pub use self::scratch::{ScratchFile, path_for_children, scratch_folder};
 use crate::text::printable;
 
 /// In hex, as `sha256sum` prints it.

@@ -78,7 +78,7 @@ pub use anyhow::{Error, Result};
 pub use api::{Figure, Query, ResultSet, Workload};
 pub use cli::main;
 pub use format::Status;
-pub use model::{Batch, Event, Field, QueryResult, Stream, Type, Value, floats_agree};
+pub use model::{Batch, Event, Expected, Field, QueryResult, Stream, Type, Value, floats_agree};
 
 /// For this repository's own tests, benchmarks and fuzzers. Any release may change it.
 #[cfg(feature = "internals")]

@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
-use crate::model::{Batch, Field, QueryResult, Stream};
+use crate::model::{Batch, Expected, Field, QueryResult, Stream};
 use crate::oracle::Oracle;
 use crate::workload::{self, Survey, select_one};
 
@@ -83,5 +83,14 @@ impl Workload {
     pub fn each_result(&self, sink: impl FnMut(QueryResult) -> Result<()>) -> Result<()> {
         Oracle::new(&self.loaded.network, self.survey.earliest_ns)
             .each_result(self.batches(None), sink)
+    }
+
+    /// Hands each result of the right answer to `sink`, with the tolerances of its floats.
+    ///
+    /// # Errors
+    /// As [`Workload::each_result`].
+    pub fn each_expected(&self, sink: impl FnMut(Expected) -> Result<()>) -> Result<()> {
+        Oracle::new(&self.loaded.network, self.survey.earliest_ns)
+            .each_expected(self.batches(None), sink)
     }
 }

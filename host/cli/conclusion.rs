@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::print;
-use crate::analysis::Analysis;
-use crate::format::Status;
+use super::{Exit, print};
+use crate::analysis::{Analysis, Cell};
+use crate::format::{Run, Status};
 use crate::record::ResultSet;
 use crate::report::{capacity_text, standings_text, write_reports};
 use crate::text::{printable, some_of};
@@ -44,6 +44,17 @@ pub(super) fn present(analysis: &Analysis) -> Result<()> {
     warn(analysis)
 }
 
+/// A command fails if an engine was wrong or failed, or if its answer could not be checked.
+pub(super) fn exit(analysis: &Analysis) -> Exit {
+    Exit::failure_if(analysis.has_fault() || analysis.cells.iter().any(is_unchecked))
+}
+
+/// A baseline and a steered run are `unverified` too, but by the user's own choice.
+fn is_unchecked(cell: &Cell) -> bool {
+    let is_steered = cell.rounds().any(|round| round.paced().is_some_and(Run::is_steered));
+    cell.status() == Status::Unverified && !cell.engine.is_baseline() && !is_steered
+}
+
 pub(super) fn warn(analysis: &Analysis) -> Result<()> {
     eprintln!();
     for warning in analysis.warnings()? {
@@ -64,6 +75,11 @@ pub(super) fn warn(analysis: &Analysis) -> Result<()> {
             "note: `cepbench conform ENGINE` looks for a small failing workload, `trace --result` \
              explains a missing result, and --verbose shows a crash's backtrace"
         );
+    }
+    let unchecked: Vec<String> =
+        analysis.cells.iter().filter(|cell| is_unchecked(cell)).map(Cell::title).collect();
+    if !unchecked.is_empty() {
+        eprintln!("error: the answer of {} is not verified", some_of(unchecked, 3));
     }
     eprintln!("The result set is in {}", printable(&analysis.set.folder().to_string_lossy()));
     Ok(())

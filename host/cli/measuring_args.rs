@@ -37,6 +37,10 @@ pub(super) struct LimitArgs {
     /// The most memory that an engine may have [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     memory_limit: Option<u64>,
+
+    /// The most state that the oracle may hold [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    oracle_memory: Option<u64>,
 }
 
 impl LimitArgs {
@@ -46,6 +50,7 @@ impl LimitArgs {
             call_ns: self.timeout.unwrap_or(usual.call_ns),
             pass_ns: self.pass_timeout.unwrap_or(usual.pass_ns),
             memory_bytes: self.memory_limit.unwrap_or(usual.memory_bytes),
+            oracle_bytes: self.oracle_memory.unwrap_or(usual.oracle_bytes),
         }
     }
 }

@@ -25,5 +25,5 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let set = merge(&shards?, &args.out)?;
     let analysis = conclusion::finish(&set)?;
     conclusion::present(&analysis)?;
-    Ok(Exit::failure_if(analysis.has_fault()))
+    Ok(conclusion::exit(&analysis))
 }

@@ -63,7 +63,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
             exit = Exit::Failure;
         }
     } else {
-        Oracle::new(&workload.network, survey.earliest_ns)
+        let most_bytes = args.limits.limits().oracle_bytes as usize;
+        Oracle::with_limit(&workload.network, survey.earliest_ns, most_bytes)
             .each_result(workload.batches(&survey, batch_size), print)?;
     }
     output.flush()?;

@@ -127,7 +127,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         let analysis = Analysis::of(&set)?;
         write_reports(&analysis)?;
         conclusion::present(&analysis)?;
-        return Ok(Exit::failure_if(analysis.has_fault()));
+        return Ok(conclusion::exit(&analysis));
     }
     let analysis = conclusion::finish(&set)?;
     let mut extras =
@@ -139,7 +139,7 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 
     conclusion::present(&analysis)?;
     extras.iter().for_each(|name| eprintln!("  with {name}"));
-    Ok(Exit::failure_if(analysis.has_fault()))
+    Ok(conclusion::exit(&analysis))
 }
 
 fn conduct_live(harness: &Harness, set: &mut ResultSet) -> Result<()> {

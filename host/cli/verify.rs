@@ -5,6 +5,8 @@ use anyhow::{Result, ensure};
 use super::measuring_args::parse_sampling;
 use super::workload_args::WorkloadArgs;
 use super::{Exit, print};
+use crate::format::Limits;
+use crate::text::parse_bytes;
 use crate::verify::{LogCheck, Part, Sampling};
 
 /// Check a log of results, from any system, against the oracle
@@ -33,12 +35,17 @@ pub struct Args {
     /// Parts of a result that the log does not have
     #[arg(long, value_name = "PART,..", value_delimiter = ',')]
     ignore: Vec<Part>,
+
+    /// The most state that the oracle may hold [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    oracle_memory: Option<u64>,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let (workload, survey) = args.workload.load()?;
     let sampling = args.sample.unwrap_or(Sampling::WHOLE);
-    let check = LogCheck { sampling, is_partial: args.partial, ignored: args.ignore };
+    let oracle_bytes = args.oracle_memory.unwrap_or(Limits::default().oracle_bytes);
+    let check = LogCheck { sampling, is_partial: args.partial, ignored: args.ignore, oracle_bytes };
     let (logged, difference) = check.run(&args.log, &workload, &survey)?;
     ensure!(
         logged > 0 || !args.partial,

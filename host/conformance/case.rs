@@ -8,7 +8,7 @@ use toml::{Table, Value};
 
 use crate::drive::Input;
 use crate::format::Cut;
-use crate::model::QueryResult;
+use crate::model::Expected;
 use crate::oracle::{Oracle, OracleLimit};
 use crate::query::{Network, Source};
 use crate::workload::Definition;
@@ -53,7 +53,7 @@ pub struct Case {
 pub struct Prepared {
     pub input: Input,
     pub network: Network,
-    pub due: Vec<QueryResult>,
+    pub due: Vec<Expected>,
 }
 
 impl Case {
@@ -115,7 +115,7 @@ impl Case {
         let most_results = MOST_RESULTS.max(MOST_RESULTS_PER_EVENT * self.rows.len());
         let mut due = Vec::new();
         Oracle::with_limit(&workload.network, input.survey.earliest_ns, MOST_STATE_BYTES)
-            .each_result(workload.batches(&input.survey, 1), |result| {
+            .each_expected(workload.batches(&input.survey, 1), |result| {
                 due.push(result);
                 ensure!(due.len() <= most_results, TooLarge);
                 Ok(())

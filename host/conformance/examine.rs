@@ -154,7 +154,7 @@ impl Examiner<'_> {
         };
         report.results = due
             .iter()
-            .filter(|result| outcomes.get(result.query as usize) == Some(&Outcome::Right))
+            .filter(|result| outcomes.get(result.result.query as usize) == Some(&Outcome::Right))
             .count();
         report.queries = network.queries.iter().map(Feature::of).zip(outcomes).collect();
         Ok(report)
@@ -210,9 +210,12 @@ impl Examiner<'_> {
 
     pub(super) fn judge(&self, case: &Case, prepared: &Prepared) -> Result<Verdict> {
         let emitted = (self.results)(&prepared.input)?;
-        let (failure, difference) = match emitted
-            .and_then(|emitted| Difference::between(&prepared.network, &prepared.due, &emitted))
-        {
+        let (failure, difference) = match match emitted {
+            Ok(given) => {
+                Ok(crate::verify::difference_between(&prepared.network, &prepared.due, &given)?)
+            }
+            Err(failure) => Err(failure),
+        } {
             Ok(None) => return Ok(Verdict::Right),
             Ok(difference) => {
                 (Failure::new(Status::Wrong, "its results differ from the oracle's"), difference)

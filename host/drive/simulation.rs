@@ -79,7 +79,8 @@ impl Simulation {
             commands: None,
             start_instance: &start_instance,
         };
-        let measured = measure(&bench, mode).unwrap();
+        let spool = crate::verify::Spool { path: "/dev/null".into(), most_results: 0 };
+        let measured = measure(&bench, mode, &spool).unwrap();
         assert_eq!(measured.premature, None);
         measured.run
     }

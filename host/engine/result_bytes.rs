@@ -1,5 +1,7 @@
 //! Results in the layout that `host.emit` in the contract documents. Nothing in them is trusted.
 
+use std::ops::Range;
+
 use super::batch_bytes::COLUMN_TYPES;
 use crate::format::{Failure, Status};
 use crate::model::{QueryResult, Type, Value};
@@ -33,6 +35,8 @@ impl<'a> From<&'a Value> for ValueRef<'a> {
 /// Results of one query, whose shape has been checked.
 pub(crate) struct ResultTable<'a> {
     pub query: u32,
+    /// All of it, as it was emitted.
+    pub bytes: &'a [u8],
     times: &'a [[u8; 8]],
     triggers: &'a [[u8; 8]],
     targets: &'a [[u8; 8]],
@@ -71,6 +75,23 @@ impl<'a> ResultTable<'a> {
 
     pub fn values(&self, row: usize) -> impl Iterator<Item = ValueRef<'a>> {
         self.columns.iter().map(move |column| column.get(row))
+    }
+
+    /// Visits the values of these rows, one column after another.
+    #[inline]
+    pub fn each_value(&self, rows: Range<usize>, mut visit: impl FnMut(usize, ValueRef<'a>)) {
+        for column in &self.columns {
+            // The commonest columns get a loop that asks nothing about each row.
+            match (column.bitmap, &column.cells) {
+                ([], Cells::Int(cells)) => rows
+                    .clone()
+                    .for_each(|row| visit(row, ValueRef::Int(i64::from_le_bytes(cells[row])))),
+                ([], Cells::Float(cells)) => rows
+                    .clone()
+                    .for_each(|row| visit(row, ValueRef::Float(f64::from_le_bytes(cells[row])))),
+                _ => rows.clone().for_each(|row| visit(row, column.get(row))),
+            }
+        }
     }
 
     pub fn result(&self, row: usize) -> QueryResult {
@@ -151,7 +172,7 @@ struct Reader<'a>(&'a [u8]);
 
 impl<'a> Reader<'a> {
     fn table(&mut self, network: &Network) -> Result<ResultTable<'a>, String> {
-        let before = self.0.len();
+        let before = self.0;
         let [id, rows, columns, size] =
             self.counts().map_err(|fault| format!("a header {fault}"))?;
         let query = network.queries.get(id).ok_or_else(|| format!("no query has the id {id}"))?;
@@ -170,13 +191,20 @@ impl<'a> Reader<'a> {
                 .map_err(|fault| format!("column {place} of `{name}` {fault}"))
         });
         let columns = columns.collect::<Result<_, _>>()?;
-        let found = before - self.0.len();
+        let found = before.len() - self.0.len();
         if found != size {
             return Err(format!(
                 "a table of `{name}` gives its size as {size}, but has {found} bytes"
             ));
         }
-        Ok(ResultTable { query: id as u32, times, triggers, targets, columns })
+        Ok(ResultTable {
+            query: id as u32,
+            bytes: &before[..size],
+            times,
+            triggers,
+            targets,
+            columns,
+        })
     }
 
     fn column(&mut self, ty: Type, rows: usize) -> Result<Column<'a>, String> {

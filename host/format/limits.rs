@@ -8,10 +8,22 @@ pub struct Limits {
     pub pass_ns: u64,
     /// For an engine's memories and tables together.
     pub memory_bytes: u64,
+    /// For the oracle's state, as it estimates that.
+    #[serde(default = "usual_oracle_bytes")]
+    pub oracle_bytes: u64,
 }
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { call_ns: 30_000_000_000, pass_ns: 1_800_000_000_000, memory_bytes: 2 << 30 }
+        Limits {
+            call_ns: 30_000_000_000,
+            pass_ns: 1_800_000_000_000,
+            memory_bytes: 2 << 30,
+            oracle_bytes: usual_oracle_bytes(),
+        }
     }
+}
+
+fn usual_oracle_bytes() -> u64 {
+    1 << 30
 }

@@ -5,5 +5,5 @@ mod result;
 mod value;
 
 pub use event::{Batch, Event, Field, Stream};
-pub use result::{QueryResult, floats_agree};
+pub use result::{Expected, QueryResult, floats_agree};
 pub use value::{Type, Value};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Oracle;
-use crate::model::{Batch, QueryResult};
+use crate::model::{Batch, Expected, QueryResult, Value};
 
 impl Oracle {
     /// Hands every result to `sink`, and stops after the batch in which that fails.
@@ -28,5 +28,23 @@ impl Oracle {
         let mut outcome = Ok(());
         self.finish(&mut |result| pass_on(&mut outcome, result))?;
         outcome
+    }
+
+    /// As [`Oracle::each_result`], with one rounding as the error of every float.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn each_expected(
+        self,
+        batches: impl Iterator<Item = Result<Batch>>,
+        mut sink: impl FnMut(Expected) -> Result<()>,
+    ) -> Result<()> {
+        let error = |value: &Value| match value {
+            Value::Float(number) => f64::EPSILON * number.abs(),
+            _ => 0.0,
+        };
+        self.each_result(batches, |result| {
+            sink(Expected { errors: result.values.iter().map(error).collect(), result })
+        })
     }
 }

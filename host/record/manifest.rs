@@ -267,6 +267,7 @@ impl Settings {
             (own.call_ns != others.call_ns, "--timeout"),
             (own.pass_ns != others.pass_ns, "--pass-timeout"),
             (own.memory_bytes != others.memory_bytes, "--memory-limit"),
+            (own.oracle_bytes != others.oracle_bytes, "--oracle-memory"),
             (self.deadline_ns != other.deadline_ns, "--deadline"),
             (self.baseline != other.baseline, "--baseline"),
         ];

@@ -1,211 +1,281 @@
-//! Compares an engine with the oracle result by result, in bounded memory.
+//! Compares an answer with the oracle's result by result, in bounded memory.
 //!
-//! The two run in step, and a result cancels its twin, so only the unmatched ones are held. Should
-//! those grow too many, the comparison narrows to a slice of the results, chosen by hash.
+//! Equal results are removed from both sides as they meet. Results with computed floats wait until
+//! all that are alike have come, and are then paired within their tolerances. What outgrows the
+//! memory goes to disk, and is compared part by part.
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::mem::take;
 
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, ensure};
+use foldhash::HashMap;
 
 use super::digest::Fingerprint;
-use crate::format::{Difference, Failure, ResultLine, Status};
-use crate::model::{QueryResult, Value, floats_agree};
+use super::matching::{Alike, TooManyAlike};
+use super::overflow::{MOST_LEVELS, Overflow, Unpaired};
+use super::rounding::may_round;
+use crate::format::{Difference, ResultLine};
+use crate::model::{Expected, QueryResult, Value};
 use crate::query::Network;
 
-const MOST_HELD_BYTES: usize = 256 << 20;
-const MOST_SLICE_BITS: u32 = 24;
-/// However narrow the slice, so many of the earliest results are held, to be shown as the first.
-const EARLIEST_HELD: usize = 200;
+const MOST_HELD_BYTES: usize = 128 << 20;
+/// Results that are alike cannot be split into parts, so they may take this many times as much.
+const ALIKE_ALLOWANCE: usize = 8;
 const EXAMPLES: usize = 3;
 
-impl Difference {
-    /// Compares two lists that fit in memory. None if they agree.
+/// Compares two lists that fit in memory. None if they agree.
+///
+/// # Errors
+/// As [`Differ::finish`].
+pub fn difference_between(
+    network: &Network,
+    due: &[Expected],
+    given: &[QueryResult],
+) -> Result<Option<Difference>> {
+    let mut differ = Differ::new(network);
+    due.iter().try_for_each(|expected| differ.add_due(expected.clone()))?;
+    given.iter().try_for_each(|result| differ.add_given(result.clone()))?;
+    differ.finish()
+}
+
+/// Takes the results of both sides in any order. It holds the least if they come in step.
+pub(super) struct Differ<'a> {
+    network: &'a Network,
+    may_round: Vec<bool>,
+    held: Held,
+    expected: u64,
+    emitted: u64,
+}
+
+impl<'a> Differ<'a> {
+    pub fn new(network: &'a Network) -> Differ<'a> {
+        let held = Held::new(0, MOST_HELD_BYTES);
+        Differ { network, may_round: may_round(network), held, expected: 0, emitted: 0 }
+    }
+
+    pub fn add_due(&mut self, Expected { result, errors }: Expected) -> Result<()> {
+        self.expected += 1;
+        self.held.latest_due_ns = result.time_ns;
+        self.held.add(&self.may_round, Unpaired { result, copies: 1, errors })
+    }
+
+    pub fn add_given(&mut self, result: QueryResult) -> Result<()> {
+        self.emitted += 1;
+        self.held.add(&self.may_round, Unpaired { result, copies: -1, errors: Vec::new() })
+    }
+
+    /// Counts results that are known to be the same on both sides.
+    pub fn add_agreed(&mut self, results: u64) {
+        self.expected += results;
+        self.emitted += results;
+    }
+
+    /// None if every result has its partner.
     ///
     /// # Errors
-    /// If millions of results are alike but for their floats.
-    pub fn between(
-        network: &Network,
-        due: &[QueryResult],
-        emitted: &[QueryResult],
-    ) -> Result<Option<Difference>, Failure> {
-        let mut differ = Differ { most_held_bytes: usize::MAX, ..Differ::new(Slice::default()) };
-        for (side, results) in [(Side::Oracle, due), (Side::Engine, emitted)] {
-            results.iter().try_for_each(|result| differ.add(side, result.clone()))?;
+    /// If the disk is full, or with [`TooManyAlike`].
+    pub fn finish(self) -> Result<Option<Difference>> {
+        let (mut missing, mut extra) = (Leftovers::default(), Leftovers::default());
+        self.held.finish(&self.may_round, &mut missing, &mut extra)?;
+        if missing.count == 0 && extra.count == 0 {
+            return Ok(None);
         }
-        Ok(differ.report(network, due.len() as u64, emitted.len() as u64))
+        let examples = |side: Leftovers| {
+            side.first.into_iter().map(|result| example(self.network, result)).collect()
+        };
+        Ok(Some(Difference {
+            expected: self.expected,
+            emitted: self.emitted,
+            missing: missing.count,
+            extra: extra.count,
+            is_estimate: false,
+            first_missing: examples(missing),
+            first_extra: examples(extra),
+        }))
     }
 }
 
-/// The results whose hash ends in these bits. The default is all of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Slice {
-    bits: u32,
-    ending: u64,
+/// The results that have no partner yet: of the whole answer, or of one part of an overflow.
+struct Held {
+    /// How many more copies of each are due than were given.
+    exact: HashMap<QueryResult, i64>,
+    /// By time, and the hash of all but the floats.
+    rounded: HashMap<(i64, u64), Alike>,
+    bytes: usize,
+    most_bytes: usize,
+    level: u32,
+    overflow: Option<Overflow>,
+    /// The oracle works in order of time, so it has given all that is alike and earlier than this.
+    /// A row pattern's matches can come later, but they differ in their targets.
+    latest_due_ns: i64,
+    /// Due results up to this time may be on disk.
+    overflowed_to_ns: i64,
 }
 
-impl Slice {
-    fn holds(self, hash: u64) -> bool {
-        hash & ((1 << self.bits) - 1) == self.ending
-    }
-
-    /// The slices that, with `narrowed`, make up this one.
-    pub fn rest(self, narrowed: Slice) -> impl Iterator<Item = Slice> {
-        (self.bits..narrowed.bits)
-            .map(move |bit| Slice { bits: bit + 1, ending: self.ending | 1 << bit })
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Side {
-    Oracle,
-    Engine,
-}
-
-/// A result's time and the hash of all but its floats: twins have the same key.
-type Key = (i64, u64);
-
-pub(super) struct Differ {
-    pub slice: Slice,
-    /// Keys up to this one are held even outside the slice.
-    earliest: Key,
-    /// By side, each result with its number of copies.
-    unmatched: HashMap<Key, [Vec<(QueryResult, u64)>; 2]>,
-    /// Twins that met, by the number of bits in which their hash ends like the slice's.
-    matched_by_depth: [u64; 65],
-    /// The oracle's results that it was given. Those of other queries are known to match.
-    compared: u64,
-    held_bytes: usize,
-    most_held_bytes: usize,
-}
-
-impl Differ {
-    pub fn new(slice: Slice) -> Differ {
-        let earliest = if slice == Slice::default() { (i64::MAX, u64::MAX) } else { (i64::MIN, 0) };
-        let unmatched = HashMap::new();
-        Differ {
-            slice,
-            earliest,
-            unmatched,
-            matched_by_depth: [0; 65],
-            compared: 0,
-            held_bytes: 0,
-            most_held_bytes: MOST_HELD_BYTES,
+impl Held {
+    fn new(level: u32, most_bytes: usize) -> Held {
+        Held {
+            exact: HashMap::default(),
+            rounded: HashMap::default(),
+            bytes: 0,
+            most_bytes,
+            level,
+            overflow: None,
+            latest_due_ns: i64::MIN,
+            overflowed_to_ns: i64::MIN,
         }
     }
 
-    pub fn add(&mut self, side: Side, result: QueryResult) -> Result<(), Failure> {
-        self.compared += u64::from(matches!(side, Side::Oracle));
-        let key = (result.time_ns, Fingerprint::of_result(&result).shape);
-        if !self.slice.holds(key.1) && key > self.earliest {
+    fn add(&mut self, may_round: &[bool], unpaired: Unpaired) -> Result<()> {
+        if may_round[unpaired.result.query as usize] {
+            self.add_rounded(unpaired);
+        } else {
+            self.add_exact(unpaired);
+        }
+        if self.bytes <= self.most_bytes {
             return Ok(());
         }
-        let [oracle, engine] = self.unmatched.entry(key).or_default();
-        let (own, other) = match side {
-            Side::Oracle => (oracle, engine),
-            Side::Engine => (engine, oracle),
-        };
-        if let Some(twin) = nearest_twin(&result, other) {
-            self.matched_by_depth[(key.1 ^ self.slice.ending).trailing_zeros() as usize] += 1;
-            other[twin].1 -= 1;
-            if other[twin].1 == 0 {
-                self.held_bytes -= held_bytes(&other.swap_remove(twin).0);
-            }
-            if own.is_empty() && other.is_empty() {
-                self.unmatched.remove(&key);
-            }
-        } else if let Some((_, copies)) = own.last_mut().filter(|(last, _)| *last == result) {
-            *copies += 1;
-        } else {
-            self.held_bytes += held_bytes(&result);
-            own.reserve_exact(usize::from(own.is_empty()));
-            own.push((result, 1));
+        let is_one_group = self.exact.len() + self.rounded.len() == 1;
+        if self.level == MOST_LEVELS || (is_one_group && self.overflow.is_none()) {
+            ensure!(self.bytes / ALIKE_ALLOWANCE <= self.most_bytes, TooManyAlike);
+            return Ok(());
         }
-        while self.held_bytes > self.most_held_bytes {
-            self.narrow()?;
+        self.drop_settled()?;
+        if self.bytes > self.most_bytes / 2 {
+            self.move_to_disk()?;
         }
         Ok(())
     }
 
-    fn narrow(&mut self) -> Result<(), Failure> {
-        if self.slice.bits == MOST_SLICE_BITS {
-            let reason =
-                "too many results are alike but for their floats to compare them one by one";
-            return Err(Failure::new(Status::Unverified, reason));
+    fn add_exact(&mut self, Unpaired { result, copies, .. }: Unpaired) {
+        let bytes = held_bytes(&result);
+        match self.exact.entry(result) {
+            Entry::Vacant(entry) => {
+                entry.insert(copies);
+                self.bytes += bytes;
+            }
+            Entry::Occupied(entry) if entry.get() + copies == 0 => {
+                entry.remove();
+                self.bytes -= bytes;
+            }
+            Entry::Occupied(entry) => *entry.into_mut() += copies,
         }
-        self.slice.bits += 1;
-        let mut keys: Vec<Key> = self.unmatched.keys().copied().collect();
-        let place = EARLIEST_HELD.min(keys.len() / 4);
-        self.earliest = self.earliest.min(*keys.select_nth_unstable(place).1);
-        self.unmatched.retain(|key, _| self.slice.holds(key.1) || *key <= self.earliest);
-        self.held_bytes =
-            self.unmatched.values().flatten().flatten().map(|(r, _)| held_bytes(r)).sum();
+    }
+
+    fn add_rounded(&mut self, Unpaired { result, copies, errors }: Unpaired) {
+        self.bytes += held_bytes(&result);
+        let key = (result.time_ns, Fingerprint::of_result(&result).shape);
+        // Nearly every result is alone, and a list that grows from nothing would make room for four.
+        let alike = self
+            .rounded
+            .entry(key)
+            .or_insert_with(|| Alike { due: Vec::with_capacity(1), given: Vec::with_capacity(1) });
+        if copies > 0 {
+            alike.due.push(Expected { result, errors });
+        } else {
+            alike.given.push(result);
+        }
+    }
+
+    /// Forgets the groups whose due results have all come, and can all be paired.
+    fn drop_settled(&mut self) -> Result<()> {
+        for ((time_ns, shape), mut alike) in take(&mut self.rounded) {
+            let is_complete = self.overflowed_to_ns < time_ns && time_ns < self.latest_due_ns;
+            let is_settled = is_complete
+                && alike.due.len() == alike.given.len()
+                && alike.partners()?.iter().all(Option::is_some);
+            if is_settled {
+                let due = alike.due.iter().map(|expected| &expected.result);
+                self.bytes -= due.chain(&alike.given).map(held_bytes).sum::<usize>();
+            } else {
+                self.rounded.insert((time_ns, shape), alike);
+            }
+        }
         Ok(())
     }
 
-    /// None if every result that was looked at has its twin. The totals are those of all queries.
-    pub fn report(&self, network: &Network, expected: u64, emitted: u64) -> Option<Difference> {
-        let [missing, extra] = [Side::Oracle, Side::Engine].map(|side| {
-            let in_slice = self.unmatched.iter().filter(|(key, _)| self.slice.holds(key.1));
-            let copies =
-                in_slice.flat_map(|(_, sides)| &sides[side as usize]).map(|(_, copies)| copies);
-            copies.sum::<u64>() << self.slice.bits
-        });
-        let matched = self.matched_by_depth[self.slice.bits as usize..].iter().sum::<u64>()
-            << self.slice.bits;
-        // The totals are exact, so the smallest count, whose error is the smallest, gives the others.
-        let matched = if matched <= missing.min(extra) {
-            matched + (expected - self.compared)
-        } else if missing <= extra {
-            expected.saturating_sub(missing)
-        } else {
-            emitted.saturating_sub(extra)
+    fn move_to_disk(&mut self) -> Result<()> {
+        let overflow = match &mut self.overflow {
+            Some(overflow) => overflow,
+            None => self.overflow.insert(Overflow::new(self.level)?),
         };
-        let matched = matched.min(expected).min(emitted);
-        let [first_missing, first_extra] = [Side::Oracle, Side::Engine].map(|side| {
-            let results = self.unmatched.values().flat_map(|sides| &sides[side as usize]);
-            let mut results: Vec<&QueryResult> = results.map(|(result, _)| result).collect();
-            results.sort();
-            results.iter().take(EXAMPLES).map(|result| example(network, result)).collect()
-        });
-        (!self.unmatched.is_empty()).then(|| Difference {
-            expected,
-            emitted,
-            missing: expected - matched,
-            extra: emitted - matched,
-            is_estimate: self.slice.bits > 0,
-            first_missing,
-            first_extra,
-        })
+        for (result, copies) in take(&mut self.exact) {
+            let hash = Fingerprint::of_result(&result).exact();
+            overflow.add(hash, Unpaired { result, copies, errors: Vec::new() })?;
+        }
+        for ((time_ns, shape), alike) in take(&mut self.rounded) {
+            for Expected { result, errors } in alike.due {
+                self.overflowed_to_ns = self.overflowed_to_ns.max(time_ns);
+                overflow.add(shape, Unpaired { result, copies: 1, errors })?;
+            }
+            for result in alike.given {
+                overflow.add(shape, Unpaired { result, copies: -1, errors: Vec::new() })?;
+            }
+        }
+        self.bytes = 0;
+        Ok(())
+    }
+
+    fn finish(
+        mut self,
+        may_round: &[bool],
+        missing: &mut Leftovers,
+        extra: &mut Leftovers,
+    ) -> Result<()> {
+        if self.overflow.is_some() {
+            self.move_to_disk()?;
+        }
+        for part in self.overflow.into_iter().flat_map(Overflow::parts) {
+            let mut held = Held::new(self.level + 1, self.most_bytes);
+            for unpaired in part? {
+                held.add(may_round, unpaired?)?;
+            }
+            held.finish(may_round, missing, extra)?;
+        }
+        for (result, copies) in self.exact {
+            let side = if copies > 0 { &mut *missing } else { &mut *extra };
+            side.add(result, copies.unsigned_abs());
+        }
+        for alike in self.rounded.into_values() {
+            let Alike { due, given } = alike.without_pairs()?;
+            due.into_iter().for_each(|expected| missing.add(expected.result, 1));
+            given.into_iter().for_each(|result| extra.add(result, 1));
+        }
+        Ok(())
     }
 }
 
-/// Agreement is not transitive, so taking any twin but the nearest could rob another result.
-fn nearest_twin(result: &QueryResult, candidates: &[(QueryResult, u64)]) -> Option<usize> {
-    let distance = |other: &QueryResult| {
-        let head = |result: &QueryResult| (result.query, result.trigger, result.target);
-        let mut pairs = result.values.iter().zip(&other.values);
-        (head(result) == head(other)).then_some(())?;
-        pairs.try_fold(0.0, |sum, pair| match pair {
-            (Value::Float(a), Value::Float(b)) => floats_agree(*a, *b).then(|| sum + (a - b).abs()),
-            (a, b) => (a == b).then_some(sum),
-        })
-    };
-    let twins =
-        candidates.iter().enumerate().filter_map(|(at, (other, _))| Some((distance(other)?, at)));
-    twins.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, at)| at)
+/// The results of one side that found no partner.
+#[derive(Default)]
+struct Leftovers {
+    count: u64,
+    /// The earliest few, in order.
+    first: Vec<QueryResult>,
 }
 
+impl Leftovers {
+    fn add(&mut self, result: QueryResult, copies: u64) {
+        self.count += copies;
+        if let Err(place) = self.first.binary_search(&result) {
+            self.first.insert(place, result);
+            self.first.truncate(EXAMPLES);
+        }
+    }
+}
+
+/// An estimate, with its share of the maps.
 fn held_bytes(result: &QueryResult) -> usize {
     const ENTRY_BYTES: usize = 256;
-    let text_bytes =
-        |value: &Value| if let Value::String(text) = value { 32 + text.len() } else { 0 };
-    ENTRY_BYTES
-        + result.values.iter().map(|value| size_of::<Value>() + text_bytes(value)).sum::<usize>()
+    let value_bytes = |value: &Value| match value {
+        Value::String(text) => 64 + text.len(),
+        _ => 32,
+    };
+    ENTRY_BYTES + result.values.iter().map(value_bytes).sum::<usize>()
 }
 
-fn example(network: &Network, result: &QueryResult) -> ResultLine {
+fn example(network: &Network, result: QueryResult) -> ResultLine {
     const MOST_CHARS: usize = 200;
-    let mut line = ResultLine::new(network, result.clone());
+    let mut line = ResultLine::new(network, result);
     for value in &mut line.values {
         if let Value::String(text) = value
             && let Some((end, _)) = text.char_indices().nth(MOST_CHARS)
@@ -219,91 +289,100 @@ fn example(network: &Network, result: &QueryResult) -> ResultLine {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::drive::simulation::feed;
+    use crate::verify::rounding::tests::network;
 
-    fn result(time_ns: i64, number: f64) -> QueryResult {
-        QueryResult {
-            time_ns,
-            query: 0,
-            trigger: None,
-            target: 0,
-            values: vec![Value::Float(number)],
-        }
+    const COPIED: u32 = 0;
+    const COMPUTED: u32 = 1;
+
+    fn given(query: u32, time_ns: i64, number: f64) -> QueryResult {
+        QueryResult { time_ns, query, trigger: None, target: 0, values: vec![Value::Float(number)] }
+    }
+
+    fn due(query: u32, time_ns: i64, number: f64) -> Expected {
+        let error = if query == COMPUTED { f64::EPSILON * number.abs() } else { 0.0 };
+        Expected { result: given(query, time_ns, number), errors: vec![error] }
+    }
+
+    /// A differ with room for 100 results.
+    fn cramped(network: &Network) -> Differ<'_> {
+        Differ { held: Held::new(0, 100 * held_bytes(&given(0, 0, 0.0))), ..Differ::new(network) }
     }
 
     /// Adds all of the oracle's results first, as with an engine that holds its own until the end.
-    fn compare(
-        slice: Slice,
-        due: &[QueryResult],
-        got: &[QueryResult],
-    ) -> (Slice, Option<Difference>) {
-        let mut differ =
-            Differ { most_held_bytes: 1000 * held_bytes(&due[0]), ..Differ::new(slice) };
-        due.iter().for_each(|result| differ.add(Side::Oracle, result.clone()).unwrap());
-        got.iter().for_each(|result| differ.add(Side::Engine, result.clone()).unwrap());
-        (differ.slice, differ.report(&feed(1, 1).network, due.len() as u64, got.len() as u64))
+    fn compare(due: &[Expected], given: &[QueryResult]) -> Result<Option<Difference>> {
+        let network = network();
+        let mut differ = cramped(&network);
+        due.iter().try_for_each(|expected| differ.add_due(expected.clone()))?;
+        given.iter().try_for_each(|result| differ.add_given(result.clone()))?;
+        differ.finish()
     }
 
     #[test]
-    fn floats_within_the_tolerance_agree_and_others_do_not() {
-        let due = [result(1, 1e6), result(2, 0.0)];
-        let near = [result(2, 9e-10), result(1, 1e6 + 9e-4)];
-        assert_eq!(compare(Slice::default(), &due, &near).1, None);
-
-        let far = [result(2, 0.0), result(1, 1e6 + 2e-3)];
-        let difference = compare(Slice::default(), &due, &far).1.unwrap();
-        assert_eq!((difference.missing, difference.extra), (1, 1));
-        assert_eq!(difference.first_missing[0].values, due[0].values);
-        assert_eq!(difference.first_extra[0].values, far[1].values);
+    fn computed_floats_agree_within_a_relative_tolerance_and_copied_ones_must_be_equal() {
+        let agree =
+            |query, a, b| compare(&[due(query, 1, a)], &[given(query, 1, b)]).unwrap().is_none();
+        assert!(agree(COMPUTED, 1e6, 1e6 + 9e-4) && agree(COPIED, 0.0, -0.0));
+        assert!(!agree(COMPUTED, 1e6, 1e6 + 2e-3) && !agree(COMPUTED, 9e-10, 0.0));
+        assert!(!agree(COPIED, 1e6, 1e6_f64.next_up()));
     }
 
     #[test]
     fn results_of_queries_that_were_not_compared_count_as_matched() {
-        let mut differ = Differ::new(Slice::default());
-        differ.add(Side::Oracle, result(1, 1.0)).unwrap();
-        differ.add(Side::Engine, result(2, 1.0)).unwrap();
-        let difference = differ.report(&feed(1, 1).network, 50, 50).unwrap();
-        assert_eq!((difference.missing, difference.extra), (1, 1));
+        let network = network();
+        let mut differ = Differ::new(&network);
+        differ.add_due(due(COPIED, 1, 1.0)).unwrap();
+        differ.add_given(given(COPIED, 2, 1.0)).unwrap();
+        differ.add_agreed(49);
+        let difference = differ.finish().unwrap().unwrap();
+        assert_eq!((difference.expected, difference.missing, difference.extra), (50, 1, 1));
     }
 
     #[test]
     fn each_copy_of_a_result_counts() {
-        let copies = |count| vec![result(1, 1.0); count];
-        let difference = compare(Slice::default(), &copies(2), &copies(5000)).1.unwrap();
-        assert_eq!(
-            (difference.missing, difference.extra, difference.is_estimate),
-            (0, 4998, false)
-        );
-    }
-
-    #[test]
-    fn a_huge_difference_is_estimated_and_still_shows_its_first_results() {
-        let due: Vec<_> = (0..20_000).map(|time| result(time, 1.0)).collect();
-        let got: Vec<_> = (0..20_000).map(|time| result(time, (time % 2) as f64)).collect();
-        let difference = compare(Slice::default(), &due, &got).1.unwrap();
-        assert!(
-            difference.is_estimate && (8500..11_500).contains(&difference.missing),
-            "{difference:?}"
-        );
-        assert_eq!(
-            difference.first_missing.iter().map(|line| line.time).collect::<Vec<_>>(),
-            [0, 2, 4]
-        );
-    }
-
-    #[test]
-    fn the_slices_together_find_one_wrong_float_among_many() {
-        let due: Vec<_> = (0..5000).map(|time| result(time, 1.0)).collect();
-        for wrong in [1234, 2500, 4999] {
-            let mut got = due.clone();
-            got[wrong] = result(wrong as i64, 2.0);
-            let (mut slices, mut found) = (vec![Slice::default()], Vec::new());
-            while let Some(slice) = slices.pop() {
-                let (narrowed, difference) = compare(slice, &due, &got);
-                slices.extend(slice.rest(narrowed));
-                found.extend(difference.map(|difference| difference.first_extra[0].time));
-            }
-            assert_eq!(found, [wrong as i64]);
+        for (query, copies) in [(COPIED, 5000), (COMPUTED, 500)] {
+            let given = vec![given(query, 1, 1.0); copies];
+            let difference = compare(&vec![due(query, 1, 1.0); 2], &given).unwrap().unwrap();
+            assert_eq!((difference.missing, difference.extra), (0, copies as u64 - 2));
         }
+    }
+
+    #[test]
+    fn a_difference_that_outgrows_the_memory_is_counted_exactly_and_shows_its_first_results() {
+        for query in [COPIED, COMPUTED] {
+            let due: Vec<_> = (0..8000).map(|time| due(query, time, 1.0)).collect();
+            let given: Vec<_> = (0..8000).map(|n| given(query, n, (n % 2) as f64)).collect();
+            let difference = compare(&due, &given).unwrap().unwrap();
+            assert_eq!((difference.missing, difference.extra), (4000, 4000));
+            let times: Vec<i64> = difference.first_missing.iter().map(|line| line.time).collect();
+            assert_eq!(times, [0, 2, 4]);
+        }
+    }
+
+    #[test]
+    fn one_wrong_float_is_found_among_many_that_went_to_disk() {
+        let due: Vec<_> = (0..2000).map(|time| due(COMPUTED, time, 1.0)).collect();
+        let mut near: Vec<_> = (0..2000).map(|time| given(COMPUTED, time, 1.0 + 1e-12)).collect();
+        assert_eq!(compare(&due, &near).unwrap(), None);
+        near[1234] = given(COMPUTED, 1234, 2.0);
+        let difference = compare(&due, &near).unwrap().unwrap();
+        assert_eq!((difference.extra, difference.first_extra[0].time), (1, 1234));
+    }
+
+    #[test]
+    fn answers_that_come_in_step_need_no_disk() {
+        let network = network();
+        let mut differ = cramped(&network);
+        for time in 0..2000 {
+            differ.add_due(due(COMPUTED, time / 2, 1.0)).unwrap();
+            differ.add_given(given(COMPUTED, time / 2, 1.0 + 1e-12)).unwrap();
+        }
+        assert!(differ.held.overflow.is_none());
+        assert_eq!(differ.finish().unwrap(), None);
+    }
+
+    #[test]
+    fn alike_results_beyond_the_memory_are_refused() {
+        let due: Vec<_> = (1..2000).map(|n| due(COMPUTED, 0, n.into())).collect();
+        assert!(compare(&due, &[]).unwrap_err().is::<TooManyAlike>());
     }
 }

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::differ::{Differ, Side, Slice};
+use super::differ::Differ;
 use super::log_reader::{LogReader, Part};
 use super::sampling::Sampling;
 use crate::format::Difference;
-use crate::model::QueryResult;
+use crate::model::Expected;
 use crate::oracle::Oracle;
 use crate::workload::{Survey, Workload};
 
@@ -18,6 +18,8 @@ pub struct LogCheck {
     /// The log is any part of the answer, so only results that are not due count against it.
     pub is_partial: bool,
     pub ignored: Vec<Part>,
+    /// The most state that the oracle may hold.
+    pub oracle_bytes: u64,
 }
 
 impl LogCheck {
@@ -31,63 +33,48 @@ impl LogCheck {
         workload: &Workload,
         survey: &Survey,
     ) -> Result<(u64, Option<Difference>)> {
-        let mut slices = vec![Slice::default()];
+        let network = &workload.network;
+        let mut lines = LogReader::open(log, network, &self.ignored)?;
+        let mut differ = Differ::new(network);
         let mut logged = 0;
-        while let Some(slice) = slices.pop() {
-            let mut differ = Differ::new(slice);
-            let expected;
-            (expected, logged) = self.compare(log, workload, survey, &mut differ)?;
-            match differ.report(&workload.network, expected, logged) {
-                Some(difference) if !self.is_partial => return Ok((logged, Some(difference))),
-                Some(difference) if !difference.first_extra.is_empty() => {
-                    return Ok((
-                        logged,
-                        Some(Difference { missing: 0, first_missing: Vec::new(), ..difference }),
-                    ));
-                }
-                _ => slices.extend(slice.rest(differ.slice)),
-            }
-        }
-        Ok((logged, None))
-    }
-
-    /// Reads the log in step with the oracle, so that little is held if it is roughly in order.
-    fn compare(
-        &self,
-        log: &Path,
-        workload: &Workload,
-        survey: &Survey,
-        differ: &mut Differ,
-    ) -> Result<(u64, u64)> {
-        let mut lines = LogReader::open(log, &workload.network, &self.ignored)?;
-        let (mut expected, mut logged) = (0, 0);
         let mut add_logged = |differ: &mut Differ| -> Result<bool> {
             let Some(result) = lines.next()? else { return Ok(false) };
             logged += 1;
-            differ.add(Side::Engine, result)?;
+            differ.add_given(result)?;
             Ok(true)
         };
-        let batches = workload.batches(survey, workload.batch_size.min(1000));
-        Oracle::new(&workload.network, survey.earliest_ns).each_result(batches, |result| {
-            if self.sampling.takes(&result) {
-                expected += 1;
-                differ.add(Side::Oracle, blanked(result, &self.ignored))?;
-                add_logged(differ)?;
-            }
-            Ok(())
-        })?;
-        while add_logged(differ)? {}
-        Ok((expected, logged))
-    }
-}
+        // The log is read in step with the oracle, so that little is held if it is roughly in order.
+        let oracle = Oracle::with_limit(network, survey.earliest_ns, self.oracle_bytes as usize);
+        oracle.each_expected(
+            workload.batches(survey, workload.batch_size.min(1000)),
+            |expected| {
+                if self.sampling.takes(&expected.result) {
+                    differ.add_due(self.without_ignored_parts(expected))?;
+                    add_logged(&mut differ)?;
+                }
+                Ok(())
+            },
+        )?;
+        while add_logged(&mut differ)? {}
 
-fn blanked(mut result: QueryResult, ignored: &[Part]) -> QueryResult {
-    for part in ignored {
-        match part {
-            Part::Time => result.time_ns = 0,
-            Part::Trigger => result.trigger = None,
-            Part::Target => result.target = 0,
-        }
+        let difference = match differ.finish()? {
+            Some(difference) if self.is_partial && difference.extra == 0 => None,
+            Some(difference) if self.is_partial => {
+                Some(Difference { missing: 0, first_missing: Vec::new(), ..difference })
+            }
+            difference => difference,
+        };
+        Ok((logged, difference))
     }
-    result
+
+    fn without_ignored_parts(&self, mut expected: Expected) -> Expected {
+        for part in &self.ignored {
+            match part {
+                Part::Time => expected.result.time_ns = 0,
+                Part::Trigger => expected.result.trigger = None,
+                Part::Target => expected.result.target = 0,
+            }
+        }
+        expected
+    }
 }

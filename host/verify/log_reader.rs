@@ -34,11 +34,6 @@ pub(super) struct LogReader<'a> {
 impl<'a> LogReader<'a> {
     pub fn open(path: &'a Path, network: &'a Network, ignored: &'a [Part]) -> Result<Self> {
         let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(
-            file.metadata()?.is_file(),
-            "{} is not a plain file, and a log has to be read more than once; save it as one",
-            path.display()
-        );
         let ids = network
             .queries
             .iter()

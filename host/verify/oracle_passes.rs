@@ -1,87 +1,116 @@
-//! The passes of the oracle: alone for its answer, and in step with an engine to see how they differ.
+//! The passes of the oracle: one for its digests, and one beside an answer whose digests differ.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::differ::{Differ, Side, Slice};
+use super::differ::Differ;
 use super::digest::Answer;
-use crate::drive::{Bench, Driver, Feed, Frontier, Parcel, Reader, Stamp, Watch};
-use crate::engine::ResultTable;
-use crate::format::{Difference, Failure, Status};
-use crate::model::QueryResult;
+use super::matching::TooManyAlike;
+use super::rounding::may_round;
+use super::transcript::{GivenPass, Spool, SpoolReader};
+use crate::drive::{Feed, Watch};
+use crate::format::{Failure, Fault, Status};
+use crate::model::Batch;
 use crate::oracle::{Oracle, OracleLimit};
 
+/// The oracle on one input, in a worker.
+pub struct OraclePass<'a> {
+    pub feed: &'a Feed,
+    pub watch: &'a Watch,
+    pub most_bytes: u64,
+}
+
+/// An answer that is not the oracle's to the last bit, and may still be right.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Inspected {
-    /// What the engine answered this time.
-    pub answer: Answer,
-    pub slice: Slice,
-    pub difference: Option<Difference>,
+pub struct Comparison {
+    pub due: Answer,
+    pub given: GivenPass,
+    pub spool: Spool,
 }
 
-pub(crate) fn answer(watch: &Watch, feed: &Feed) -> Result<Answer> {
-    let mut answer = Answer::empty(feed.network.queries.len());
-    let mut sink = |result: QueryResult| answer.add_result(&result);
-    let mut oracle = Oracle::new(&feed.network, feed.input.survey.earliest_ns);
-    for batch in feed.batches() {
-        let batch = batch?;
-        oracle.push(&batch, &mut sink).map_err(unverified)?;
-        watch.reached(Frontier::after(&batch).events);
+impl OraclePass<'_> {
+    /// # Errors
+    /// If the input cannot be read, or with a [`Failure`] if the oracle meets its limit.
+    pub fn answer(&self) -> Result<Answer> {
+        let mut answer = Answer::empty(self.feed.network.queries.len());
+        let outcome = self.oracle().each_result(self.batches(), |result| {
+            answer.add_result(&result);
+            Ok(())
+        });
+        outcome.map_err(limit_as_failure)?;
+        Ok(answer)
     }
-    oracle.finish(&mut sink).map_err(unverified)?;
-    Ok(answer)
-}
 
-fn unverified(limit: OracleLimit) -> Failure {
-    Failure::new(Status::Unverified, limit.to_string())
-}
-
-struct Comparing {
-    answer: Answer,
-    queries: Vec<bool>,
-    differ: Differ,
-    expected: u64,
-    /// The oracle's sink cannot return one.
-    failure: Result<(), Failure>,
-}
-
-impl Comparing {
-    fn add_due(&mut self, result: QueryResult) {
-        self.expected += 1;
-        if self.queries[result.query as usize] && self.failure.is_ok() {
-            self.failure = self.differ.add(Side::Oracle, result);
+    /// Why the given answer is wrong, if it is. No engine runs.
+    ///
+    /// # Errors
+    /// As [`OraclePass::answer`], or if the results are needed and the disk had no room for them.
+    pub fn compare(&self, comparison: &Comparison) -> Result<Option<Fault>> {
+        let Comparison { due, given, spool } = comparison;
+        let network = &*self.feed.network;
+        let differs = due.differs_by_query(&given.answer);
+        if given.cut_short.iter().any(|&query| differs[query as usize]) {
+            let mut queries = differs.iter().zip(may_round(network));
+            let has_unequal_copies = queries.any(|(&differs, may_round)| differs && !may_round);
+            let is_wrong = has_unequal_copies || given.answer.certainly_differs(due);
+            let why = given.spool_error.as_deref().unwrap_or("they are too many to show how");
+            if !is_wrong {
+                bail!("{why}");
+            }
+            return Ok(Some(wrong_by_digest(due, &given.answer, why)));
         }
+
+        let mut emitted = SpoolReader::open(network, spool, given, &differs)?;
+        let mut differ = Differ::new(network);
+        let outcome = self.oracle().each_expected(self.batches(), |expected| {
+            if !differs[expected.result.query as usize] {
+                differ.add_agreed(1);
+                return Ok(());
+            }
+            differ.add_due(expected)?;
+            emitted.next()?.map_or(Ok(()), |result| differ.add_given(result))
+        });
+        let difference = outcome.and_then(|()| {
+            while let Some(result) = emitted.next()? {
+                differ.add_given(result)?;
+            }
+            differ.finish()
+        });
+        Ok(difference.map_err(limit_as_failure)?.map(|difference| Fault {
+            failure: Failure::new(Status::Wrong, difference.summary()),
+            difference: Some(difference),
+        }))
+    }
+
+    fn oracle(&self) -> Oracle {
+        let earliest_ns = self.feed.input.survey.earliest_ns;
+        Oracle::with_limit(&self.feed.network, earliest_ns, self.most_bytes as usize)
+    }
+
+    /// Shows the watchdog how many events the oracle has got through, when it asks for more.
+    fn batches(&self) -> impl Iterator<Item = Result<Batch>> {
+        let mut events_done = 0;
+        self.feed.batches().inspect(move |batch| {
+            self.watch.reached(events_done);
+            events_done += batch.as_ref().map_or(0, |batch| batch.events.len() as u64);
+        })
     }
 }
 
-impl Reader for Comparing {
-    fn read(&mut self, table: &ResultTable, _: Stamp) -> Result<(), Failure> {
-        self.answer.add_table(table);
-        let rows = if self.queries[table.query as usize] { table.rows() } else { 0 };
-        (0..rows).try_for_each(|row| self.differ.add(Side::Engine, table.result(row)))
-    }
+/// All that can be said without the results themselves.
+pub fn wrong_by_digest(due: &Answer, given: &Answer, why_no_more: &str) -> Fault {
+    let (emitted, expected) = (given.results(), due.results());
+    let reason =
+        format!("its {emitted} results differ from the oracle's {expected}; {why_no_more}");
+    Failure::new(Status::Wrong, reason).into()
 }
 
-pub(crate) fn inspect(bench: &Bench, queries: Vec<bool>, slice: Slice) -> Result<Inspected> {
-    let feed = bench.feed;
-    let (answer, differ) = (Answer::empty(queries.len()), Differ::new(slice));
-    let mut driver =
-        Driver::open(bench, Comparing { answer, queries, differ, expected: 0, failure: Ok(()) })?;
-    let mut oracle = Oracle::new(&feed.network, feed.input.survey.earliest_ns);
-    let mut parcel = Parcel::default();
-    for batch in feed.batches() {
-        let batch = batch?;
-        oracle
-            .push(&batch, &mut |result| driver.inbox().reader.add_due(result))
-            .map_err(unverified)?;
-        feed.pack(&batch, &mut parcel)?;
-        driver.deliver(&parcel)?;
+fn limit_as_failure(error: anyhow::Error) -> anyhow::Error {
+    if error.is::<OracleLimit>() {
+        Failure::new(Status::Unverified, format!("{error}, or raise --oracle-memory")).into()
+    } else if error.is::<TooManyAlike>() {
+        Failure::new(Status::Unverified, error.to_string()).into()
+    } else {
+        error
     }
-    oracle.finish(&mut |result| driver.inbox().reader.add_due(result)).map_err(unverified)?;
-    driver.finish()?;
-
-    let Comparing { answer, differ, expected, failure, .. } = &driver.inbox().reader;
-    failure.clone()?;
-    let difference = differ.report(&feed.network, *expected, answer.results());
-    Ok(Inspected { answer: answer.clone(), slice: differ.slice, difference })
 }

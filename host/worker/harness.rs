@@ -153,10 +153,15 @@ impl Harness {
         on_events: &dyn Fn(u64),
         on_result: &mut dyn FnMut(QueryResult) -> Result<()>,
     ) -> Result<Finding<T>> {
+        let mut limits = self.limits;
+        if matches!(task, Task::Answer(_) | Task::Compare(..)) {
+            // The oracle only estimates its state, and the watchdog must leave room for that.
+            limits.memory_bytes = limits.oracle_bytes.saturating_mul(2);
+        }
         let is_verbose = tracing::enabled!(tracing::Level::INFO);
         let job = Job {
             task,
-            limits: self.limits,
+            limits,
             cache: self.cache.clone(),
             is_verbose,
             is_watched: self.monitor.is_some(),

@@ -4,6 +4,7 @@ mod harness;
 mod message;
 mod monitor;
 mod passes;
+mod prefix;
 mod serve;
 mod task;
 mod verifier;

@@ -7,7 +7,7 @@ use super::message::{Message, SentResult, send};
 use crate::drive::{Bench, Driver, Frontier, History, Parcel, Reader, Stamp, run_paced};
 use crate::engine::{Launcher, ResultTable};
 use crate::format::{Failure, Pacing, Run};
-use crate::verify::Answer;
+use crate::verify::{GivenPass, Spool, Transcript};
 
 /// A short input is run again for a profile, until one of these is reached.
 const PROFILED_NS: u64 = 1_000_000_000;
@@ -30,12 +30,12 @@ pub enum Mode {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Measured {
     pub run: Run,
-    pub answer: Answer,
+    pub given: Vec<GivenPass>,
     pub premature: Option<Failure>,
 }
 
 struct Tallying {
-    answer: Answer,
+    transcript: Transcript,
     history: History,
 }
 
@@ -45,36 +45,37 @@ impl Reader for Tallying {
     }
 
     fn read(&mut self, table: &ResultTable, stamp: Stamp) -> Result<(), Failure> {
-        self.answer.add_table(table);
+        self.transcript.add(table);
         self.history.record(table, stamp);
         Ok(())
     }
 }
 
-pub(crate) fn measure(bench: &Bench, mode: Mode) -> Result<Measured> {
+pub(crate) fn measure(bench: &Bench, mode: Mode, spool: &Spool) -> Result<Measured> {
     if matches!(mode, Mode::FlatOut | Mode::Paced(_)) {
         warm_up(bench)?;
     }
-    let answer = Answer::empty(bench.feed.network.queries.len());
-    let tallying = Tallying { answer, history: History::new(bench.feed) };
-    let conclude = |run: &Run, tallying: &Tallying, premature: &Option<Failure>| {
-        let mut run = Run { results_by_query: tallying.answer.results_by_query(), ..run.clone() };
+    let transcript = Transcript::create(&bench.feed.network, spool)?;
+    let tallying = Tallying { transcript, history: History::new(bench.feed) };
+    let conclude = |run: &Run, tallying: &mut Tallying, premature: Option<Failure>| {
+        let results_by_query = tallying.transcript.end_pass().results_by_query();
+        let mut run = Run { results_by_query, ..run.clone() };
         if mode == Mode::FlatOut && !bench.is_asynchronous() {
             run.information = tallying.history.report();
         } else {
             run.trace.clear();
         }
-        Measured { run, answer: tallying.answer.clone(), premature: premature.clone() }
+        Measured { run, given: tallying.transcript.finish(), premature }
     };
     if let Mode::Paced(pacing) = mode {
         let driver = run_paced(bench, &pacing, tallying)?;
-        let inbox = driver.inbox();
-        Ok(conclude(&driver.run, &inbox.reader.inner, &inbox.premature))
+        let inbox = &mut *driver.inbox();
+        Ok(conclude(&driver.run, &mut inbox.reader.inner, inbox.premature.clone()))
     } else {
         let mut driver = Driver::open(bench, tallying)?;
         driver.flat_out()?;
-        let inbox = driver.inbox();
-        Ok(conclude(&driver.run, &inbox.reader, &inbox.premature))
+        let inbox = &mut *driver.inbox();
+        Ok(conclude(&driver.run, &mut inbox.reader, inbox.premature.clone()))
     }
 }
 

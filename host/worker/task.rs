@@ -7,21 +7,21 @@ use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::to_value;
 
+use super::message::{Message, send};
 use super::passes::{Mode, measure, profile, send_results};
 use crate::cache::Cache;
 use crate::drive::{Bench, Call, Feed, Inbox, Input, SystemClock, Watch};
 use crate::engine::{Engine, Launcher, Metering, SharedOutlet};
 use crate::format::{Command, Limits, Loaded};
 use crate::text::{excerpt, suggest};
-use crate::verify::{Slice, answer, inspect};
+use crate::verify::{Comparison, OraclePass, Spool};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Task {
     Load(Engine),
     Answer(Input),
-    Measure(Subject, Mode),
-    /// Compares the results of the queries that are marked.
-    Inspect(Subject, Vec<bool>, Slice),
+    Measure(Subject, Mode, Spool),
+    Compare(Input, Comparison),
     Results(Subject),
     Profile(Subject),
 }
@@ -46,20 +46,19 @@ pub(super) struct Site<'a> {
 impl Task {
     pub fn is_sandboxed(&self) -> bool {
         match self {
-            Task::Answer(_) => true,
+            Task::Answer(_) | Task::Compare(..) => true,
             Task::Load(engine) => engine.is_sandboxed(),
-            Task::Measure(subject, _)
-            | Task::Inspect(subject, ..)
-            | Task::Results(subject)
-            | Task::Profile(subject) => subject.engine.is_sandboxed(),
+            Task::Measure(subject, ..) | Task::Results(subject) | Task::Profile(subject) => {
+                subject.engine.is_sandboxed()
+            }
         }
     }
 
     /// How long it may spend waiting. A person may pause a run for any time.
     pub fn waits_ns(&self, is_watched: bool) -> u64 {
         match self {
-            Task::Measure(_, Mode::Paced(_)) if is_watched => u64::MAX,
-            Task::Measure(_, Mode::Paced(pacing)) => pacing.duration_ns,
+            Task::Measure(_, Mode::Paced(_), _) if is_watched => u64::MAX,
+            Task::Measure(_, Mode::Paced(pacing), _) => pacing.duration_ns,
             _ => 0,
         }
     }
@@ -67,16 +66,19 @@ impl Task {
     pub fn perform(self, site: &Site) -> Result<serde_json::Value> {
         Ok(match self {
             Task::Load(engine) => to_value(load(site, &engine)?),
-            Task::Answer(input) => to_value(answer(site.watch, &Feed::open(input)?)?),
-            Task::Measure(subject, mode) => {
-                let metering = if mode == Mode::Fuel { Metering::Fuel } else { Metering::Off };
-                to_value(site.on_bench(subject, metering, |bench, _| measure(bench, mode))?)
+            Task::Answer(input) => {
+                let answer = site.oracle(&Feed::open(input)?).answer();
+                // Where the oracle has met its limit, the parent needs to know how far it got.
+                send(&Message::Progress(site.watch.events()));
+                to_value(answer?)
             }
-            Task::Inspect(subject, queries, slice) => to_value(site.on_bench(
-                subject,
-                Metering::Off,
-                |bench, _| inspect(bench, queries, slice),
-            )?),
+            Task::Measure(subject, mode, spool) => {
+                let metering = if mode == Mode::Fuel { Metering::Fuel } else { Metering::Off };
+                to_value(site.on_bench(subject, metering, |bench, _| measure(bench, mode, &spool))?)
+            }
+            Task::Compare(input, comparison) => {
+                to_value(site.oracle(&Feed::open(input)?).compare(&comparison)?)
+            }
             Task::Results(subject) => {
                 to_value(site.on_bench(subject, Metering::Off, |bench, _| send_results(bench))?)
             }
@@ -88,6 +90,10 @@ impl Task {
 }
 
 impl Site<'_> {
+    fn oracle<'a>(&'a self, feed: &'a Feed) -> OraclePass<'a> {
+        OraclePass { feed, watch: self.watch, most_bytes: self.limits.oracle_bytes }
+    }
+
     fn on_bench<T>(
         &self,
         subject: Subject,

@@ -108,4 +108,5 @@ fn a_result_set_gives_the_figures_of_its_summary() {
 #[test]
 fn floats_agree_within_the_tolerance() {
     assert!(cepbench::floats_agree(0.3, 0.1 + 0.2) && !cepbench::floats_agree(0.3, 0.300_001));
+    assert!(!cepbench::floats_agree(1e-10, 0.0));
 }

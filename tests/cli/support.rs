@@ -27,6 +27,20 @@ pub fn answer(oracle: Oracle, batches: impl Iterator<Item = Result<Batch>>) -> V
     results
 }
 
+/// The same, with the tolerances of its floats.
+pub fn expected(
+    oracle: Oracle,
+    batches: impl Iterator<Item = Result<Batch>>,
+) -> Vec<cepbench::Expected> {
+    let mut results = Vec::new();
+    let keep = |result| {
+        results.push(result);
+        Ok(())
+    };
+    oracle.each_expected(batches, keep).unwrap();
+    results
+}
+
 /// One cache for all tests, so that each engine is compiled once and the user's is left alone.
 pub fn cache_dir() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")

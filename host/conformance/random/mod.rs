@@ -62,7 +62,7 @@ impl Case {
     fn without_spares(&self, Prepared { network, due, .. }: &Prepared) -> Case {
         let mut ids: Vec<usize> = (0..self.queries.len()).collect();
         ids.sort_by_key(|&id| {
-            id >= FEEDERS && due.iter().all(|result| result.query as usize != id)
+            id >= FEEDERS && due.iter().all(|result| result.result.query as usize != id)
         });
         self.with_queries(network, &ids[..QUERIES])
     }

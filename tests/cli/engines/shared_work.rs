@@ -5,8 +5,9 @@
 use std::fmt::Write;
 
 use cepbench::internals::drive::Input;
-use cepbench::internals::format::{Cut, Difference};
+use cepbench::internals::format::Cut;
 use cepbench::internals::oracle::Oracle;
+use cepbench::internals::verify::difference_between;
 use cepbench::internals::workload::Definition;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -14,7 +15,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::queries::Queries;
 use super::{events, harness, prebuilt, run};
-use crate::support::answer;
+use crate::support::expected;
 
 const EVENTS: i64 = 1_200;
 
@@ -63,7 +64,7 @@ fn assert_engines_agree(count: usize, has_readers: bool, query: fn(&mut Queries)
         let (mut input, workload) = Input::survey(&definition, Cut::default()).unwrap();
         let network = &workload.network;
         let oracle = Oracle::new(network, input.survey.earliest_ns);
-        let due = answer(oracle, workload.batches(&input.survey, 100));
+        let due = expected(oracle, workload.batches(&input.survey, 100));
         assert!(due.len() > count, "seed {seed} has too few results to show anything");
 
         for (engine, batch_size) in
@@ -72,7 +73,7 @@ fn assert_engines_agree(count: usize, has_readers: bool, query: fn(&mut Queries)
             input.batch_size = batch_size;
             let case = format!("{} on seed {seed} in batches of {batch_size}", engine.label);
             let emitted = harness().results(engine, &input).unwrap().expect(&case);
-            if let Some(difference) = Difference::between(network, &due, &emitted).expect(&case) {
+            if let Some(difference) = difference_between(network, &due, &emitted).expect(&case) {
                 let wrong = &difference
                     .first_missing
                     .iter()

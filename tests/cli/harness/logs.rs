@@ -31,8 +31,7 @@ fn another_systems_log_may_lack_ids_and_come_in_any_order() {
         format!("{{\"values\": [{n}, {x}], \"query\": \"ticks\", \"host\": \"a\"}}\r\n")
     };
     let check = "verify w.toml log --set events=2 --ignore time,trigger,target";
-    scratch
-        .write("log", format!("\u{feff}{}\r\n{}", line("1.0", "1.5000000001"), line("0", "0.5")));
+    scratch.write("log", format!("\u{feff}{}\r\n{}", line("1.0", "15e-1"), line("0", "0.5")));
     cepbench(&scratch, check).exits(0);
     cepbench(&scratch, "verify w.toml log").exits(2).says("log, line 1").says("--ignore time");
 

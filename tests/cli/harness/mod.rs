@@ -10,6 +10,7 @@ mod pacing;
 mod remedies;
 mod result_sets;
 mod run;
+mod verdicts;
 
 use std::fs;
 

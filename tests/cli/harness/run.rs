@@ -80,18 +80,6 @@ fn a_wrong_engine_is_shown_with_its_first_differences_and_gets_no_numbers_and_no
 }
 
 #[test]
-fn floats_may_differ_within_the_tolerance_and_no_further() {
-    let scratch = ticks();
-    cepbench(
-        &scratch,
-        "run w.toml -e misfit.wasm:nudge=5e-10 -e misfit.wasm:nudge=3e-9 --runs 2 --out set",
-    )
-    .exits(1);
-    let summary = Summary::of(&scratch, "set");
-    assert_eq!((summary.status("5e-10"), summary.status("3e-9")), ("ok", "wrong"));
-}
-
-#[test]
 fn declining_is_no_fault_for_run_but_fails_results() {
     let scratch = ticks();
     cepbench(&scratch, "run w.toml -e misfit.wasm:decline=true --out set")

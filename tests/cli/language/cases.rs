@@ -3,12 +3,13 @@
 use std::fs;
 
 use cepbench::internals::conformance::Case;
-use cepbench::internals::format::{Difference, ResultLine};
+use cepbench::internals::format::ResultLine;
 use cepbench::internals::model::QueryResult;
 use cepbench::internals::oracle::Oracle;
+use cepbench::internals::verify::difference_between;
 use cepbench::internals::workload::{Definition, Workload};
 
-use crate::support::{answer, repository};
+use crate::support::{expected, repository};
 
 #[test]
 fn the_oracle_gives_the_known_answer_of_every_case_at_every_batch_size() {
@@ -30,9 +31,9 @@ fn the_oracle_gives_the_known_answer_of_every_case_at_every_batch_size() {
         let known: Vec<QueryResult> = known_text.lines().map(parse).collect();
         for batch_size in [1, 7, 20_000] {
             let oracle = Oracle::new(network, survey.earliest_ns);
-            let results = answer(oracle, workload.batches(&survey, batch_size));
-            let difference = Difference::between(network, &known, &results);
-            assert_eq!(difference, Ok(None), "{name} in batches of {batch_size}");
+            let results = expected(oracle, workload.batches(&survey, batch_size));
+            let difference = difference_between(network, &results, &known).unwrap();
+            assert_eq!(difference, None, "{name} in batches of {batch_size}");
         }
     }
 }

@@ -28,7 +28,7 @@ fn random_workloads_cover_the_grammar_with_queries_that_have_results() {
     for case in &cases {
         for (query, id) in case.network.queries.iter().zip(0..) {
             emitting += usize::from(query.emit);
-            if !query.emit || case.due.iter().any(|result| result.query == id) {
+            if !query.emit || case.due.iter().any(|result| result.result.query == id) {
                 fired.push(query);
             }
         }
@@ -116,10 +116,11 @@ fn random_workloads_cover_the_grammar_with_queries_that_have_results() {
         surveys().any(|survey| survey.events as i64 > survey.latest_ns - survey.earliest_ns + 1)
     );
     assert!(
-        cases
+        cases.iter().flat_map(|case| &case.due).any(|result| result
+            .result
+            .values
             .iter()
-            .flat_map(|case| &case.due)
-            .any(|result| result.values.iter().any(|value| value.is_null()))
+            .any(|value| value.is_null()))
     );
 }
 

@@ -21,7 +21,7 @@ fn sqlite_agrees_with_the_oracle_on_every_kind_of_relational_query() {
     let has_results = cases.iter().flat_map(|case| {
         let case = case.prepare().unwrap();
         let ids = 0..case.network.queries.len() as u32;
-        ids.map(move |id| case.due.iter().any(|result| result.query == id))
+        ids.map(move |id| case.due.iter().any(|result| result.result.query == id))
     });
     let checked: Vec<_> = (report.queries.iter().zip(has_results))
         .filter(|((_, outcome), has_results)| *outcome == Outcome::Right && *has_results)
