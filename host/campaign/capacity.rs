@@ -252,8 +252,10 @@ fn mix(network: &Network) -> QueryMix {
             {
                 &mut mix.filters
             }
-            Body::Select(_) | Body::Window(_) | Body::Join(_) => &mut mix.transformations,
-            Body::Pattern(_) => &mut mix.patterns,
+            Body::Select(_) | Body::Window(_) | Body::Join(_) | Body::Ranking(_) => {
+                &mut mix.transformations
+            }
+            Body::Pattern(_) | Body::RowPattern(_) => &mut mix.patterns,
         } += 1;
     }
     mix

@@ -71,7 +71,8 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
 fn summarise(network: &Network, survey: &Survey, out: &mut dyn Write) -> io::Result<()> {
     let streams =
         survey.mix.iter().map(|(name, events)| format!("{} ({events})", excerpt(name, 80)));
-    let kinds = ["select", "window", "join", "lookup", "pattern"].into_iter().filter_map(|kind| {
+    let kinds = ["select", "window", "ranking", "join", "lookup", "pattern", "row pattern"];
+    let kinds = kinds.into_iter().filter_map(|kind| {
         let count = network.queries.iter().filter(|query| query.kind() == kind).count();
         (count > 0).then(|| format!("{kind} ({count})"))
     });

@@ -2,7 +2,7 @@
 
 use crate::engine::ResultTable;
 use crate::model::Batch;
-use crate::query::{Body, Extent, Network, Pairing, Source};
+use crate::query::Network;
 
 /// How much of the input has arrived.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,20 +41,7 @@ pub(super) struct Decidability {
 
 impl Decidability {
     pub fn new(network: &Network) -> Decidability {
-        let mut is_order_free: Vec<bool> = Vec::new();
-        for query in &network.queries {
-            let by_kind = match &query.body {
-                Body::Select(_) => true,
-                Body::Join(join) => matches!(join.pairing, Pairing::Within(Extent::DurationNs(_))),
-                Body::Window(_) | Body::Pattern(_) => false,
-            };
-            let by_sources = query.sources().iter().all(|source| match source {
-                Source::Raw(_) => true,
-                Source::Derived(feeder) => is_order_free[*feeder as usize],
-            });
-            is_order_free.push(by_kind && by_sources);
-        }
-        Decidability { is_order_free }
+        Decidability { is_order_free: network.order_free_queries() }
     }
 
     /// The least frontier at which a result is decidable.

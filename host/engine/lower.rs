@@ -9,8 +9,14 @@ macro_rules! same_variant {
     ($value:expr, $name:ident: $($variant:ident)+) => {
         match $value {
             $(plan::$name::$variant => wit::$name::$variant,)+
+            #[allow(unreachable_patterns)]
+            _ => beyond_contract(),
         }
     };
+}
+
+fn beyond_contract() -> ! {
+    panic!("contract 0.1.0 cannot state this query")
 }
 
 pub fn lower_streams(streams: &[Stream]) -> Vec<wit::StreamSchema> {
@@ -44,6 +50,11 @@ struct Nodes(Vec<wit::Node>);
 impl Nodes {
     fn body(&mut self, body: &plan::Body) -> wit::Body {
         match body {
+            plan::Body::Ranking(_) | plan::Body::RowPattern(_) => beyond_contract(),
+            plan::Body::Select(all) if all.iter().any(|each| each.throttle.is_some()) => {
+                beyond_contract()
+            }
+            plan::Body::Join(join) if join.outer.is_some() => beyond_contract(),
             plan::Body::Select(branches) => {
                 wit::Body::Select(branches.iter().map(|branch| self.branch(branch)).collect())
             }
@@ -72,13 +83,17 @@ impl Nodes {
                     wit::Span::Hopping(wit::Hop { length: length_ns, every: every_ns })
                 }
                 plan::Span::Session { gap_ns } => wit::Span::Session(gap_ns),
+                plan::Span::Running => beyond_contract(),
             },
             group_by: self.list(&window.group_by),
             having: self.optional(&window.having),
-            top: window.top.as_ref().map(|top| wit::Top {
-                order_by: self.add(&top.order_by),
-                descending: top.descending,
-                limit: top.limit,
+            top: window.top.as_ref().map(|top| match &top.order_by[..] {
+                [key] if !top.with_ties && top.by.is_empty() => wit::Top {
+                    order_by: self.add(&key.expr),
+                    descending: key.descending,
+                    limit: top.limit,
+                },
+                _ => beyond_contract(),
             }),
             items: self.list(&window.items),
         }
@@ -119,10 +134,13 @@ impl Nodes {
     }
 
     fn aggregate(&mut self, aggregate: &plan::Aggregate) -> wit::Aggregate {
+        if aggregate.filter.is_some() {
+            beyond_contract()
+        }
         wit::Aggregate {
             function: same_variant!(aggregate.function, AggregateFunction:
                 Count CountDistinct Sum Avg Min Max First Last),
-            argument: self.optional(&aggregate.argument),
+            argument: aggregate.arguments.first().map(|argument| self.add(argument)),
             atom: aggregate.atom,
         }
     }
@@ -177,6 +195,7 @@ impl Nodes {
                 To::CaseWhen(wit::CaseWhen { arms: arms.collect(), otherwise: self.add(otherwise) })
             }
             From::Coalesce(items) => To::Coalesce(self.list(items)),
+            _ => beyond_contract(),
         }
     }
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use foldhash::HashMap;
 
-use super::Oracle;
+use super::runner::Oracle;
+use crate::model::Expected;
 use crate::query::Source;
 use crate::workload::{Survey, Workload};
 
@@ -58,7 +59,7 @@ pub fn activity(workload: &Workload, survey: &Survey) -> Result<Vec<Activity>> {
         for event in batch.iter().flat_map(|batch| &batch.events) {
             count(Source::Raw(event.stream), event.time_ns);
         }
-        oracle.advance(batch.as_ref(), &mut |result, _| {
+        oracle.advance(batch.as_ref(), &mut |Expected { result, .. }, _| {
             activities[result.query as usize].results += 1;
             count(Source::Derived(result.query), result.time_ns);
         })?;

@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-use super::Occurrence;
+use super::occurrence::Occurrence;
 use crate::model::Value;
 use crate::query::Source;
 

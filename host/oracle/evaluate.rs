@@ -2,16 +2,38 @@
 
 use std::borrow::Cow;
 
-use super::Occurrence;
-use crate::model::Value;
-use crate::query::{BinaryOperator as Binary, Expr, Operation, UnaryOperator as Unary};
+use super::functions;
+use super::occurrence::Occurrence;
+use super::rounding::{Estimate, spread};
+use crate::model::{Type, Value};
+use crate::query::{Attribute, BinaryOperator as Binary, Expr, Operation, UnaryOperator as Unary};
 
-pub const NULL: Cow<Value> = Cow::Borrowed(&Value::Null);
+/// Where the value of a leaf is found.
+pub enum Leaf<'a> {
+    /// A part of an event. With no event, it is null.
+    Event(Option<&'a Occurrence>, Attribute),
+    Computed(Estimate),
+}
+
+impl Leaf<'_> {
+    pub const NULL: Leaf<'static> = Leaf::Computed(Estimate::NULL);
+
+    pub fn int(number: i64) -> Leaf<'static> {
+        Leaf::Computed(Estimate::exact(Value::Int(number)))
+    }
+}
+
+/// The values of a result.
+pub struct Row {
+    pub values: Vec<Value>,
+    /// For each value, how far a right engine may be off. Values past the list's end are exact.
+    pub errors: Vec<f64>,
+}
 
 /// What an expression reads from.
 pub trait Scope: Sized {
-    /// The value of an operation that has no operands and is no literal.
-    fn read(&self, leaf: &Operation) -> Cow<'_, Value>;
+    /// Finds an operation that has no operands and is no literal.
+    fn read(&self, leaf: &Operation) -> Leaf<'_>;
 
     fn value<'a>(&'a self, expr: &'a Expr) -> Cow<'a, Value> {
         match &expr.operation {
@@ -43,17 +65,72 @@ pub trait Scope: Sized {
                 }
                 Cow::Owned(found)
             }
-            Operation::Case { arms, otherwise } => {
-                let arm = arms.iter().find(|(condition, _)| self.holds(condition));
-                self.value(arm.map_or(otherwise, |(_, outcome)| outcome))
-            }
+            Operation::Case { arms, otherwise } => self.value(self.outcome(arms, otherwise)),
             Operation::Coalesce(options) => options
                 .iter()
                 .map(|option| self.value(option))
                 .find(|value| !value.is_null())
-                .unwrap_or(NULL),
-            leaf => self.read(leaf),
+                .unwrap_or(Cow::Owned(Value::Null)),
+            Operation::Call(..) => Cow::Owned(self.estimate(expr).value),
+            leaf => match self.read(leaf) {
+                Leaf::Event(Some(event), attribute) => event.attribute(attribute),
+                Leaf::Event(None, _) => Cow::Owned(Value::Null),
+                Leaf::Computed(estimate) => Cow::Owned(estimate.value),
+            },
         }
+    }
+
+    /// The value, with how far a right engine may be off.
+    fn estimate(&self, expr: &Expr) -> Estimate {
+        let exact = || Estimate::exact(self.value(expr).into_owned());
+        match &expr.operation {
+            Operation::Call(function, arguments) => {
+                let arguments: Vec<_> = arguments.iter().map(|each| self.estimate(each)).collect();
+                functions::call(*function, &arguments)
+            }
+            _ if expr.ty != Type::Float => exact(),
+            Operation::Literal(_) | Operation::InList { .. } => exact(),
+            Operation::Unary(operator, operand) => {
+                let Estimate { value, error } = self.estimate(operand);
+                Estimate { value: unary(*operator, &value), error }
+            }
+            Operation::Binary(operator, left, right) => {
+                float_arithmetic(*operator, &self.estimate(left), &self.estimate(right))
+            }
+            Operation::Case { arms, otherwise } => self.estimate(self.outcome(arms, otherwise)),
+            Operation::Coalesce(options) => options
+                .iter()
+                .map(|option| self.estimate(option))
+                .find(|estimate| !estimate.value.is_null())
+                .unwrap_or(Estimate::NULL),
+            leaf => match self.read(leaf) {
+                Leaf::Event(Some(event), attribute) => Estimate {
+                    value: event.attribute(attribute).into_owned(),
+                    error: event.error(attribute),
+                },
+                Leaf::Event(None, _) => Estimate::NULL,
+                Leaf::Computed(estimate) => estimate,
+            },
+        }
+    }
+
+    /// The outcome that a `CASE` takes.
+    fn outcome<'a>(&self, arms: &'a [(Expr, Expr)], otherwise: &'a Expr) -> &'a Expr {
+        let arm = arms.iter().find(|(condition, _)| self.holds(condition));
+        arm.map_or(otherwise, |(_, outcome)| outcome)
+    }
+
+    fn row(&self, items: &[Expr]) -> Row {
+        let mut row = Row { values: Vec::with_capacity(items.len()), errors: Vec::new() };
+        for item in items {
+            let Estimate { value, error } = self.estimate(item);
+            if error > 0.0 {
+                row.errors.resize(row.values.len(), 0.0);
+                row.errors.push(error);
+            }
+            row.values.push(value);
+        }
+        row
     }
 
     fn values_of(&self, exprs: &[Expr]) -> Vec<Value> {
@@ -70,9 +147,9 @@ pub trait Scope: Sized {
 }
 
 impl Scope for Occurrence {
-    fn read(&self, leaf: &Operation) -> Cow<'_, Value> {
+    fn read(&self, leaf: &Operation) -> Leaf<'_> {
         match leaf {
-            Operation::Current(attribute) => self.attribute(*attribute),
+            Operation::Current(attribute) => Leaf::Event(Some(self), *attribute),
             _ => unreachable!("the checker allows no {leaf:?} over one event"),
         }
     }
@@ -111,15 +188,34 @@ fn binary(operator: Binary, left: &Value, right: &Value) -> Value {
         (Binary::Divide | Binary::Remainder, Int(_), Int(0)) => Null,
         (Binary::Divide, Int(a), Int(b)) => Int(a.wrapping_div(*b)),
         (Binary::Remainder, Int(a), Int(b)) => Int(a.wrapping_rem(*b)),
-        (Binary::Add, Float(a), Float(b)) => Value::float(a + b),
-        (Binary::Subtract, Float(a), Float(b)) => Value::float(a - b),
-        (Binary::Multiply, Float(a), Float(b)) => Value::float(a * b),
-        (Binary::Divide, Float(a), Float(b)) => Value::float(a / b),
-        (Binary::Remainder, Float(a), Float(b)) => Value::float(a % b),
+        (_, Float(a), Float(b)) => Value::float(arithmetic(operator, *a, *b)),
         (Binary::Concat, String(a), String(b)) => String(format!("{a}{b}").into()),
         (Binary::Like, String(text), String(pattern)) => Bool(like(text, pattern)),
         _ => unreachable!("the checker allows no {operator:?} of {left:?} and {right:?}"),
     }
+}
+
+fn arithmetic(operator: Binary, a: f64, b: f64) -> f64 {
+    match operator {
+        Binary::Add => a + b,
+        Binary::Subtract => a - b,
+        Binary::Multiply => a * b,
+        Binary::Divide => a / b,
+        Binary::Remainder => a % b,
+        _ => unreachable!("{operator:?} gives no float"),
+    }
+}
+
+fn float_arithmetic(operator: Binary, left: &Estimate, right: &Estimate) -> Estimate {
+    let (Some(a), Some(b)) = (left.float(), right.float()) else { return Estimate::NULL };
+    let may_divide_by_zero =
+        matches!(operator, Binary::Divide | Binary::Remainder) && b.abs() <= right.error;
+    let carried = if may_divide_by_zero {
+        f64::INFINITY
+    } else {
+        spread(|a, b| arithmetic(operator, a, b), (a, left.error), (b, right.error))
+    };
+    Estimate::rounded(arithmetic(operator, a, b), carried)
 }
 
 fn like(text: &str, pattern: &str) -> bool {

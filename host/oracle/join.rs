@@ -1,15 +1,15 @@
 //! Joins and lookups. `ON` is tested in full on every candidate; keys only narrow the candidates.
 
-use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::Occurrence;
 use super::deadlines::last_instant_ns;
-use super::evaluate::Scope;
-use super::memory::Charge;
+use super::evaluate::{Leaf, Scope};
+use super::memory::{Account, Charge};
+use super::occurrence::{Causes, Occurrence};
 use super::operator::{Completion, Operator, Output, Step};
 use crate::model::Value;
 use crate::query::{Expr, Extent, Join, Operation, Pairing};
@@ -47,13 +47,22 @@ pub fn build(join: &Join) -> Box<dyn Operator> {
     }
 }
 
-/// The left event and the right.
-struct Pair<'a>([&'a Rc<Occurrence>; 2]);
+/// The left event and the right. In an outer join, one may be missing.
+struct Pair<'a>([Option<&'a Rc<Occurrence>>; 2]);
+
+impl<'a> Pair<'a> {
+    /// `event` stands on `side`, and `other` on the other.
+    fn new(side: usize, event: &'a Rc<Occurrence>, other: Option<&'a Rc<Occurrence>>) -> Pair<'a> {
+        Pair(if side == LEFT { [Some(event), other] } else { [other, Some(event)] })
+    }
+}
 
 impl Scope for Pair<'_> {
-    fn read(&self, leaf: &Operation) -> Cow<'_, Value> {
+    fn read(&self, leaf: &Operation) -> Leaf<'_> {
         match leaf {
-            Operation::Bound { slot, attribute } => self.0[*slot as usize].attribute(*attribute),
+            Operation::Bound { slot, attribute } => {
+                Leaf::Event(self.0[*slot as usize].map(Rc::as_ref), *attribute)
+            }
             _ => unreachable!("the checker allows no {leaf:?} in a join"),
         }
     }
@@ -67,16 +76,16 @@ struct Plan {
 
 impl Plan {
     fn key(&self, side: usize, event: &Rc<Occurrence>) -> Key {
-        Pair([event, event]).values_of(&self.keys[side])
+        Pair::new(side, event, None).values_of(&self.keys[side])
     }
 
     /// Gives a pair's result, if it passes `WHERE`.
-    fn report(&self, pair: &Pair, later: &Occurrence, target: u64, out: &mut Output) -> Step {
+    fn report(&self, pair: &Pair, completion: Completion, target: u64, out: &mut Output) -> Step {
         if !pair.passes(&self.join.filter) {
             return Ok(());
         }
-        let causes = || pair.0.map(Rc::clone).to_vec();
-        out.result(Completion::Event(later), target, pair.values_of(&self.join.items), causes)
+        let causes = |account: &Account| Causes::of(pair.0.into_iter().flatten().cloned(), account);
+        out.result(completion, target, pair.row(&self.join.items), causes)
     }
 }
 
@@ -86,47 +95,74 @@ struct Within {
     sides: [Side; 2],
 }
 
+/// An event that waits for partners on one side.
+struct Waiting {
+    event: Rc<Occurrence>,
+    key: Key,
+    is_paired: Cell<bool>,
+    _charge: Charge,
+}
+
 /// The events of one side that are still within the extent, from the oldest.
 #[derive(Default)]
 struct Side {
-    events: VecDeque<Rc<Occurrence>>,
-    keys: VecDeque<(Key, Charge)>,
+    events: VecDeque<Rc<Waiting>>,
     /// The same events, where there are keys.
-    by_key: HashMap<Key, VecDeque<Rc<Occurrence>>>,
+    by_key: HashMap<Key, VecDeque<Rc<Waiting>>>,
 }
 
 impl Side {
-    fn add(&mut self, event: &Rc<Occurrence>, key: Key, out: &Output) -> Step {
-        let mut charge = out.account.charge_for::<(Rc<Occurrence>, Key, Charge)>(&key)?;
+    fn add(&mut self, event: &Rc<Occurrence>, key: Key, is_paired: bool, out: &Output) -> Step {
+        let mut charge = out.account.charge_for::<Waiting>(&key)?;
         if !key.is_empty() {
-            charge.grow(2 * size_of::<(Key, VecDeque<Rc<Occurrence>>)>())?;
-            self.by_key.entry(key.clone()).or_default().push_back(event.clone());
+            charge.grow(2 * size_of::<(Key, VecDeque<Rc<Waiting>>)>())?;
         }
-        self.events.push_back(event.clone());
-        self.keys.push_back((key, charge));
+        let is_paired = Cell::new(is_paired);
+        let waiting = Rc::new(Waiting { event: event.clone(), key, is_paired, _charge: charge });
+        if !waiting.key.is_empty() {
+            self.by_key.entry(waiting.key.clone()).or_default().push_back(waiting.clone());
+        }
+        self.events.push_back(waiting);
         Ok(())
     }
 
-    fn forget_beyond(&mut self, extent: Extent, now_ns: i64) {
-        while self.events.front().is_some_and(|oldest| match extent {
-            Extent::DurationNs(length_ns) => now_ns > last_instant_ns(oldest.time_ns, length_ns),
-            Extent::Events(count) => self.events.len() as u64 > count,
-        }) {
-            self.events.pop_front();
-            if let Some((key, _)) = self.keys.pop_front()
-                && let Some(events) = self.by_key.get_mut(&key)
-            {
-                events.pop_front();
-                if events.is_empty() {
-                    self.by_key.remove(&key);
-                }
-            }
+    /// The last instant at which the oldest event can be paired, if the extent is a duration.
+    fn oldest_last_ns(&self, extent: Extent) -> Option<i64> {
+        match extent {
+            Extent::DurationNs(ns) => Some(last_instant_ns(self.events.front()?.event.time_ns, ns)),
+            Extent::Events(_) => None,
         }
     }
 
-    fn candidates(&self, key: &Key) -> impl Iterator<Item = &Rc<Occurrence>> {
+    fn take_oldest(&mut self) -> Option<Rc<Waiting>> {
+        let oldest = self.events.pop_front()?;
+        if let Some(events) = self.by_key.get_mut(&oldest.key) {
+            events.pop_front();
+            if events.is_empty() {
+                self.by_key.remove(&oldest.key);
+            }
+        }
+        Some(oldest)
+    }
+
+    fn forget_beyond(&mut self, extent: Extent, now_ns: i64) {
+        while self.oldest_last_ns(extent).is_some_and(|last_ns| last_ns < now_ns)
+            || matches!(extent, Extent::Events(count) if self.events.len() as u64 > count)
+        {
+            self.take_oldest();
+        }
+    }
+
+    fn candidates(&self, key: &Key) -> impl Iterator<Item = &Rc<Waiting>> {
         let events = if key.is_empty() { Some(&self.events) } else { self.by_key.get(key) };
         events.filter(|_| !key.contains(&Value::Null)).into_iter().flatten()
+    }
+}
+
+impl Within {
+    fn outer_sides(&self) -> impl Iterator<Item = usize> + use<> {
+        let is_outer = self.plan.join.outer_sides();
+        [LEFT, RIGHT].into_iter().filter(move |&side| is_outer[side])
     }
 }
 
@@ -136,16 +172,43 @@ impl Operator for Within {
         sides.iter_mut().for_each(|side| side.forget_beyond(*extent, event.time_ns));
         let sources = [plan.join.left, plan.join.right];
         let stands_on = [LEFT, RIGHT].into_iter().filter(|&side| sources[side] == event.source);
+        let mut is_paired = [false; 2];
         for side in stands_on.clone() {
             for earlier in sides[1 - side].candidates(&plan.key(side, event)) {
-                let pair = Pair(if side == LEFT { [event, earlier] } else { [earlier, event] });
+                let pair = Pair::new(side, event, Some(&earlier.event));
                 if pair.passes(&plan.join.on) {
-                    plan.report(&pair, event, earlier.target, out)?;
+                    is_paired[side] = true;
+                    earlier.is_paired.set(true);
+                    plan.report(&pair, Completion::Event(event), earlier.event.target, out)?;
                 }
             }
         }
         for side in stands_on {
-            sides[side].add(event, plan.key(side, event), out)?;
+            sides[side].add(event, plan.key(side, event), is_paired[side], out)?;
+        }
+        Ok(())
+    }
+
+    fn next_deadline_ns(&self) -> Option<i64> {
+        self.outer_sides().filter_map(|side| self.sides[side].oldest_last_ns(self.extent)).min()
+    }
+
+    /// Gives the results of an outer side's events that have found no partner.
+    fn close(&mut self, last_ns: i64, out: &mut Output) -> Step {
+        for side in self.outer_sides() {
+            while self.sides[side].oldest_last_ns(self.extent) == Some(last_ns)
+                && let Some(oldest) = self.sides[side].take_oldest()
+            {
+                if !oldest.is_paired.get() {
+                    let pair = Pair::new(side, &oldest.event, None);
+                    self.plan.report(
+                        &pair,
+                        Completion::Clock { last_ns },
+                        oldest.event.target,
+                        out,
+                    )?;
+                }
+            }
         }
         Ok(())
     }
@@ -163,18 +226,17 @@ struct Lookup {
 impl Operator for Lookup {
     fn see(&mut self, event: &Rc<Occurrence>, out: &mut Output) -> Step {
         let Lookup { plan, right_conditions, latest_suffices, table } = self;
-        if event.source == plan.join.left
-            && let Some(rows) = table.get(&plan.key(LEFT, event))
-            && let Some(pair) = rows
-                .iter()
-                .rev()
-                .map(|(row, _)| Pair([event, row]))
-                .find(|pair| pair.passes(&plan.join.on))
-        {
-            plan.report(&pair, event, event.target, out)?;
+        if event.source == plan.join.left {
+            let rows = table.get(&plan.key(LEFT, event)).into_iter().flatten().map(|(row, _)| row);
+            let found =
+                rows.rev().find(|row| Pair::new(LEFT, event, Some(row)).passes(&plan.join.on));
+            if found.is_some() || plan.join.outer.is_some() {
+                let pair = Pair::new(LEFT, event, found);
+                plan.report(&pair, Completion::Event(event), event.target, out)?;
+            }
         }
         if event.source == plan.join.right
-            && right_conditions.iter().all(|each| Pair([event, event]).holds(each))
+            && right_conditions.iter().all(|each| Pair::new(RIGHT, event, None).holds(each))
         {
             let key = plan.key(RIGHT, event);
             let charge = out.account.charge_for::<[Key; 4]>(&key)?;

@@ -52,8 +52,13 @@ impl Account {
         self.0.most_bytes
     }
 
+    /// A charge of nothing yet.
+    pub fn open_charge(&self) -> Charge {
+        Charge { account: self.clone(), bytes: 0 }
+    }
+
     pub fn charge(&self, bytes: usize) -> Result<Charge, Exhausted> {
-        let mut charge = Charge { account: self.clone(), bytes: 0 };
+        let mut charge = self.open_charge();
         charge.grow(bytes)?;
         Ok(charge)
     }
@@ -66,11 +71,15 @@ impl Account {
 
 impl Charge {
     pub fn grow(&mut self, bytes: usize) -> Result<(), Exhausted> {
+        self.set(self.bytes + bytes)
+    }
+
+    pub fn set(&mut self, bytes: usize) -> Result<(), Exhausted> {
         let balance = &self.account.0;
-        self.bytes += bytes;
-        balance.bytes.update(|held| held + bytes);
+        let before = std::mem::replace(&mut self.bytes, bytes);
+        balance.bytes.update(|held| held - before + bytes);
         balance.peak_bytes.update(|peak| peak.max(balance.bytes.get()));
-        balance.total_bytes.update(|held| held + bytes);
+        balance.total_bytes.update(|held| held - before + bytes);
         if balance.total_bytes.get() > balance.most_bytes { Err(Exhausted) } else { Ok(()) }
     }
 }
@@ -83,11 +92,18 @@ impl Drop for Charge {
     }
 }
 
+/// What the allocator adds to each block.
+pub const ALLOCATION_BYTES: usize = 16;
+
+/// The bytes of a list of values, with their strings.
 pub fn heap_bytes(values: &[Value]) -> usize {
-    const ALLOCATION_BYTES: usize = 32;
-    let text_bytes = |value: &Value| match value {
-        Value::String(text) => ALLOCATION_BYTES + text.len(),
+    ALLOCATION_BYTES + size_of_val(values) + values.iter().map(string_bytes).sum::<usize>()
+}
+
+/// The bytes that a value points to.
+pub fn string_bytes(value: &Value) -> usize {
+    match value {
+        Value::String(text) => ALLOCATION_BYTES + 2 * size_of::<usize>() + text.len(),
         _ => 0,
-    };
-    size_of_val(values) + values.iter().map(text_bytes).sum::<usize>()
+    }
 }

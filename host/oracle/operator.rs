@@ -1,13 +1,15 @@
-//! What every kind of query does, and the simplest kind: the select.
+//! What every kind of query does, and where its results go.
 
 use std::rc::Rc;
 
 use super::agenda::Agenda;
-use super::evaluate::Scope;
+use super::evaluate::Row;
 use super::memory::{Account, Exhausted};
-use super::{Occurrence, Sink, join, pattern, window};
-use crate::model::{QueryResult, Value};
-use crate::query::{Body, Branch, Query};
+use super::occurrence::{Causes, Occurrence};
+use crate::model::{Expected, QueryResult};
+
+/// Takes a result and, when tracing, the events that it was made from.
+pub type Sink<'a> = dyn FnMut(Expected, Causes) + 'a;
 
 pub type Step = Result<(), Exhausted>;
 
@@ -27,20 +29,21 @@ pub trait Operator {
     }
 }
 
-pub fn build(query: &Query) -> Box<dyn Operator> {
-    match &query.body {
-        Body::Select(branches) => Box::new(Select(branches.clone())),
-        Body::Window(plan) => window::build(plan, &query.aggregates),
-        Body::Join(plan) => join::build(plan),
-        Body::Pattern(plan) => Box::new(pattern::Matcher::new(plan, &query.aggregates)),
-    }
-}
-
 /// What completed a result.
 #[derive(Clone, Copy)]
 pub enum Completion<'a> {
     Event(&'a Occurrence),
     Clock { last_ns: i64 },
+}
+
+impl Completion<'_> {
+    /// The time and the trigger of the result.
+    pub fn moment(self) -> (i64, Option<u64>) {
+        match self {
+            Completion::Event(event) => (event.time_ns, event.trigger),
+            Completion::Clock { last_ns } => (last_ns, None),
+        }
+    }
 }
 
 /// Where one query's results go.
@@ -55,38 +58,24 @@ pub struct Output<'a, 'sink> {
 }
 
 impl Output<'_, '_> {
+    /// Gives a result. `causes` is called only when tracing.
     pub fn result(
         &mut self,
         completion: Completion,
         target: u64,
-        values: Vec<Value>,
-        causes: impl FnOnce() -> Vec<Rc<Occurrence>>,
+        row: Row,
+        causes: impl FnOnce(&Account) -> Result<Causes, Exhausted>,
     ) -> Step {
-        let (time_ns, trigger) = match completion {
-            Completion::Event(event) => (event.time_ns, event.trigger),
-            Completion::Clock { last_ns } => (last_ns, None),
-        };
-        let result = QueryResult { time_ns, query: self.query, trigger, target, values };
-        let causes = if self.tracing { causes() } else { Vec::new() };
+        let (time_ns, trigger) = completion.moment();
+        let result =
+            QueryResult { time_ns, query: self.query, trigger, target, values: row.values };
+        let expected = Expected { result, errors: row.errors };
+        let causes = if self.tracing { causes(self.account)? } else { Causes::default() };
         if let Some(agenda) = &mut self.agenda {
-            agenda.add_event(Occurrence::derived(result.clone(), causes.clone(), self.account)?);
+            agenda.add_event(Occurrence::derived(expected.clone(), causes.clone(), self.account)?);
         }
         if let Some(sink) = &mut self.sink {
-            sink(result, causes);
-        }
-        Ok(())
-    }
-}
-
-struct Select(Vec<Branch>);
-
-impl Operator for Select {
-    fn see(&mut self, event: &Rc<Occurrence>, out: &mut Output) -> Step {
-        for branch in &self.0 {
-            if branch.source == event.source && event.passes(&branch.filter) {
-                let values = event.values_of(&branch.items);
-                out.result(Completion::Event(event), event.target, values, || vec![event.clone()])?;
-            }
+            sink(expected, causes);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Occurrence;
+use super::occurrence::Occurrence;
 use crate::model::Value;
 use crate::query::{
     Attribute, BinaryOperator, Body, Expr, Extent, Link, Network, Operation, Pattern, Query, Source,
@@ -78,10 +78,11 @@ fn entrances(query: &Query) -> Vec<(Source, Option<&Expr>)> {
             branches.iter().map(|branch| (branch.source, branch.filter.as_ref())).collect()
         }
         Body::Window(window) => vec![(window.source, window.filter.as_ref())],
+        Body::Ranking(ranking) => vec![(ranking.source, ranking.filter.as_ref())],
         Body::Pattern(pattern) if ignores_misfits(pattern) => {
             pattern.atoms.iter().map(|atom| (atom.source, atom.condition.as_ref())).collect()
         }
-        Body::Pattern(_) | Body::Join(_) => {
+        Body::Pattern(_) | Body::RowPattern(_) | Body::Join(_) => {
             query.sources().into_iter().map(|source| (source, None)).collect()
         }
     }

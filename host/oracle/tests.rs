@@ -1,9 +1,11 @@
 //! The oracle's own properties. Its answers are tested by the conformance cases.
 
-use super::exact_sum::ExactSum;
+use std::ops::Range;
+
+use super::exact::ExactSum;
 use super::*;
-use crate::model::{Event, Field, Stream, Type, Value};
-use crate::query::{Declaration, check};
+use crate::model::{Batch, Event, Field, Stream, Type, Value};
+use crate::query::{Declaration, Network, check};
 
 fn network(texts: &[&str]) -> Network {
     let fields = ["k", "v"].map(|name| Field { name: name.into(), ty: Type::Int }).to_vec();
@@ -53,7 +55,7 @@ fn a_float_sum_is_exact_and_rounded_once() {
     ] {
         let mut sum = ExactSum::default();
         numbers.iter().for_each(|&number| sum.add(number));
-        assert_eq!(sum.rounded(), expected, "{numbers:?}");
+        assert_eq!(sum.over(1.0), expected, "{numbers:?}");
     }
 }
 

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use anyhow::Result;
 use foldhash::HashSet;
 
-use super::{Occurrence, Oracle};
-use crate::model::{QueryResult, Value, floats_agree};
-use crate::query::Source;
+use super::occurrence::{Causes, Occurrence};
+use super::runner::Oracle;
+use crate::model::{Expected, QueryResult, Value};
+use crate::query::{Body, Source};
 use crate::workload::{Survey, Workload};
 
 /// Which results to trace: those that meet every part that is given.
@@ -32,14 +33,14 @@ pub struct Derivation {
 
 impl Derivation {
     /// The raw events behind it at any remove, each once, by id.
-    pub fn raw_events(&self) -> Vec<&Occurrence> {
-        let mut pending: Vec<&Rc<Occurrence>> = self.causes.iter().collect();
+    pub fn raw_events(&self) -> Vec<Rc<Occurrence>> {
+        let mut pending = self.causes.clone();
         let (mut visited, mut raw) = (HashSet::default(), BTreeMap::new());
         while let Some(event) = pending.pop() {
             if matches!(event.source, Source::Raw(_)) {
-                raw.insert(event.target, &**event);
-            } else if visited.insert(Rc::as_ptr(event)) {
-                pending.extend(&event.causes);
+                raw.insert(event.target, event);
+            } else if visited.insert(Rc::as_ptr(&event)) {
+                pending.extend(event.causes.to_vec());
             }
         }
         raw.into_values().collect()
@@ -47,40 +48,29 @@ impl Derivation {
 }
 
 impl Wanted {
-    fn describes(&self, result: &QueryResult, causes: &[Rc<Occurrence>]) -> bool {
-        let agrees = |wanted: &Vec<Value>| {
-            wanted.len() == result.values.len()
-                && wanted.iter().zip(&result.values).all(|(a, b)| values_agree(a, b))
-        };
+    fn describes(&self, expected: &Expected, causes: &Causes) -> bool {
+        let result = &expected.result;
         self.query.is_none_or(|query| query == result.query)
             && self.time_ns.is_none_or(|time_ns| time_ns == result.time_ns)
             && self.trigger.is_none_or(|trigger| trigger == result.trigger)
             && self.target.is_none_or(|target| target == result.target)
-            && self.values.as_ref().is_none_or(agrees)
-            && self.event.is_none_or(|id| causes.iter().any(|cause| involves(cause, id)))
+            && self.values.as_ref().is_none_or(|values| has_values(expected, values))
+            && self.event.is_none_or(|id| causes.involve(id))
     }
 }
 
-/// JSON tools may write a whole float as an int.
-fn values_agree(wanted: &Value, found: &Value) -> bool {
-    match (wanted, found) {
-        (Value::Float(a), Value::Float(b)) => floats_agree(*a, *b),
-        (Value::Int(a), Value::Float(b)) => floats_agree(*a as f64, *b),
-        _ => wanted == found,
-    }
-}
-
-/// One trace asks about one id, so an event remembers its answer.
-fn involves(event: &Occurrence, id: u64) -> bool {
-    match event.source {
-        Source::Raw(_) => event.target == id,
-        Source::Derived(_) => {
-            *event.is_involved.get_or_init(|| event.causes.iter().any(|cause| involves(cause, id)))
+fn has_values(expected: &Expected, values: &[Value]) -> bool {
+    let mut given = QueryResult { values: values.to_vec(), ..expected.result.clone() };
+    for (value, due) in given.values.iter_mut().zip(&expected.result.values) {
+        // JSON tools may write a whole float as an int.
+        if let (&mut Value::Int(int), Value::Float(_)) = (&mut *value, due) {
+            *value = Value::Float(int as f64);
         }
     }
+    expected.accepts(&given)
 }
 
-/// Runs the oracle, and gives `sink` the wanted results in order of time, those of queries that do
+/// Runs the oracle, and gives `sink` the wanted results as they are decided, those of queries that do
 /// not emit included. It stops when `sink` returns false.
 ///
 /// # Errors
@@ -109,17 +99,23 @@ pub fn trace(
         }
     }
 
+    // A row pattern may decide a match long after its time.
+    let may_come_late = queries
+        .iter()
+        .zip(is_needed)
+        .any(|(query, is_needed)| is_needed && matches!(query.body, Body::RowPattern(_)));
+
     let mut wants_more = Ok(true);
     for batch in workload.batches(survey, workload.batch_size.min(100)).map(Some).chain([None]) {
         let batch = batch.transpose()?;
-        oracle.advance(batch.as_ref(), &mut |result, causes| {
-            if matches!(wants_more, Ok(true)) && wanted.describes(&result, &causes) {
-                wants_more = sink(Derivation { result, causes });
+        oracle.advance(batch.as_ref(), &mut |expected, causes| {
+            if matches!(wants_more, Ok(true)) && wanted.describes(&expected, &causes) {
+                wants_more = sink(Derivation { result: expected.result, causes: causes.to_vec() });
             }
         })?;
         let is_past =
             batch.zip(wanted.time_ns).is_some_and(|(batch, time_ns)| batch.watermark_ns > time_ns);
-        if is_past || !matches!(wants_more, Ok(true)) {
+        if is_past && !may_come_late || !matches!(wants_more, Ok(true)) {
             break;
         }
     }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::Oracle;
-use crate::model::{Batch, Expected, QueryResult, Value};
+use super::runner::Oracle;
+use crate::model::{Batch, Expected, QueryResult};
 
 impl Oracle {
     /// Hands every result to `sink`, and stops after the batch in which that fails.
@@ -11,40 +11,31 @@ impl Oracle {
     /// # Errors
     /// If a batch or `sink` fails, or with an [`OracleLimit`](super::OracleLimit).
     pub fn each_result(
-        mut self,
+        self,
         batches: impl Iterator<Item = Result<Batch>>,
         mut sink: impl FnMut(QueryResult) -> Result<()>,
     ) -> Result<()> {
-        let mut pass_on = |outcome: &mut Result<()>, result| {
-            if outcome.is_ok() {
-                *outcome = sink(result);
-            }
-        };
-        for batch in batches {
-            let mut outcome = Ok(());
-            self.push(&batch?, &mut |result| pass_on(&mut outcome, result))?;
-            outcome?;
-        }
-        let mut outcome = Ok(());
-        self.finish(&mut |result| pass_on(&mut outcome, result))?;
-        outcome
+        self.each_expected(batches, |expected| sink(expected.result))
     }
 
-    /// As [`Oracle::each_result`], with one rounding as the error of every float.
+    /// As [`Oracle::each_result`], with how far each float of a right engine may be off.
     ///
     /// # Errors
-    /// The same.
+    /// If a batch or `sink` fails, or with an [`OracleLimit`](super::OracleLimit).
     pub fn each_expected(
-        self,
+        mut self,
         batches: impl Iterator<Item = Result<Batch>>,
         mut sink: impl FnMut(Expected) -> Result<()>,
     ) -> Result<()> {
-        let error = |value: &Value| match value {
-            Value::Float(number) => f64::EPSILON * number.abs(),
-            _ => 0.0,
-        };
-        self.each_result(batches, |result| {
-            sink(Expected { errors: result.values.iter().map(error).collect(), result })
-        })
+        for batch in batches.map(Some).chain([None]) {
+            let mut outcome = Ok(());
+            self.advance(batch.transpose()?.as_ref(), &mut |expected, _| {
+                if outcome.is_ok() {
+                    outcome = sink(expected);
+                }
+            })?;
+            outcome?;
+        }
+        Ok(())
     }
 }

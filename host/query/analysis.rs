@@ -1,7 +1,9 @@
 //! What can be said of a network without running it: parts that do nothing, and state with no bound.
 
+use super::functions::AggregateFunction;
 use super::plan::{
-    AfterMatch, Body, Extent, Keep, Link, Network, Pairing, Pattern, Query, Shape, Source, Span,
+    AfterMatch, Aggregate, Body, Expr, Extent, Keep, Link, Network, Operation, Pairing, Pattern,
+    Query, RowPattern, Shape, Source, Span, Term,
 };
 use crate::model::Type;
 
@@ -19,6 +21,7 @@ pub enum Concern {
     DeadEnd,
     EndlessAttempts,
     EndlessLookup,
+    EndlessValues,
     Combinations,
     StatePerKey,
 }
@@ -36,6 +39,7 @@ impl Concern {
             Concern::DeadEnd => "dead ends",
             Concern::EndlessAttempts => "unbounded state in patterns",
             Concern::EndlessLookup => "unbounded state in lookups",
+            Concern::EndlessValues => "unbounded state in running windows",
             Concern::Combinations => "patterns whose attempts can double with each event",
             Concern::StatePerKey => "state bounded only by the number of keys",
         }
@@ -57,6 +61,10 @@ impl Concern {
             Concern::EndlessLookup => {
                 "any right event may match later, so all are kept; relate the sides by `=` alone, \
                  or use JOIN .. WITHIN"
+            }
+            Concern::EndlessValues => {
+                "count(DISTINCT), median and percentile keep every different value; \
+                 use a SLIDING window"
             }
             Concern::Combinations => {
                 "ANY between repeats keeps every subset; keep WITHIN short, or use NEXT"
@@ -125,8 +133,14 @@ pub fn analyse(network: &Network, has_events: &[bool], span_ns: i64) -> Vec<Rema
 /// Whether the query can have a result when only the streams that are `live` have events.
 fn can_complete(query: &Query, live: impl Fn(Source) -> bool) -> bool {
     match &query.body {
-        Body::Select(_) | Body::Window(_) => query.sources().into_iter().any(live),
-        Body::Join(join) => live(join.left) && live(join.right),
+        Body::Select(_) | Body::Window(_) | Body::Ranking(_) | Body::RowPattern(_) => {
+            query.sources().into_iter().any(live)
+        }
+        Body::Join(join) => {
+            let (left, right) = (live(join.left), live(join.right));
+            let [keeps_left, keeps_right] = join.outer_sides();
+            left && (right || keeps_left) || right && keeps_right
+        }
         Body::Pattern(pattern) => {
             let live = |atom: &u32| live(pattern.atoms[*atom as usize].source);
             pattern.steps.iter().all(|step| match &step.shape {
@@ -142,9 +156,12 @@ fn can_complete(query: &Query, live: impl Fn(Source) -> bool) -> bool {
 fn growth(network: &Network, query: &Query) -> Option<Concern> {
     let key_types: Vec<Type> = match &query.body {
         Body::Window(window) => match window.span {
-            Span::Sliding(Extent::Events(2..)) | Span::Tumbling(Extent::Events(2..)) => {
-                window.group_by.iter().map(|key| key.ty).collect()
+            Span::Running if query.aggregates.iter().any(keeps_values) => {
+                return Some(Concern::EndlessValues);
             }
+            Span::Sliding(Extent::Events(2..))
+            | Span::Tumbling(Extent::Events(2..))
+            | Span::Running => window.group_by.iter().map(|key| key.ty).collect(),
             _ => return None,
         },
         Body::Join(join) if join.pairing == Pairing::Lookup => {
@@ -157,7 +174,17 @@ fn growth(network: &Network, query: &Query) -> Option<Concern> {
                 .map(|[key, _]| key.ty)
                 .collect()
         }
-        Body::Select(_) | Body::Join(_) => return None,
+        Body::Select(_) | Body::Join(_) | Body::Ranking(_) => return None,
+        Body::RowPattern(pattern) => {
+            if pattern.within_ns.is_none() && can_grow_for_ever(&pattern.pattern) {
+                return Some(Concern::EndlessAttempts);
+            }
+            if frees_its_partitions(query, pattern) {
+                return None;
+            }
+            let fields = network.fields(pattern.source);
+            pattern.partition_by.iter().map(|&field| fields[field as usize].ty).collect()
+        }
         Body::Pattern(pattern) => {
             if pattern.within.is_none() && !bounds_its_attempts(pattern) {
                 return Some(Concern::EndlessAttempts);
@@ -181,6 +208,32 @@ fn growth(network: &Network, query: &Query) -> Option<Concern> {
         }
     };
     key_types.iter().any(|&ty| ty != Type::Bool).then_some(Concern::StatePerKey)
+}
+
+/// Whether an aggregate has to keep the values that it has seen, and they can be many.
+fn keeps_values(aggregate: &Aggregate) -> bool {
+    use AggregateFunction::{CountDistinct, Median, Percentile};
+    matches!(aggregate.function, CountDistinct | Median | Percentile)
+        && aggregate.arguments[0].ty != Type::Bool
+}
+
+fn can_grow_for_ever(term: &Term) -> bool {
+    match term {
+        Term::Variable(_) => false,
+        Term::Sequence(parts) | Term::Alternatives(parts) => parts.iter().any(can_grow_for_ever),
+        Term::Repeat { term, max, .. } => max.is_none() || can_grow_for_ever(term),
+    }
+}
+
+/// Whether a partition that gets no more rows is forgotten.
+fn frees_its_partitions(query: &Query, pattern: &RowPattern) -> bool {
+    let outlives_a_match = |part: &Expr| match part.operation {
+        Operation::Row(navigation) => navigation.back > 0,
+        Operation::MatchNumber => true,
+        _ => false,
+    };
+    let expires = pattern.within_ns.is_some() || matches!(pattern.pattern, Term::Variable(_));
+    expires && !query.expressions().into_iter().flat_map(Expr::parts).any(outlives_a_match)
 }
 
 /// Whether a partition's attempts are bounded in number and in length, even with no `WITHIN`.

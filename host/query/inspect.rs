@@ -1,8 +1,8 @@
 //! Questions about a checked query that several parts of the host ask.
 
 use super::plan::{
-    BinaryOperator, Body, Expr, Extent, Join, Link, Network, Operation, Pairing, Pattern, Query,
-    Shape, Source, Span, Window,
+    BinaryOperator, Body, Expr, Extent, Join, Link, Network, Operation, Outer, Pairing, Pattern,
+    Query, Ranking, RowPattern, Shape, Source, Span, Top, Window,
 };
 use crate::model::Field;
 
@@ -30,6 +30,22 @@ impl Network {
             Source::Derived(query) => &self.queries[query as usize].columns,
         }
     }
+
+    /// For each query, whether a result with a trigger is decidable before the watermark reaches its
+    /// time. That is so where the order of events cannot change it, all the way from the raw streams.
+    pub fn order_free_queries(&self) -> Vec<bool> {
+        let mut is_order_free: Vec<bool> = Vec::new();
+        for query in &self.queries {
+            let by_kind = match &query.body {
+                Body::Join(join) => matches!(join.pairing, Pairing::Within(Extent::DurationNs(_))),
+                _ => query.is_stateless(),
+            };
+            let mut feeders = query.sources().into_iter().filter_map(Source::query);
+            let by_sources = feeders.all(|feeder| is_order_free[feeder]);
+            is_order_free.push(by_kind && by_sources);
+        }
+        is_order_free
+    }
 }
 
 impl Query {
@@ -40,6 +56,16 @@ impl Query {
             Body::Join(Join { pairing: Pairing::Lookup, .. }) => "lookup",
             Body::Join(_) => "join",
             Body::Pattern(_) => "pattern",
+            Body::Ranking(_) => "ranking",
+            Body::RowPattern(_) => "row pattern",
+        }
+    }
+
+    /// Whether each result depends on one event alone.
+    pub fn is_stateless(&self) -> bool {
+        match &self.body {
+            Body::Select(branches) => branches.iter().all(|branch| branch.throttle.is_none()),
+            _ => false,
         }
     }
 
@@ -50,6 +76,8 @@ impl Query {
             Body::Window(window) => vec![window.source],
             Body::Join(join) => vec![join.left, join.right],
             Body::Pattern(pattern) => pattern.atoms.iter().map(|atom| atom.source).collect(),
+            Body::Ranking(ranking) => vec![ranking.source],
+            Body::RowPattern(pattern) => vec![pattern.source],
         };
         sources.sort();
         sources.dedup();
@@ -58,16 +86,27 @@ impl Query {
 
     /// Each of its outermost expressions.
     pub fn expressions(&self) -> Vec<&Expr> {
-        let mut all: Vec<&Expr> = self.aggregates.iter().flat_map(|each| &each.argument).collect();
+        let mut all: Vec<&Expr> = Vec::new();
+        for aggregate in &self.aggregates {
+            all.extend(aggregate.arguments.iter().chain(&aggregate.filter));
+        }
         match &self.body {
             Body::Select(branches) => {
-                all.extend(
-                    branches.iter().flat_map(|branch| branch.filter.iter().chain(&branch.items)),
-                );
+                for branch in branches {
+                    all.extend(branch.filter.iter().chain(&branch.items));
+                    all.extend(branch.throttle.iter().flat_map(|throttle| &throttle.by));
+                }
+            }
+            Body::Ranking(Ranking { filter, top, items, .. }) => {
+                all.extend(filter.iter().chain(top.expressions()).chain(items));
+            }
+            Body::RowPattern(RowPattern { variables, measures, filter, items, .. }) => {
+                all.extend(variables.iter().flat_map(|variable| &variable.condition));
+                all.extend(measures.iter().chain(filter).chain(items));
             }
             Body::Window(Window { filter, group_by, having, top, items, .. }) => {
                 all.extend(filter.iter().chain(group_by).chain(having).chain(items));
-                all.extend(top.iter().map(|top| &top.order_by));
+                all.extend(top.iter().flat_map(Top::expressions));
             }
             Body::Join(Join { on, filter, items, .. }) => {
                 all.extend(on.iter().chain(filter).chain(items))
@@ -84,19 +123,43 @@ impl Query {
     /// The longest duration of a span that the query measures from an event's time.
     pub fn reach_ns(&self) -> i64 {
         let extent = match &self.body {
-            Body::Select(_) | Body::Join(Join { pairing: Pairing::Lookup, .. }) => None,
+            Body::Select(branches) => {
+                let throttles = branches.iter().flat_map(|branch| &branch.throttle);
+                return throttles.map(|throttle| throttle.duration_ns).max().unwrap_or(0);
+            }
+            Body::Ranking(ranking) => return ranking.length_ns.max(ranking.every_ns),
+            Body::RowPattern(pattern) => return pattern.within_ns.unwrap_or(0),
+            Body::Join(Join { pairing: Pairing::Lookup, .. }) => None,
             Body::Join(Join { pairing: Pairing::Within(extent), .. }) => Some(*extent),
             Body::Pattern(pattern) => pattern.within,
             Body::Window(window) => match window.span {
                 Span::Tumbling(extent) | Span::Sliding(extent) => Some(extent),
                 Span::Hopping { length_ns, every_ns } => return length_ns.max(every_ns),
                 Span::Session { gap_ns } => return gap_ns,
+                Span::Running => None,
             },
         };
         match extent {
             Some(Extent::DurationNs(ns)) => ns,
             Some(Extent::Events(_)) | None => 0,
         }
+    }
+}
+
+impl Span {
+    /// The length and the hop, if its windows lie at fixed times.
+    pub fn hops_ns(self) -> Option<(i64, i64)> {
+        match self {
+            Span::Tumbling(Extent::DurationNs(length_ns)) => Some((length_ns, length_ns)),
+            Span::Hopping { length_ns, every_ns } => Some((length_ns, every_ns)),
+            _ => None,
+        }
+    }
+}
+
+impl Top {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.order_by.iter().map(|key| &key.expr).chain(&self.by)
     }
 }
 
@@ -138,7 +201,7 @@ impl Expr {
             Operation::Case { arms, otherwise } => {
                 arms.iter().flat_map(|(when, then)| [when, then]).chain([&**otherwise]).collect()
             }
-            Operation::Coalesce(options) => options.iter().collect(),
+            Operation::Coalesce(all) | Operation::Call(_, all) => all.iter().collect(),
             _ => Vec::new(),
         }
     }
@@ -183,6 +246,16 @@ impl Expr {
 }
 
 impl Join {
+    /// Whether the unpaired events of the left side give results, and whether those of the right do.
+    pub fn outer_sides(&self) -> [bool; 2] {
+        match self.outer {
+            None => [false, false],
+            Some(Outer::Left) => [true, false],
+            Some(Outer::Right) => [false, true],
+            Some(Outer::Full) => [true, true],
+        }
+    }
+
     /// The conditions that `ON` joins with `AND`.
     pub fn conditions(&self) -> Vec<&Expr> {
         self.on.iter().flat_map(Expr::conjuncts).collect()

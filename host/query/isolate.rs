@@ -38,6 +38,8 @@ fn sources_mut(query: &mut Query) -> Vec<&mut Source> {
         Body::Select(branches) => branches.iter_mut().map(|branch| &mut branch.source).collect(),
         Body::Window(window) => vec![&mut window.source],
         Body::Join(join) => vec![&mut join.left, &mut join.right],
+        Body::Ranking(ranking) => vec![&mut ranking.source],
+        Body::RowPattern(pattern) => vec![&mut pattern.source],
         Body::Pattern(pattern) => pattern.atoms.iter_mut().map(|atom| &mut atom.source).collect(),
     }
 }

@@ -62,13 +62,29 @@ const CONNECTIVES: [&str; 31] = [
     "WITHIN",
 ];
 
+/// More such words. Unlike the connectives, each is also a source's alias with no `AS` before it.
+const WEAK_CONNECTIVES: [&str; 12] = [
+    "CROSS",
+    "DEFINE",
+    "FULL",
+    "INNER",
+    "LEFT",
+    "MATCH_RECOGNIZE",
+    "MEASURES",
+    "ONE",
+    "OUTER",
+    "PATTERN",
+    "RIGHT",
+    "THROTTLE",
+];
+
 /// The words that are keywords in some places where a name could stand.
 const OPENERS: [&str; 6] = ["ANY", "CASE", "DISTINCT", "NEXT", "PATTERN", "STRICT"];
 
 /// Longer symbols come before their prefixes.
-const SYMBOLS: [&str; 24] = [
+const SYMBOLS: [&str; 25] = [
     "->", "||", "!=", "<>", "<=", ">=", "<", ">", "=", "+", "-", "*", "/", "%", "(", ")", "[", "]",
-    "{", "}", ",", ".", "?", ";",
+    "{", "}", ",", ".", "?", ";", "|",
 ];
 
 fn among(word: &str, keywords: &[&str]) -> bool {
@@ -100,6 +116,11 @@ impl Token<'_> {
     /// Whether it is a name or a literal, and so cannot come straight after another.
     pub fn is_operand(&self) -> bool {
         !matches!(self.kind, Kind::Symbol | Kind::End) && !self.is_connective()
+    }
+
+    /// Whether it could come straight after a name or an expression.
+    pub fn can_follow_operand(&self) -> bool {
+        !self.is_operand() || among(self.text, &WEAK_CONNECTIVES)
     }
 
     /// The name or string that it spells.
@@ -165,7 +186,10 @@ pub(super) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Fault> {
         } else {
             let remedy = match first {
                 '&' => "write AND",
-                '|' => "write OR, or `||` to join strings",
+                '^' | '$' if tokens.iter().any(|token: &Token| token.is("MATCH_RECOGNIZE")) => {
+                    "a row pattern has no anchors; for a partition's first row, \
+                     define a variable as `PREV(time) IS NULL`"
+                }
                 '!' => "write NOT, or `!=`",
                 '‘' | '’' | '“' | '”' | '`' => {
                     "write a 'string' or a \"name\" in plain quotes"

@@ -1,8 +1,10 @@
 //! Queries as written: names are not yet resolved, and each part knows its place in the text.
 
 use super::error::Place;
-use super::plan::{AfterMatch, BinaryOperator, Extent, Keep, Link, Pairing, Span, UnaryOperator};
-use crate::model::Value;
+use super::plan::{
+    AfterMatch, BinaryOperator, Extent, Keep, Link, Outer, Pairing, Skip, Span, Term, UnaryOperator,
+};
+use crate::model::{Type, Value};
 
 #[derive(Clone)]
 pub struct Name {
@@ -19,32 +21,28 @@ pub struct Expr {
 
 pub enum Form {
     Literal(Value),
-    Field {
-        alias: Option<Name>,
-        name: Name,
-    },
-    /// `count(*)`.
-    CountEvents,
-    Call {
-        function: Name,
-        distinct: bool,
-        arguments: Vec<Expr>,
-    },
+    Field { alias: Option<Name>, name: Name },
+    Call(Call),
+    Cast(Box<Expr>, Type),
     Unary(UnaryOperator, Box<Expr>),
     Binary(BinaryOperator, Box<Expr>, Box<Expr>),
-    In {
-        needle: Box<Expr>,
-        items: Vec<Expr>,
-    },
-    Between {
-        needle: Box<Expr>,
-        low: Box<Expr>,
-        high: Box<Expr>,
-    },
-    Case {
-        arms: Vec<(Expr, Expr)>,
-        otherwise: Option<Box<Expr>>,
-    },
+    In { needle: Box<Expr>, items: Vec<Expr> },
+    Between { needle: Box<Expr>, low: Box<Expr>, high: Box<Expr> },
+    Case { arms: Vec<(Expr, Expr)>, otherwise: Option<Box<Expr>> },
+}
+
+pub struct Call {
+    pub function: Name,
+    pub distinct: bool,
+    /// Empty in `count(*)` and `count(variable.*)`.
+    pub arguments: Vec<Expr>,
+    pub star: Option<Star>,
+    pub filter: Option<Box<Expr>>,
+}
+
+/// `*`, or `variable.*`.
+pub struct Star {
+    pub variable: Option<Name>,
 }
 
 pub struct Item {
@@ -69,12 +67,19 @@ pub enum Query {
     Window(Box<Window>),
     Join(Box<Join>),
     Pattern(Box<Pattern>),
+    RowPattern(Box<RowPattern>),
 }
 
 pub struct Select {
     pub items: Items,
     pub source: Source,
     pub filter: Option<Expr>,
+    pub throttle: Option<Throttle>,
+}
+
+pub struct Throttle {
+    pub duration_ns: i64,
+    pub by: Vec<Expr>,
 }
 
 pub struct Window {
@@ -86,15 +91,22 @@ pub struct Window {
 }
 
 pub struct Top {
-    pub order_by: Expr,
-    pub descending: bool,
+    pub order_by: Vec<SortKey>,
     pub limit: u64,
+    pub with_ties: bool,
+    pub by: Vec<Expr>,
+}
+
+pub struct SortKey {
+    pub expr: Expr,
+    pub descending: bool,
 }
 
 pub struct Join {
     pub items: Items,
     pub left: Source,
     pub right: Source,
+    pub outer: Option<Outer>,
     pub on: Option<Expr>,
     pub pairing: Pairing,
     pub filter: Option<Expr>,
@@ -139,6 +151,37 @@ pub struct Repeat {
     pub link: Option<Link>,
 }
 
+pub struct RowPattern {
+    pub items: Items,
+    pub source: Source,
+    pub partition_by: Vec<Name>,
+    pub order_by: Option<Name>,
+    pub measures: Vec<(Name, Expr)>,
+    /// In the order in which the pattern first names them. It and `skip` use their places here.
+    pub variables: Vec<Variable>,
+    pub pattern: Term,
+    pub within_ns: Option<i64>,
+    pub skip: Skip,
+    /// The matches, as `items` and `filter` read them.
+    pub matches: Source,
+    pub filter: Option<Expr>,
+}
+
+pub struct Variable {
+    pub name: String,
+    pub condition: Option<Expr>,
+}
+
+impl Expr {
+    /// The name, if it is one with no alias before it.
+    pub fn bare_name(&self) -> Option<&Name> {
+        match &self.form {
+            Form::Field { alias: None, name } => Some(name),
+            _ => None,
+        }
+    }
+}
+
 impl Query {
     /// What it reads, in the order written.
     pub fn sources(&self) -> Vec<&Source> {
@@ -147,6 +190,7 @@ impl Query {
             Query::Window(window) => vec![&window.select.source],
             Query::Join(join) => vec![&join.left, &join.right],
             Query::Pattern(pattern) => pattern.atoms.iter().map(|atom| &atom.source).collect(),
+            Query::RowPattern(pattern) => vec![&pattern.source],
         }
     }
 }

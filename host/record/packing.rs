@@ -100,9 +100,9 @@ impl Packed {
             name: query.name.clone(),
             kind: String::from(match query.body {
                 Body::Select(_) => "select",
-                Body::Window(_) => "window",
+                Body::Window(_) | Body::Ranking(_) => "window",
                 Body::Join(_) => "join",
-                Body::Pattern(_) => "pattern",
+                Body::Pattern(_) | Body::RowPattern(_) => "pattern",
             }),
             text: query.text.clone(),
             emit: query.emit,

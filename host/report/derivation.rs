@@ -19,7 +19,7 @@ pub fn derivation_json(network: &Network, derivation: &Derivation) -> serde_json
         json!({ "id": event.target, "stream": stream, "time": event.time_ns, "values": event.values })
     };
     let mut line = json!(ResultLine::new(network, derivation.result.clone()));
-    line["events"] = derivation.raw_events().into_iter().map(event).collect();
+    line["events"] = derivation.raw_events().iter().map(Rc::as_ref).map(event).collect();
     line
 }
 
@@ -67,7 +67,7 @@ impl Tree<'_> {
             let line = self.describe(event.source, event.time_ns, event.trigger, &event.values);
             writeln!(self.out, "{}{line}{mark}", "  ".repeat(depth))?;
             if !is_repeated {
-                self.causes(&event.causes, depth + 1)?;
+                self.causes(&event.causes.to_vec(), depth + 1)?;
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Patterns: their partitions, their deadlines, and what happens after a match.
 
 mod partition;
+mod plan;
 mod trail;
 mod turn;
 
@@ -10,14 +11,15 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::Occurrence;
-use super::deadlines::{Deadlines, last_instant_ns};
+use super::deadlines::Deadlines;
 use super::evaluate::Scope;
+use super::occurrence::Occurrence;
 use super::operator::{Completion, Operator, Output, Step};
 use crate::model::Value;
-use crate::query::{AfterMatch, Aggregate, Expr, Extent, Operation, Pattern};
+use crate::query::{AfterMatch, Aggregate, Pattern};
 use partition::{Attempt, Partition};
-use trail::{Placed, Reading};
+use plan::Plan;
+use trail::Placed;
 use turn::Turn;
 
 /// A partition's entry in the table and among the deadlines, and its smallest tree of attempts.
@@ -30,28 +32,9 @@ pub struct Matcher {
     deadlines: Deadlines,
 }
 
-struct Plan {
-    pattern: Pattern,
-    aggregates: Vec<Aggregate>,
-    /// For each atom, the parts of its condition that read only the candidate.
-    own_conditions: Vec<Vec<Expr>>,
-}
-
 impl Matcher {
     pub fn new(pattern: &Pattern, aggregates: &[Aggregate]) -> Matcher {
-        let reads_attempt = |part: &Expr| {
-            matches!(
-                part.operation,
-                Operation::Bound { .. } | Operation::Previous(_) | Operation::Aggregate(_)
-            )
-        };
-        let own_conditions = pattern.atoms.iter().map(|atom| {
-            let conjuncts = atom.condition.iter().flat_map(Expr::conjuncts);
-            conjuncts.filter(|conjunct| !conjunct.parts().any(reads_attempt)).cloned().collect()
-        });
-        let own_conditions = own_conditions.collect();
-        let plan =
-            Plan { pattern: pattern.clone(), aggregates: aggregates.to_vec(), own_conditions };
+        let plan = Plan::new(pattern, aggregates);
         Matcher { plan, partitions: HashMap::default(), deadlines: Deadlines::default() }
     }
 }
@@ -135,43 +118,5 @@ fn after_match(clause: AfterMatch, matches: &mut Vec<Attempt>, partition: &mut P
             matches.retain(|each| firsts.insert(each.first.place));
             partition.end_if(|attempt| firsts.contains(&attempt.first.place));
         }
-    }
-}
-
-impl Plan {
-    fn key(&self, event: &Occurrence) -> Vec<Value> {
-        let atom = self.pattern.atoms.iter().find(|atom| atom.source == event.source);
-        let fields = &atom.expect("a pattern sees only the streams that it names").partition_by;
-        fields.iter().map(|&field| event.values[field as usize].clone()).collect()
-    }
-
-    /// The last instant of an attempt that began with this event.
-    fn last_ns(&self, first: &Placed) -> Option<i64> {
-        match self.pattern.within? {
-            Extent::DurationNs(within_ns) => Some(last_instant_ns(first.event.time_ns, within_ns)),
-            Extent::Events(_) => None,
-        }
-    }
-
-    fn deadline_ns(&self, partition: &Partition) -> Option<i64> {
-        self.last_ns(partition.oldest()?)
-    }
-
-    fn reading<'a>(&'a self, complete: &'a Attempt) -> Reading<'a> {
-        Reading { trail: &complete.trail, candidate: None, aggregates: &self.aggregates }
-    }
-
-    fn report(&self, complete: &Attempt, completion: Completion, out: &mut Output) -> Step {
-        let named =
-            self.pattern.target.and_then(|atom| complete.trail.events_of(atom).first().copied());
-        let target = named.unwrap_or(&complete.first.event).target;
-        let causes =
-            || complete.trail.bindings().iter().map(|bound| bound.placed.event.clone()).collect();
-        out.result(
-            completion,
-            target,
-            self.reading(complete).values_of(&self.pattern.items),
-            causes,
-        )
     }
 }

@@ -1,14 +1,12 @@
 //! The events that an attempt has bound, and what expressions read from them.
 
-use std::borrow::Cow;
 use std::iter::successors;
 use std::rc::Rc;
 
-use crate::model::Value;
-use crate::oracle::Occurrence;
-use crate::oracle::aggregate::{Accumulator, argument};
-use crate::oracle::evaluate::{NULL, Scope};
+use crate::oracle::accumulator::Accumulator;
+use crate::oracle::evaluate::{Leaf, Scope};
 use crate::oracle::memory::{Account, Charge, Exhausted};
+use crate::oracle::occurrence::Occurrence;
 use crate::query::{Aggregate, Operation};
 
 /// An event with its place in its partition.
@@ -101,38 +99,28 @@ pub struct Reading<'a> {
 }
 
 impl Scope for Reading<'_> {
-    fn read(&self, leaf: &Operation) -> Cow<'_, Value> {
-        match (leaf, self.candidate) {
-            (Operation::Current(attribute), Some(candidate)) => candidate.attribute(*attribute),
-            (Operation::Bound { slot, attribute }, _) => self
-                .trail
-                .last_of(*slot)
-                .map_or(NULL, |last| last.placed.event.attribute(*attribute)),
-            (Operation::Previous(attributes), _) => {
-                let last = self.trail.last();
-                last.and_then(|last| {
-                    Some(last.placed.event.attribute(attributes[last.atom as usize]?))
-                })
-                .unwrap_or(NULL)
+    fn read(&self, leaf: &Operation) -> Leaf<'_> {
+        match leaf {
+            Operation::Current(attribute) => Leaf::Event(self.candidate, *attribute),
+            Operation::Bound { slot, attribute } => {
+                Leaf::Event(self.trail.last_of(*slot).map(|last| &*last.placed.event), *attribute)
             }
-            (Operation::Aggregate(number), _) => {
-                Cow::Owned(self.aggregate(&self.aggregates[*number as usize]))
+            Operation::Previous(attributes) => {
+                let Some(last) = self.trail.last() else { return Leaf::NULL };
+                match attributes[last.atom as usize] {
+                    Some(attribute) => Leaf::Event(Some(&last.placed.event), attribute),
+                    None => Leaf::NULL,
+                }
             }
-            _ => unreachable!("the checker allows no {leaf:?} here in a pattern"),
+            Operation::Aggregate(number) => {
+                let aggregate = &self.aggregates[*number as usize];
+                let atom = aggregate.atom.expect("an aggregate in a pattern has an atom");
+                if aggregate.arguments.is_empty() && aggregate.filter.is_none() {
+                    return Leaf::int(self.trail.count_of(atom).into());
+                }
+                Leaf::Computed(Accumulator::over(aggregate, self.trail.events_of(atom)))
+            }
+            _ => unreachable!("the checker allows no {leaf:?} in a pattern"),
         }
-    }
-}
-
-impl Reading<'_> {
-    fn aggregate(&self, aggregate: &Aggregate) -> Value {
-        let atom = aggregate.atom.expect("an aggregate in a pattern has an atom");
-        if aggregate.argument.is_none() {
-            return Value::Int(self.trail.count_of(atom).into());
-        }
-        let mut accumulator = Accumulator::new(aggregate, false);
-        for event in self.trail.events_of(atom) {
-            accumulator.add(&argument(aggregate, event));
-        }
-        accumulator.value()
     }
 }

@@ -1,7 +1,7 @@
 //! One event's turn in one partition: the rules of matching, by their numbers in `docs/queries.md`.
 
-use super::Plan;
 use super::partition::{Attempt, Partition, Position};
+use super::plan::Plan;
 use super::trail::{Placed, Reading, Trail};
 use crate::oracle::evaluate::Scope;
 use crate::oracle::memory::{Account, Exhausted};

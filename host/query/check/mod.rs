@@ -1,10 +1,16 @@
 //! Resolves names and checks types, from [`syntax`] to a [`Network`].
 
+mod aggregate;
 mod body;
+mod call;
 mod expression;
+mod items;
+mod navigation;
 mod pattern;
+mod row_pattern;
 mod scope;
 mod types;
+mod window;
 
 use std::collections::VecDeque;
 
@@ -12,10 +18,11 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::error::{Fault, QueryError, shown};
 use super::parse::parse;
-use super::plan::{Network, Query, Source};
+use super::plan::{Body, Network, Query, Source};
 use super::{limits, syntax};
 use crate::model::Stream;
 use crate::text::suggest;
+use items::Checked;
 use scope::Side;
 
 /// A query as a workload declares it.
@@ -70,6 +77,8 @@ struct Catalog<'a> {
     sources: HashMap<&'a str, Source>,
     declarations: &'a [Declaration],
     copied_columns: usize,
+    /// For each query so far, whether its results can come after events with later times.
+    is_late: Vec<bool>,
 }
 
 impl<'a> Catalog<'a> {
@@ -88,7 +97,7 @@ impl<'a> Catalog<'a> {
             };
             return Err(QueryError::whole(id, name, message));
         }
-        Ok(Catalog { sources, declarations, copied_columns: 0 })
+        Ok(Catalog { sources, declarations, copied_columns: 0, is_late: Vec::new() })
     }
 
     /// Checks the next query of the network.
@@ -101,16 +110,50 @@ impl<'a> Catalog<'a> {
             sides.push(Side { written, source, fields: network.fields(source) });
         }
         self.count_copies(&written, &sides)?;
-        let body::Checked { body, columns, aggregates } = body::check(&written, &sides)?;
-        Ok(Query { name, text, columns, aggregates, body, emit, start_ns, stop_ns })
+        let Checked { body, columns, aggregates } = match &written {
+            syntax::Query::Select(branches) => body::select(branches, &sides),
+            syntax::Query::Window(written) => window::check(written, &sides),
+            syntax::Query::Join(written) => body::join(written, &sides),
+            syntax::Query::Pattern(written) => pattern::check(written, &sides),
+            syntax::Query::RowPattern(written) => row_pattern::check(written, &sides),
+        }?;
+        let own_texts = Vec::new();
+        let query =
+            Query { name, text, columns, aggregates, body, emit, start_ns, stop_ns, own_texts };
+        self.check_lateness(&query, &sides)?;
+        Ok(query)
+    }
+
+    /// A row pattern may decide a match late, so only a query that needs no order can read one.
+    fn check_lateness(&mut self, query: &Query, sides: &[Side]) -> Result<(), Fault> {
+        let late_side =
+            sides.iter().find(|side| side.source.query().is_some_and(|read| self.is_late[read]));
+        if let Some(side) = late_side
+            && (!query.is_stateless() || query.stop_ns.is_some())
+        {
+            let stream = &side.written.stream;
+            return stream.place.fault(format!(
+                "{} comes from a row pattern, whose matches may be known only later, so only a \
+                 select with no THROTTLE or `stop` can read it; to build on a sequence, \
+                 state it with FROM PATTERN",
+                shown(&stream.text)
+            ));
+        }
+        self.is_late.push(late_side.is_some() || matches!(query.body, Body::RowPattern(_)));
+        Ok(())
     }
 
     fn count_copies(&mut self, written: &syntax::Query, sides: &[Side]) -> Result<(), Fault> {
-        let syntax::Query::Select(branches) = written else { return Ok(()) };
-        for (branch, side) in branches.iter().zip(sides).filter(|(it, _)| it.items.list.is_none()) {
+        let lists: Vec<&syntax::Items> = match written {
+            syntax::Query::Select(branches) => branches.iter().map(|each| &each.items).collect(),
+            syntax::Query::Window(window) => vec![&window.select.items],
+            _ => Vec::new(),
+        };
+        for (items, side) in lists.into_iter().zip(sides).filter(|(items, _)| items.list.is_none())
+        {
             self.copied_columns += side.fields.len();
             if self.copied_columns > limits::COPIED_COLUMNS {
-                return branch.items.place.fault(format!(
+                return items.place.fault(format!(
                     "`*` stands for over {} columns in all queries together; list those needed",
                     limits::COPIED_COLUMNS
                 ));

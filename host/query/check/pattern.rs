@@ -1,8 +1,8 @@
 //! Checks patterns, and fills in their defaults.
 
-use super::body::{Checked, items};
+use super::items::{Checked, items};
 use super::scope::{Context, Role, Scope, Side};
-use super::types::a;
+use super::types::with_article;
 use crate::query::error::{Fault, shown};
 use crate::query::plan::{Atom, Body, Link, Pattern, Shape, Step};
 use crate::query::syntax::{self, Name, Repeat};
@@ -90,9 +90,9 @@ fn partition_field(name: &Name, side: &Side, first: &Side) -> Result<u32, Fault>
     name.place.fault(format!(
         "{} is {} in {} but {} in {}; a PARTITION BY field needs one type",
         shown(&name.text),
-        a(first_ty),
+        with_article(first_ty),
         shown(&first.written.stream.text),
-        a(ty),
+        with_article(ty),
         shown(&side.written.stream.text)
     ))
 }

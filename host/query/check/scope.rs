@@ -3,7 +3,8 @@
 use super::types::{Typed, common_type};
 use crate::model::{Field, Type, Value};
 use crate::query::error::{Fault, Place, shown};
-use crate::query::plan::{Aggregate, Attribute, Expr, Operation, Source};
+use crate::query::lexer::quote_name;
+use crate::query::plan::{Aggregate, Attribute, Expr, Operation, Position, Source};
 use crate::query::syntax::{self, Name};
 use crate::text::suggest;
 
@@ -19,7 +20,7 @@ impl Side<'_> {
         &self.written.alias.text
     }
 
-    fn has_field(&self, name: &str) -> bool {
+    pub fn has_field(&self, name: &str) -> bool {
         self.fields.iter().any(|field| field.name == name)
     }
 
@@ -45,7 +46,7 @@ impl Side<'_> {
     }
 
     /// A field, or the event's time.
-    fn attribute(&self, name: &Name) -> Result<(Attribute, Type), Fault> {
+    pub fn attribute(&self, name: &Name) -> Result<(Attribute, Type), Fault> {
         if name.text == "time" && !self.has_field("time") {
             return Ok((Attribute::Time, Type::Int));
         }
@@ -74,6 +75,8 @@ pub enum Context {
     Condition(u32),
     /// It reads a complete match.
     Match,
+    /// It reads the rows of a match, in a row pattern's `MEASURES` or `DEFINE`.
+    Rows,
 }
 
 /// What a pattern's structure says about one atom.
@@ -88,8 +91,29 @@ pub struct Role {
 /// The aggregate whose argument is being checked.
 #[derive(Default)]
 pub struct OpenAggregate {
-    /// In a pattern, the atom that the argument has named so far.
-    pub atom: Option<u32>,
+    /// Once it has read a field: the atom or variable that it ranges over, or none for all rows.
+    pub range: Option<Option<u32>>,
+}
+
+impl OpenAggregate {
+    pub fn range_over(&mut self, range: Option<u32>, place: Place) -> Result<(), Fault> {
+        if *self.range.get_or_insert(range) != range {
+            return place.fault(
+                "an aggregate ranges over one alias, and this reads another; move it outside",
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The `FIRST`, `LAST` or `PREV` whose argument is being checked.
+#[derive(Clone, Copy, Default)]
+pub struct OpenNavigation {
+    /// None inside a `PREV` alone.
+    pub position: Option<Position>,
+    pub back: u32,
+    /// Once it has read a field: the variable whose rows it picks from, or none for all rows.
+    pub variable: Option<Option<u32>>,
 }
 
 pub struct Scope<'a> {
@@ -98,7 +122,14 @@ pub struct Scope<'a> {
     pub roles: Vec<Role>,
     pub context: Context,
     pub open_aggregate: Option<OpenAggregate>,
+    pub open_navigation: Option<OpenNavigation>,
     pub aggregates: Vec<Aggregate>,
+    /// Those of a row pattern.
+    pub variables: Vec<&'a str>,
+    /// In a row pattern, more names for an event's time.
+    pub time_columns: &'a [String],
+    /// Whether `row_number()` can be read.
+    pub has_row_number: bool,
     /// The reads outside aggregates in [`Context::Window`], which must all be parts of keys.
     pub loose_reads: Vec<(Attribute, Place)>,
     /// The query's own columns, which users of other dialects expect to read in `HAVING`.
@@ -121,7 +152,11 @@ impl<'a> Scope<'a> {
             roles: Vec::new(),
             context,
             open_aggregate: None,
+            open_navigation: None,
             aggregates: Vec::new(),
+            variables: Vec::new(),
+            time_columns: &[],
+            has_row_number: false,
             loose_reads: Vec::new(),
             column_names: Vec::new(),
             open_betweens: 0,
@@ -153,6 +188,26 @@ impl<'a> Scope<'a> {
             }
             _ => Ok(slot),
         }
+    }
+
+    /// Fails for `process.args` where that is one field's name, and `process` is no alias.
+    pub fn refuse_unquoted_dot(
+        &self,
+        alias: Option<&Name>,
+        name: &Name,
+        place: Place,
+    ) -> Result<(), Fault> {
+        let Some(alias) = alias else { return Ok(()) };
+        let is_alias =
+            self.find_alias(&alias.text).is_some() || self.variables.contains(&&*alias.text);
+        let dotted = format!("{}.{}", alias.text, name.text);
+        if is_alias || !self.sides.iter().any(|side| side.has_field(&dotted)) {
+            return Ok(());
+        }
+        place.fault(format!(
+            "a name that holds a dot goes in double quotes; write {}",
+            shown(&quote_name(&dotted))
+        ))
     }
 
     pub fn field(
@@ -197,7 +252,7 @@ impl<'a> Scope<'a> {
     /// The side that a bare field name belongs to.
     fn owner(&self, name: &Name) -> Result<u32, Fault> {
         match self.context {
-            Context::Event | Context::Window { .. } => return Ok(0),
+            Context::Event | Context::Window { .. } | Context::Rows => return Ok(0),
             Context::Condition(own) => return Ok(own),
             Context::Pair | Context::Match => {}
         }
@@ -232,13 +287,7 @@ impl<'a> Scope<'a> {
         match (self.context, &mut self.open_aggregate) {
             (Context::Window { .. }, None) => self.loose_reads.push((attribute, place)),
             (Context::Event | Context::Window { .. }, _) => {}
-            (_, Some(aggregate)) => {
-                if *aggregate.atom.get_or_insert(slot) != slot {
-                    return place.fault(
-                        "an aggregate ranges over one alias, and this is a second; move it outside",
-                    );
-                }
-            }
+            (_, Some(aggregate)) => aggregate.range_over(Some(slot), place)?,
             (Context::Condition(own), None) if own == slot => {}
             (_, None) => return Ok(Operation::Bound { slot, attribute }),
         }
@@ -249,7 +298,8 @@ impl<'a> Scope<'a> {
     pub fn previous(&self, name: &Name, place: Place) -> Result<Expr, Fault> {
         let (Context::Condition(own), None) = (self.context, &self.open_aggregate) else {
             return place.fault(
-                "`prev` works only in the condition of a pattern's atom, outside aggregates",
+                "`prev` works only in the condition of a pattern's atom, outside aggregates, \
+                 and in MATCH_RECOGNIZE",
             );
         };
         // One reader for each type, since an int of one stream may meet a float of another.

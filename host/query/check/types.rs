@@ -1,8 +1,14 @@
 //! Makes the types of operands agree.
 
+use std::ops::RangeInclusive;
+
 use crate::model::{Type, Value};
-use crate::query::error::{Fault, Place};
+use crate::query::error::{Fault, Place, shown};
 use crate::query::plan::{Expr, Operation, UnaryOperator};
+use crate::query::syntax::Call;
+
+/// A checked expression, where none stands for a `NULL` that has no type yet.
+pub type MaybeNull = Result<Option<Expr>, Fault>;
 
 /// A checked expression and where it was written.
 #[derive(Clone)]
@@ -12,7 +18,7 @@ pub struct Typed {
     pub place: Place,
 }
 
-pub fn a(ty: Type) -> String {
+pub fn with_article(ty: Type) -> String {
     format!("{} {ty}", if ty == Type::Int { "an" } else { "a" })
 }
 
@@ -46,8 +52,8 @@ impl Typed {
                 let remedy = if wanted == Type::Bool { "; compare it with something" } else { "" };
                 self.place.fault(format!(
                     "{user} needs {}, but this is {}{remedy}",
-                    a(wanted),
-                    a(ty)
+                    with_article(wanted),
+                    with_article(ty)
                 ))
             }
             _ => Ok(self.convert(wanted)),
@@ -57,7 +63,7 @@ impl Typed {
     pub fn require_number(self, user: &str) -> Result<Typed, Fault> {
         match self.ty() {
             Some(ty @ (Type::String | Type::Bool)) => {
-                self.place.fault(format!("{user} needs a number, but this is {}", a(ty)))
+                self.place.fault(format!("{user} needs a number, but this is {}", with_article(ty)))
             }
             _ => Ok(self),
         }
@@ -77,14 +83,50 @@ pub fn common_type<'a>(
             }
             (Some(before), Some(ty)) if before == ty => common,
             (Some(before), Some(ty)) => {
-                let remedy = match before == Type::String || ty == Type::String {
-                    true => "only strings go in 'single quotes'",
-                    false => "a bool is TRUE or FALSE",
+                let remedy = if before == Type::String || ty == Type::String {
+                    "only strings go in 'single quotes', and CAST converts"
+                } else {
+                    "a bool is TRUE or FALSE"
                 };
-                let message = format!("this is {}, but it meets {}; {remedy}", a(ty), a(before));
+                let message = format!(
+                    "this is {}, but it meets {}; {remedy}",
+                    with_article(ty),
+                    with_article(before)
+                );
                 return operand.place.fault(message);
             }
         };
     }
     Ok(common)
+}
+
+/// None for `NULL`.
+pub fn literal(value: Value) -> Option<Expr> {
+    let ty = match value {
+        Value::Null => return None,
+        Value::Bool(_) => Type::Bool,
+        Value::Int(_) => Type::Int,
+        Value::Float(_) => Type::Float,
+        Value::String(_) => Type::String,
+    };
+    Some(Expr { operation: Operation::Literal(value), ty })
+}
+
+pub fn require_arguments(
+    call: &Call,
+    allowed: RangeInclusive<usize>,
+    place: Place,
+) -> Result<(), Fault> {
+    let given = call.arguments.len();
+    if allowed.contains(&given) {
+        return Ok(());
+    }
+    let wanted = match allowed.into_inner() {
+        (0, 0) => "no arguments".to_string(),
+        (1, 1) => "one argument".to_string(),
+        (least, usize::MAX) => format!("{least} or more arguments"),
+        (least, most) if least == most => format!("{least} arguments"),
+        (least, most) => format!("{least} or {most} arguments"),
+    };
+    place.fault(format!("{} takes {wanted}, not {given}", shown(&call.function.text)))
 }

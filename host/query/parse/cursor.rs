@@ -7,6 +7,17 @@ use crate::query::limits;
 use crate::query::syntax::Name;
 use crate::text::{DURATION_UNITS, nearest, parse_duration_ns};
 
+/// The units of SQL's `INTERVAL '1.5' MINUTE`, with the language's own for each.
+const INTERVAL_UNITS: [(&str, &str); 7] = [
+    ("NANOSECOND", "ns"),
+    ("MICROSECOND", "us"),
+    ("MILLISECOND", "ms"),
+    ("SECOND", "s"),
+    ("MINUTE", "m"),
+    ("HOUR", "h"),
+    ("DAY", "d"),
+];
+
 pub(super) struct Parser<'a> {
     tokens: Vec<Token<'a>>,
     next: usize,
@@ -34,6 +45,14 @@ impl<'a> Parser<'a> {
         self.next += 1;
         self.expected.clear();
         token
+    }
+
+    /// Whether the text reads an event by this alias, as in `alias.field` or `event_time(alias)`.
+    pub fn reads_by_alias(&self, alias: &str) -> bool {
+        self.tokens.windows(3).any(|run| {
+            let is_alias = |token: &Token| token.is_name() && token.unquoted() == alias;
+            run[1].is(".") && is_alias(&run[0]) || run[0].is("event_time") && is_alias(&run[2])
+        })
     }
 
     /// From `start` to the end of the last token taken.
@@ -79,9 +98,8 @@ impl<'a> Parser<'a> {
 
     /// The fault of finding the next token in place of all that was looked for.
     pub fn unexpected<T>(&self) -> Result<T, Fault> {
-        let spell = |phrase: &&str| match phrase.starts_with(char::is_alphabetic) {
-            true => phrase.to_string(),
-            false => shown(phrase),
+        let spell = |phrase: &&str| {
+            if phrase.starts_with(char::is_alphabetic) { phrase.to_string() } else { shown(phrase) }
         };
         let mut choices: Vec<String> = self.expected.iter().map(spell).collect();
         let mut wanted = choices.pop().unwrap_or_default();
@@ -121,7 +139,7 @@ impl<'a> Parser<'a> {
     /// begins the next clause and the name is missing.
     pub fn name(&mut self, what: &str) -> Result<Name, Fault> {
         let token = self.peek();
-        let begins_clause = token.is_connective() && self.ahead(1).is_operand();
+        let begins_clause = token.is_connective() && !self.ahead(1).can_follow_operand();
         if token.is_name() && !begins_clause { self.any_name() } else { self.wanted(what) }
     }
 
@@ -150,23 +168,65 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Whether a number and a unit are next, with or without a space.
+    /// One or more keys, with commas between.
+    pub fn keys<T>(&mut self, key: fn(&mut Self) -> Result<T, Fault>) -> Result<Vec<T>, Fault> {
+        let start = self.peek().place;
+        let keys = self.list(key)?;
+        if keys.len() > limits::KEYS {
+            let message = format!("{} keys are too many; the most is {}", keys.len(), limits::KEYS);
+            return start.fault(message);
+        }
+        Ok(keys)
+    }
+
+    /// A keyword and its keys, or no keys if the keyword is not next.
+    pub fn keys_after<T>(
+        &mut self,
+        keyword: &'static str,
+        key: fn(&mut Self) -> Result<T, Fault>,
+    ) -> Result<Vec<T>, Fault> {
+        if self.take(keyword) { self.keys(key) } else { Ok(Vec::new()) }
+    }
+
+    /// Whether an `INTERVAL` is next, or a number and a unit with or without a space.
     pub fn at_duration(&self) -> bool {
         let is_unit = |token: Token| DURATION_UNITS.iter().any(|(unit, _)| *unit == token.text);
         self.peek().kind == Kind::Duration
             || self.peek().kind == Kind::Number && is_unit(self.ahead(1))
+            || self.peek().is("INTERVAL") && self.ahead(1).kind == Kind::String
     }
 
     pub fn duration_ns(&mut self) -> Result<i64, Fault> {
         if !self.at_duration() {
             return self.wanted("a duration (a number and one of ns, us, ms, s, m, h, d)");
         }
-        let number = self.advance();
-        let unit = if number.kind == Kind::Number { self.advance().text } else { "" };
-        let text = format!("{}{unit}", number.text);
+        let first = self.advance();
+        let text = match first.kind {
+            Kind::Duration => first.text.to_string(),
+            Kind::Number => format!("{}{}", first.text, self.advance().text),
+            _ => self.interval()?,
+        };
         if text.len() > 100 {
-            return number.place.fault("this is too long for a duration; write one such as `1.5s`");
+            return first.place.fault("this is too long for a duration; write one such as `1.5s`");
         }
-        parse_duration_ns(&text).or_else(|message| self.since(number.place).fault(message))
+        parse_duration_ns(&text).or_else(|message| self.since(first.place).fault(message))
+    }
+
+    /// What follows `INTERVAL`, written as the language writes a duration.
+    fn interval(&mut self) -> Result<String, Fault> {
+        let number = self.advance();
+        if number.unquoted().contains(|c: char| !c.is_ascii_digit() && c != '.') {
+            return number
+                .place
+                .fault("only a number goes in the quotes, as in `INTERVAL '1.5' MINUTE`");
+        }
+        let singular = self.peek().text.strip_suffix(['s', 'S']).unwrap_or(self.peek().text);
+        match INTERVAL_UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(singular)) {
+            Some((_, unit)) => {
+                self.advance();
+                Ok(format!("{}{unit}", number.unquoted()))
+            }
+            None => self.wanted("a unit from NANOSECOND to DAY"),
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! Expressions, by precedence climbing.
 
-use super::Parser;
-use crate::model::Value;
+use super::cursor::Parser;
+use crate::model::{Type, Value};
 use crate::query::error::{Fault, Place};
 use crate::query::lexer::Kind;
 use crate::query::limits;
 use crate::query::plan::{BinaryOperator as Binary, UnaryOperator as Unary};
-use crate::query::syntax::{Expr, Form};
+use crate::query::syntax::{Call, Expr, Form, Name, Star};
 
 /// How tightly operators bind, from the loosest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -39,6 +39,18 @@ const OPERATORS: [(&str, Binary, Level); 15] = [
     ("%", Binary::Remainder, Level::Product),
 ];
 
+const CAST_TYPES: [(&str, Type); 9] = [
+    ("INT", Type::Int),
+    ("FLOAT", Type::Float),
+    ("STRING", Type::String),
+    ("BOOL", Type::Bool),
+    ("BIGINT", Type::Int),
+    ("INTEGER", Type::Int),
+    ("DOUBLE", Type::Float),
+    ("VARCHAR", Type::String),
+    ("BOOLEAN", Type::Bool),
+];
+
 fn too_deep<T>(place: Place) -> Result<T, Fault> {
     place.fault(format!(
         "the expression is nested more than {} deep; compute a part in a query of its own",
@@ -49,9 +61,11 @@ fn too_deep<T>(place: Place) -> Result<T, Fault> {
 fn node(form: Form, place: Place) -> Result<Expr, Fault> {
     let deepest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.depth).max().unwrap_or(0);
     let depth = 1 + match &form {
-        Form::Literal(_) | Form::Field { .. } | Form::CountEvents => 0,
-        Form::Call { arguments, .. } => deepest(arguments),
-        Form::Unary(_, operand) => operand.depth,
+        Form::Literal(_) | Form::Field { .. } => 0,
+        Form::Call(Call { arguments, filter, .. }) => {
+            deepest(arguments).max(filter.as_ref().map_or(0, |filter| filter.depth))
+        }
+        Form::Unary(_, operand) | Form::Cast(operand, _) => operand.depth,
         Form::Binary(_, left, right) => left.depth.max(right.depth),
         Form::In { needle, items } => needle.depth.max(deepest(items)),
         Form::Between { needle, low, high } => needle.depth.max(low.depth).max(high.depth),
@@ -84,7 +98,7 @@ impl Parser<'_> {
 
     /// A keyword and its expression, if the keyword is next.
     pub fn clause(&mut self, keyword: &'static str) -> Result<Option<Expr>, Fault> {
-        self.take(keyword).then(|| self.expression()).transpose()
+        if self.take(keyword) { self.expression().map(Some) } else { Ok(None) }
     }
 
     fn tighter_than(&mut self, floor: Level) -> Result<Expr, Fault> {
@@ -166,7 +180,8 @@ impl Parser<'_> {
             Form::Unary(Unary::Not, Box::new(self.tighter_than(Level::Not)?))
         } else if self.take_quietly("-") {
             Form::Unary(Unary::Negate, Box::new(self.tighter_than(Level::Product)?))
-        } else if self.peek().is("CASE") && (self.ahead(1).is("WHEN") || self.ahead(1).is_operand())
+        } else if self.peek().is("CASE")
+            && (self.ahead(1).is("WHEN") || !self.ahead(1).can_follow_operand())
         {
             self.case()?
         } else {
@@ -224,13 +239,44 @@ impl Parser<'_> {
         if !self.take_quietly("(") {
             return Ok(Form::Field { alias: None, name });
         }
-        if name.text.eq_ignore_ascii_case("count") && self.take_quietly("* )") {
-            return Ok(Form::CountEvents);
-        }
-        let distinct = !self.ahead(1).is(")") && self.take_quietly("DISTINCT");
-        let arguments = if self.peek().is(")") { Vec::new() } else { self.list(Self::expression)? };
+        if name.text.eq_ignore_ascii_case("CAST") { self.cast() } else { self.call(name) }
+    }
+
+    /// What follows `CAST(`.
+    fn cast(&mut self) -> Result<Form, Fault> {
+        let operand = self.expression()?;
+        self.expect("AS")?;
+        let Some(ty) = self.choice(&CAST_TYPES) else { return self.unexpected() };
         self.expect(")")?;
-        Ok(Form::Call { function: name, distinct, arguments })
+        Ok(Form::Cast(Box::new(operand), ty))
+    }
+
+    /// What follows a function's name and its opening bracket.
+    fn call(&mut self, function: Name) -> Result<Form, Fault> {
+        let star = if function.text.eq_ignore_ascii_case("count") { self.star()? } else { None };
+        let (mut distinct, mut arguments, mut filter) = (false, Vec::new(), None);
+        if star.is_none() && !self.peek().is(")") {
+            // Before a bracket or a comma, the word is a field's name.
+            let is_field = self.ahead(1).is(")") || self.ahead(1).is(",");
+            distinct = !is_field && self.take_quietly("DISTINCT");
+            arguments = self.list(Self::expression)?;
+        }
+        self.expect(")")?;
+        if self.take_quietly("FILTER (") {
+            self.expect("WHERE")?;
+            filter = Some(Box::new(self.expression()?));
+            self.expect(")")?;
+        }
+        Ok(Form::Call(Call { function, distinct, arguments, star, filter }))
+    }
+
+    fn star(&mut self) -> Result<Option<Star>, Fault> {
+        let mut variable = None;
+        if self.peek().is_name() && self.ahead(1).is(".") && self.ahead(2).is("*") {
+            variable = Some(self.any_name()?);
+            self.advance();
+        }
+        Ok(if self.take_quietly("*") { Some(Star { variable }) } else { None })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Patterns: their steps and their clauses.
 
-use super::Parser;
+use super::cursor::Parser;
 use crate::query::error::Fault;
 use crate::query::limits;
 use crate::query::plan::{AfterMatch, Extent, Keep, Link};
@@ -52,15 +52,12 @@ impl Parser<'_> {
             }
         };
 
-        let partition_by = match self.take("PARTITION BY") {
-            true => self.keys(|parser| parser.name("a field"))?,
-            false => Vec::new(),
-        };
-        let within = self.take("WITHIN").then(|| self.within()).transpose()?;
+        let partition_by = self.keys_after("PARTITION BY", |parser| parser.name("a field"))?;
+        let within = if self.take("WITHIN") { Some(self.within()?) } else { None };
         let using = self.option("USING", &LINKS)?.unwrap_or(Link::Next);
         let keep = self.option("KEEP", &KEEPS)?.unwrap_or(Keep::All);
         let after_match = self.option("AFTER MATCH", &AFTER_MATCHES)?;
-        let target = self.take("TARGET").then(|| self.name("an alias")).transpose()?;
+        let target = if self.take("TARGET") { Some(self.name("an alias")?) } else { None };
         let filter = self.clause("WHERE")?;
         // A clause out of order is a better explanation than a clause that seems to be missing.
         self.end()?;
@@ -95,7 +92,10 @@ impl Parser<'_> {
         if !self.take(clause) {
             return Ok(None);
         }
-        self.choice(choices).map_or_else(|| self.unexpected(), |choice| Ok(Some(choice)))
+        match self.choice(choices) {
+            Some(choice) => Ok(Some(choice)),
+            None => self.unexpected(),
+        }
     }
 
     /// The link before a step, as opposed to a stream with such a name.
@@ -168,24 +168,30 @@ impl Parser<'_> {
     }
 
     fn repeat(&mut self) -> Result<Option<Repeat>, Fault> {
-        let (min, max) = if self.take_quietly("+") {
-            (1, None)
-        } else if self.take_quietly("*") {
-            (0, None)
-        } else if self.take_quietly("?") {
-            (0, Some(1))
-        } else if self.take_quietly("{") {
-            let min = self.count(self.ahead(1).is("}").into())?;
-            let max = match self.take(",") {
-                false => Some(min),
-                true if self.peek().is("}") => None,
-                true => Some(self.count(min.max(1))?),
-            };
-            self.expect("}")?;
-            (min, max)
-        } else {
-            return Ok(None);
-        };
+        let Some((min, max)) = self.quantifier()? else { return Ok(None) };
         Ok(Some(Repeat { min, max, link: self.choice(&LINKS) }))
+    }
+
+    /// The least and the most repeats, if a quantifier is next.
+    pub fn quantifier(&mut self) -> Result<Option<(u32, Option<u32>)>, Fault> {
+        for (symbol, bounds) in [("+", (1, None)), ("*", (0, None)), ("?", (0, Some(1)))] {
+            if self.take_quietly(symbol) {
+                return Ok(Some(bounds));
+            }
+        }
+        if !self.take_quietly("{") {
+            return Ok(None);
+        }
+        let is_exact = self.ahead(1).is("}");
+        let min = if self.peek().is(",") { 0 } else { self.count(is_exact.into())? };
+        let max = if !self.take(",") {
+            Some(min)
+        } else if self.peek().is("}") {
+            None
+        } else {
+            Some(self.count(min.max(1))?)
+        };
+        self.expect("}")?;
+        Ok(Some((min, max)))
     }
 }
