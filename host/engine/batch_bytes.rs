@@ -106,7 +106,11 @@ mod tests {
 
     #[test]
     fn a_batch_has_the_documented_layout() {
-        let stream = |ty| Stream { name: "S".into(), fields: vec![Field { name: "f".into(), ty }] };
+        let stream = |ty| Stream {
+            name: "S".into(),
+            fields: vec![Field { name: "f".into(), ty }],
+            time_columns: Vec::new(),
+        };
         let event = |id, stream, value| Event {
             id,
             stream,

@@ -1,6 +1,7 @@
 //! Events: read from files or generated, as a workload's `[[source]]` tables say.
 
 mod clock;
+mod decoder_panics;
 mod export;
 pub mod file;
 pub mod generator;
@@ -12,5 +13,5 @@ pub mod random;
 pub mod setting;
 pub mod source;
 
-pub use export::CsvWriter;
+pub use export::{CsvWriter, ParquetEvents, ParquetWriter};
 pub use pass::Pass;

@@ -15,6 +15,8 @@ pub struct Field {
 pub struct Stream {
     pub name: String,
     pub fields: Vec<Field>,
+    /// The columns that its sources read their times from.
+    pub time_columns: Vec<String>,
 }
 
 /// A raw event.

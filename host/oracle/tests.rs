@@ -17,7 +17,8 @@ fn network(texts: &[&str]) -> Network {
         stop_ns: None,
     };
     let declarations: Vec<_> = texts.iter().enumerate().map(declare).collect();
-    check(vec![Stream { name: "A".into(), fields }], &declarations).unwrap()
+    check(vec![Stream { name: "A".into(), fields, time_columns: Vec::new() }], &declarations)
+        .unwrap()
 }
 
 /// One event each nanosecond, with a `k` that never recurs and a `v` that cycles through 10 values.

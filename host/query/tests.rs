@@ -4,6 +4,7 @@ use crate::model::{Field, Stream, Type, Value};
 
 fn streams() -> Vec<Stream> {
     let stream = |name: &str, fields: &[(&str, Type)]| Stream {
+        time_columns: Vec::new(),
         name: name.to_string(),
         fields: fields.iter().map(|&(name, ty)| Field { name: name.to_string(), ty }).collect(),
     };

@@ -52,7 +52,8 @@ pub(super) mod tests {
             stop_ns: None,
         };
         let queries: Vec<Declaration> = texts.iter().zip(0..).map(declare).collect();
-        check(vec![Stream { name: "A".into(), fields }], &queries).unwrap()
+        check(vec![Stream { time_columns: Vec::new(), name: "A".into(), fields }], &queries)
+            .unwrap()
     }
 
     /// Query 0 copies a float, and query 1 computes one.

@@ -5,13 +5,17 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use include_dir::{Dir, include_dir};
 
-use super::definition::{Definition, Params};
+use super::definition::Definition;
 use super::limits;
 use crate::document::{self, Node};
 use crate::events::file;
 use crate::text::{excerpt, nearest};
 
 static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/workloads");
+const EVENT_EXTENSIONS: [&str; 12] = [
+    "csv", "tsv", "json", "jsonl", "ndjson", "parquet", "arrow", "feather", "gz", "zst", "bz2",
+    "xz",
+];
 
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -67,15 +71,13 @@ pub fn find(name: &str, folder: Option<&Path>) -> Result<Definition> {
 fn read(path: &Path) -> Result<Definition> {
     let origin = path.display().to_string();
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if ["csv", "tsv", "jsonl", "ndjson", "gz"].iter().any(|known| extension == *known) {
+    if EVENT_EXTENSIONS.iter().any(|known| extension == *known) {
         bail!("{origin} holds events; make a workload for it with `cepbench init {origin}`");
     }
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Definition {
-        name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-        text: file::read_text(path, limits::WORKLOAD_BYTES)?,
         origin,
         base_dir: path.parent().unwrap_or(Path::new("")).to_path_buf(),
-        set: Params::new(),
-        files: None,
+        ..Definition::from_text(&name, &file::read_text(path, limits::WORKLOAD_BYTES)?)
     })
 }

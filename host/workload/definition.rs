@@ -30,6 +30,13 @@ pub struct Definition {
     pub set: Params,
     /// Where present, each `file` as written is looked up here, and no other file is ever opened.
     pub files: Option<BTreeMap<String, PathBuf>>,
+    /// For a `file` as written, the encoding that it has where its source names none.
+    #[serde(default)]
+    pub encodings: BTreeMap<String, String>,
+    /// Whether a result set of format 1 stored it. Its events are then those that were measured:
+    /// numbers in JSON are rounded to floats, and any step back in a repeated hour enters the second.
+    #[serde(default)]
+    pub reads_as_format_1: bool,
 }
 
 impl Definition {
@@ -42,6 +49,8 @@ impl Definition {
             base_dir: PathBuf::new(),
             set: Params::new(),
             files: None,
+            encodings: BTreeMap::new(),
+            reads_as_format_1: false,
         }
     }
 
@@ -169,7 +178,7 @@ pub(super) fn path_params(root: &Node) -> Vec<(usize, String)> {
 fn file_keys(root: &Node) -> impl Iterator<Item = &Node> {
     let sources = root.list("source").iter();
     let tables = sources.flat_map(|source| source.list("phase").iter().chain([source]));
-    tables.filter_map(|table| table.get("file"))
+    tables.flat_map(|table| table.list("file"))
 }
 
 /// The param that a path starts with, and the rest of the path.

@@ -68,7 +68,8 @@ fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Worklo
     let settings = settings.map(|setting| templates.expand(setting, &setting.key, None));
     let settings = root.with(Kind::Table(settings.collect::<Parsed<_>>()?));
 
-    let streams = streams(&settings)?;
+    let mut streams = streams(&settings)?;
+    add_time_columns(root, &mut templates, &mut streams);
     let setting = Setting {
         origin: &definition.origin,
         text: &definition.text,
@@ -109,7 +110,7 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
             return Err(unnamed.fault("a stream or field needs a name"));
         }
         let fields = fields.iter().map(field).collect::<Parsed<_>>()?;
-        Ok(Stream { name: stream.key.to_string(), fields })
+        Ok(Stream { name: stream.key.to_string(), fields, time_columns: Vec::new() })
     };
     let field_count = |stream: &Node| stream.entries().map_or(0, <[Node]>::len);
     match settings.read("stream", Node::entries)? {
@@ -121,6 +122,27 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
         _ => Err(settings.fault(
             "the workload has no streams; add one, such as [stream.Trade] with price = \"float\"",
         )),
+    }
+}
+
+/// Tells each stream the columns that its times come from. It opens no file, since queries are also
+/// checked where the files are not at hand. Faults are left for the sources to report.
+fn add_time_columns(root: &Node, templates: &mut Templates, streams: &mut [Stream]) {
+    for source in root.list("source") {
+        for table in source.list("phase").iter().chain([source]) {
+            let mut texts = |key: &str| {
+                let written = table.get(key).or(source.get(key))?;
+                templates.expand(written, key, Some(0)).ok()?.texts().ok()
+            };
+            let Some(columns) = texts("time") else { continue };
+            let fed = texts("stream");
+            for stream in streams.iter_mut() {
+                if fed.as_ref().is_none_or(|names| names.contains(&stream.name)) {
+                    stream.time_columns.extend(columns.iter().cloned());
+                    stream.time_columns.dedup();
+                }
+            }
+        }
     }
 }
 

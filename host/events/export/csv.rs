@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 
+use super::columns::leading_name;
 use crate::model::{Event, Stream, Value};
 
 /// One table for all streams: `id`, `stream`, `time` in nanoseconds, then every field name.
@@ -22,13 +23,7 @@ impl<'a, W: Write> CsvWriter<'a, W> {
     pub fn new(mut output: W, streams: &'a [Stream]) -> io::Result<Self> {
         let fields = streams.iter().flat_map(|stream| &stream.fields);
         let names: IndexSet<&str> = fields.map(|field| field.name.as_str()).collect();
-        let own = ["id", "stream", "time"].map(|name| {
-            let mut name = name.to_string();
-            while names.contains(name.as_str()) {
-                name.insert_str(0, "event_");
-            }
-            name
-        });
+        let own = ["id", "stream", "time"].map(|own| leading_name(own, |it| names.contains(it)));
         write!(output, "{}", own.join(","))?;
         for name in &names {
             write_text(&mut output, name)?;
