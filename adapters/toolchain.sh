@@ -9,7 +9,20 @@ fail() {
     exit 2
 }
 
-# Installs those of the named Debian packages that are missing.
+# Fails unless a command is on PATH. The other arguments are the Debian packages that give it.
+need_command() {
+    command -v "$1" >/dev/null ||
+        fail "this needs \`$1\`; on Debian or Ubuntu, run \`sudo apt-get install ${*:2}\`"
+}
+
+need_jdk() {
+    need_command java default-jdk-headless
+    need_command javac default-jdk-headless
+    javac --release 17 -version >/dev/null 2>&1 || fail "this needs a JDK of version 17 or later"
+}
+
+# Installs those of the named Debian packages that are missing. `cepbench install` changes nothing
+# outside the user's own folders, so under that it only names them.
 need_packages() {
     command -v dpkg-query >/dev/null || fail "this needs Debian or Ubuntu, with $*"
     local package missing=() apt=(apt-get -qq -o DPkg::Lock::Timeout=600)
@@ -18,6 +31,8 @@ need_packages() {
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
+    [[ -z ${CEPBENCH_INSTALLING-} ]] ||
+        fail "this needs some packages; run \`sudo apt-get install ${missing[*]}\`"
     echo "Installing ${missing[*]}" >&2
     apt=(env DEBIAN_FRONTEND=noninteractive "${apt[@]}")
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
@@ -42,9 +57,25 @@ need_rust() {
         rust=$rust_version rust-src=$rust_version >&2
 }
 
+# Makes target/crates/$1 a crate that Cargo can build, with its own copy of the SDK. The program embeds
+# the adapters, and `cargo package` would leave out a folder that held a Cargo.toml.
+stage_crate() {
+    local crate=target/crates/$1
+    local sdk=$crate/vendor/cepbench-sdk
+    rm -rf "$crate"
+    mkdir -p "$sdk" "$crate/wit"
+    cp -pR "$1"/. "$crate"
+    cp -pR ../engines/sdk/. "$sdk"
+    cp -pR ../wit/0.2.0 "$crate/wit"
+    cp -p ../templates/rust/vendor/cepbench-sdk/Cargo.toml.in "$sdk/Cargo.toml"
+    mv "$crate/Cargo.toml.in" "$crate/Cargo.toml"
+}
+
 # Puts SQLite's amalgamation in target/sqlite.
 need_sqlite_sources() {
-    local manifest=sqlite/amalgamation/Cargo.toml crate
+    local manifest=target/crates/sqlite/amalgamation/Cargo.toml crate
+    command -v cargo >/dev/null || fail "this needs Rust; install rustup, and run \`rustup default stable\`"
+    stage_crate sqlite/amalgamation
     mkdir -p target/sqlite
     crate=$(cargo metadata --quiet --locked --format-version=1 --manifest-path $manifest |
         grep -o '"manifest_path":"[^"]*/libsqlite3-sys-[^"]*"' | cut -d'"' -f4)

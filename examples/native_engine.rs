@@ -31,7 +31,7 @@ fn main() -> io::Result<()> {
         input.read_exact(&mut payload)?;
         let reply = match word(&header, 0) {
             DESCRIBE => json!({
-                "contract": "0.1.0", "name": "pass-through", "version": "1",
+                "contract": "0.2.0", "name": "pass-through", "version": "1",
                 "summary": "Answers SELECT * FROM S", "options": [], "baseline": false,
             }),
             OPEN => {
@@ -68,8 +68,8 @@ fn pass_through(query: &Value, streams: &Value) -> Option<(u32, u32)> {
         query["nodes"][item.as_u64()? as usize]["operation"]["Current"]["Field"].as_u64()
     });
     let fields = streams[stream as usize]["fields"].as_array()?.len() as u64;
-    let is_plain =
-        [&branch["filter"], &query["start"], &query["stop"]].iter().all(|part| part.is_null());
+    let clauses = [&branch["filter"], &branch["throttle"], &query["start"], &query["stop"]];
+    let is_plain = clauses.iter().all(|clause| clause.is_null());
     let is_whole = reads.eq((0..fields).map(Some)) && query["emit"] == true;
     (is_plain && is_whole).then_some((query["id"].as_u64()? as u32, stream as u32))
 }

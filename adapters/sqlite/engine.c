@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "contract.h"
+#include "coverage.h"
 #include "insert.h"
 #include "query.h"
 
@@ -11,8 +12,6 @@
 static Query *queries;
 static size_t query_count;
 static int64_t previous_watermark_ns = INT64_MIN;
-
-static const struct verdict accepted = {.is_refusal = false};
 
 const struct description *engine_describe(void) {
     static const struct description description = {
@@ -25,6 +24,7 @@ const struct description *engine_describe(void) {
 
 const struct verdict *engine_open(struct stream_schema *streams, size_t stream_count,
                                   struct setting *options, size_t option_count) {
+    static const struct verdict accepted = {.is_refusal = false};
     (void)options, (void)option_count;
     database_open();
     for (uint32_t number = 0; number < stream_count; number++) {
@@ -33,21 +33,26 @@ const struct verdict *engine_open(struct stream_schema *streams, size_t stream_c
     return &accepted;
 }
 
-const struct verdict *engine_add_query(struct query *query) {
+// Declining ends the pass, so nothing of a declined query need be freed.
+static const struct query_verdict *decline(const char *reason) {
+    static struct query_verdict declined = {.is_refusal = true};
+    declined.reason = (struct text){reason, strlen(reason)};
+    return &declined;
+}
+
+const struct query_verdict *engine_add_query(struct query *query) {
+    static const struct query_verdict accepted = {.is_refusal = false};
+    const char *reason = reason_to_decline(query);
+    if (reason) return decline(reason);
+
     Query added = query_new(query);
     switch (query->body.tag) {
     case BODY_SELECT: plan_select(&added, query); break;
     case BODY_WINDOW: plan_window(&added, query); break;
-    case BODY_JOIN: plan_join(&added, query); break;
-    default: added.refusal = sqlite3_mprintf("SQLite has no pattern matching");
+    default: plan_join(&added, query);
     }
     free_query(query);
-    if (added.refusal) {
-        // Declining ends the pass, so nothing of `added` need be freed.
-        static struct verdict declined = {.is_refusal = true};
-        declined.reason = (struct text){added.refusal, strlen(added.refusal)};
-        return &declined;
-    }
+    if (added.refusal) return decline(added.refusal);
     queries = resize_items(queries, query_count + 1, sizeof *queries);
     queries[query_count++] = added;
     return &accepted;

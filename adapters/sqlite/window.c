@@ -4,6 +4,7 @@
 // arguments `a0`.., and `p`: its place among its key's events where windows count events, and its
 // session's start in sessions. Below, `y` is a member of a window and `x` is its last one.
 
+#include "coverage.h"
 #include "expression.h"
 #include "query.h"
 
@@ -25,7 +26,7 @@ static void add_keys(sqlite3_str *sql, const Builder *builder, const char *each)
 
 static void add_arguments(sqlite3_str *sql, const Builder *builder) {
     for (unsigned place = 0; place < builder->plan->aggregates.length; place++) {
-        if (builder->plan->aggregates.items[place].argument.is_some) sql_add(sql, ", a%u", place);
+        if (builder->plan->aggregates.items[place].arguments.length) sql_add(sql, ", a%u", place);
     }
 }
 
@@ -78,9 +79,9 @@ static sqlite3_str *begin_admission(const Builder *builder) {
         sql_add(sql, " AS k%u", key);
     }
     for (unsigned place = 0; place < plan->aggregates.length; place++) {
-        struct optional_number argument = plan->aggregates.items[place].argument;
-        if (!argument.is_some) continue;
-        add_items(sql, plan, (struct numbers){&argument.value, 1});
+        struct numbers arguments = plan->aggregates.items[place].arguments;
+        if (!arguments.length) continue;
+        add_items(sql, plan, arguments);
         sql_add(sql, " AS a%u", place);
     }
     sql_add(sql, " FROM s%u x WHERE x.n > :seen", builder->stream->rank);
@@ -103,9 +104,9 @@ static void admit_without_places(const Builder *builder) {
 
 // In this form, `$` stands for the argument, and `~` for where an OVER clause would go.
 static const char *aggregate_form(const struct query *plan, struct aggregate aggregate) {
-    if (!aggregate.argument.is_some) return "count(*)~";
-    bool is_int = plan->nodes.items[aggregate.argument.value].value_type == TYPE_INT;
-    switch (aggregate.function) {
+    if (!aggregate.arguments.length) return "count(*)~";
+    bool is_int = plan->nodes.items[aggregate.arguments.items[0]].value_type == TYPE_INT;
+    switch (aggregate_function(aggregate)) {
     case FUNCTION_COUNT: return "count($)~";
     case FUNCTION_COUNT_DISTINCT: return "count(DISTINCT $)~";
     case FUNCTION_SUM:
@@ -152,8 +153,9 @@ static sqlite3_str *end_answer(sqlite3_str *sql, const Builder *builder, const c
     add_condition(sql, builder->plan, window->having);
     if (window->top.is_some) {
         sql_add(sql, " ORDER BY ");
-        add_expression(sql, builder->plan, window->top.value.order_by);
-        sql_add(sql, " %s NULLS LAST", window->top.value.descending ? "DESC" : "ASC");
+        struct sort_key key = window->top.value.order_by.items[0];
+        add_expression(sql, builder->plan, key.expr);
+        sql_add(sql, " %s NULLS LAST", key.descending ? "DESC" : "ASC");
         add_keys(sql, builder, ", f.k%u");
         sql_add(sql, " LIMIT %llu", window->top.value.limit);
     }
@@ -214,7 +216,7 @@ static void plan_sliding_time(const Builder *builder, int64_t length_ns) {
 // SQLite has no DISTINCT over a frame.
 static bool counts_distinct(const struct query *plan) {
     for (size_t place = 0; place < plan->aggregates.length; place++) {
-        if (plan->aggregates.items[place].function == FUNCTION_COUNT_DISTINCT) return true;
+        if (aggregate_function(plan->aggregates.items[place]) == FUNCTION_COUNT_DISTINCT) return true;
     }
     return false;
 }

@@ -137,6 +137,9 @@ pub(super) fn load_engines(
             sha256: engine.sha256.clone(),
             options: engine.options.clone(),
             is_sandboxed: engine.is_sandboxed(),
+            name: engine.name.clone(),
+            entry: engine.entry.clone(),
+            fuel_prices: engine.fuel_prices,
             failure: finding.clone().err(),
             loaded: finding.unwrap_or_default(),
         })

@@ -24,7 +24,7 @@ macro_rules! choices {
 }
 
 choices!(Due: Batch = "batch", Event = "event");
-choices!(Language: Rust = "rust", Python = "python", C = "c");
+choices!(Language: Rust = "rust", Python = "python", C = "c", Java = "java");
 choices!(Notation: Dot = "dot", Mermaid = "mermaid");
 choices!(Part: Time = "time", Trigger = "trigger", Target = "target");
 choices!(Vary: Rate = "rate", Queries = "queries");

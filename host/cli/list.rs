@@ -1,12 +1,12 @@
 use anyhow::Result;
 
 use super::{Exit, print};
-use crate::engine::{Code, Engine};
+use crate::engine::{Code, Engine, Installable};
 use crate::report::plain_table;
 use crate::worker::Harness;
 use crate::workload::built_ins;
 
-/// List the built-in engines and those in ./engines, and the built-in workloads and suites
+/// List the engines that are built in, in ./engines or can be installed, and the built-in workloads and suites
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cepbench list")]
 pub struct Args {}
@@ -16,6 +16,7 @@ pub(super) fn execute(_: Args) -> Result<Exit> {
     let engines = Engine::known()?;
     let rows = engines.iter().flat_map(|engine| engine_rows(&harness, engine));
     let mut tables = vec![plain_table(&["engine", "version", "from", "description"], rows)];
+    tables.push(installable_table());
     for (heading, is_suite) in [("suite", true), ("workload", false)] {
         let listings = built_ins().into_iter().filter(|listing| listing.is_suite == is_suite);
         tables.push(plain_table(
@@ -25,6 +26,16 @@ pub(super) fn execute(_: Args) -> Result<Exit> {
     }
     print(&tables.join("\n"))?;
     Ok(Exit::Success)
+}
+
+/// From the entries alone, since a program starts only when it is named.
+fn installable_table() -> String {
+    let rows = Installable::ALL.iter().map(|engine| {
+        let entry = engine.entry();
+        let state = if engine.is_installed() { "installed" } else { "not installed" };
+        vec![engine.name.into(), entry.version, entry.licence, state.into(), entry.summary]
+    });
+    plain_table(&["cepbench install", "version", "licence", "state", "description"], rows)
 }
 
 /// The engine, and under it its options. A bad file is listed with what is wrong with it.

@@ -9,6 +9,7 @@ mod conclusion;
 mod conform;
 mod events;
 mod init;
+mod install;
 mod list;
 mod measuring_args;
 mod merge;
@@ -53,6 +54,7 @@ enum Command {
     Events(events::Args),
     Check(check::Args),
     List(list::Args),
+    Install(install::Args),
     Conform(conform::Args),
     NewEngine(new_engine::Args),
     Init(init::Args),
@@ -94,6 +96,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::execute(*args),
         Command::Results(args) => results::execute(args),
         Command::List(args) => list::execute(args),
+        Command::Install(args) => install::execute(args),
         Command::Capacity(args) => capacity::execute(*args),
         Command::Verify(args) => verify::execute(args),
         Command::Report(args) => report::execute(args),

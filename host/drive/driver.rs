@@ -11,7 +11,7 @@ use super::inbox::{Inbox, Reader};
 use super::input::{Feed, Parcel};
 use super::roster::Roster;
 use super::watch::{Call, Watch};
-use crate::engine::{Instance, SharedOutlet, lower_query, lower_streams};
+use crate::engine::{Instance, SharedOutlet};
 use crate::format::{Command, Failure, Run, Sample, Status};
 
 /// `statistics` is on the clock, so it is called seldom enough not to show in a throughput.
@@ -69,8 +69,8 @@ impl<'a, R: Reader> Driver<'a, R> {
             finished_at_ns: 0,
             next_sample_events: 0,
         };
-        let streams = lower_streams(&feed.network.streams);
-        let opened = driver.timed(Call::Open, |engine| engine.open(&streams, bench.options))?;
+        let streams = &feed.network.streams;
+        let opened = driver.timed(Call::Open, |engine| engine.open(streams, bench.options))?;
         opened.map_err(|reason| {
             Failure::new(Status::Unsupported, format!("declined the streams: {reason}"))
         })?;
@@ -194,10 +194,12 @@ impl<'a, R: Reader> Driver<'a, R> {
         let feed = self.bench.feed;
         while let Some(id) = self.roster.next_addition(time_ns) {
             let query = &feed.network.queries[id as usize];
-            let lowered = lower_query(id, query, feed.input.survey.earliest_ns);
-            self.timed(Call::AddQuery, |engine| engine.add_query(&lowered))?.map_err(|reason| {
+            let declined = |reason| {
                 Failure::new(Status::Unsupported, format!("declined `{}`: {reason}", query.name))
-            })?;
+            };
+            let earliest_ns = feed.input.survey.earliest_ns;
+            let lowered = self.instance.lower(id, query, earliest_ns).map_err(declined)?;
+            self.timed(Call::AddQuery, |engine| engine.add_query(&lowered))?.map_err(declined)?;
         }
         Ok(())
     }

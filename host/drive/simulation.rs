@@ -9,8 +9,9 @@ use super::clock::Clock;
 use super::driver::Bench;
 use super::input::{Feed, Input};
 use super::watch::Watch;
-use crate::engine::{Instance, SelfReport, SharedOutlet, wit};
+use crate::engine::{Accepted, Instance, Lowered, SelfReport, SharedOutlet};
 use crate::format::{Cut, Description, Pacing, Run};
+use crate::model::Stream;
 use crate::worker::{Mode, measure};
 use crate::workload::{Definition, Pace};
 
@@ -135,16 +136,12 @@ impl Instance for Simulated {
         Ok(Description::default())
     }
 
-    fn open(
-        &mut self,
-        _: &[wit::StreamSchema],
-        _: &[(String, String)],
-    ) -> Result<Result<(), String>> {
+    fn open(&mut self, _: &[Stream], _: &[(String, String)]) -> Result<Result<(), String>> {
         Ok(Ok(()))
     }
 
-    fn add_query(&mut self, _: &wit::Query) -> Result<Result<(), String>> {
-        Ok(Ok(()))
+    fn add_query(&mut self, _: &Lowered) -> Result<Result<Accepted, String>> {
+        Ok(Ok(Accepted::default()))
     }
 
     fn remove_query(&mut self, _: u32) -> Result<()> {

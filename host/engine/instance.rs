@@ -3,15 +3,13 @@
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use super::wit;
-use crate::format::{Description, Failure, Heap, OptionHelp, Status};
-use crate::text::excerpt;
+use super::contract::{Accepted, Dialect, Lowered, SelfReport};
+use crate::format::{Description, Failure, Status};
+use crate::model::Stream;
+use crate::query::Query;
 
 const MOST_EMIT_BYTES: usize = 16 << 20;
-/// Of an engine's options, and of its counters.
-const MOST_LISTED: usize = 64;
 
 /// One instance of an engine, with the calls of the contract.
 ///
@@ -21,11 +19,16 @@ pub trait Instance {
     /// The inner error is the engine's refusal of an option.
     fn open(
         &mut self,
-        streams: &[wit::StreamSchema],
+        streams: &[Stream],
         options: &[(String, String)],
     ) -> Result<Result<(), String>>;
+    /// States a query in the engine's version of the contract, or gives the reason for declining
+    /// it. This is the host's work, so it is apart from the call that is timed.
+    fn lower(&self, id: u32, query: &Query, earliest_ns: i64) -> Result<Lowered, String> {
+        Dialect::default().lower(id, query, earliest_ns)
+    }
     /// The inner error is the engine's reason for declining.
-    fn add_query(&mut self, query: &wit::Query) -> Result<Result<(), String>>;
+    fn add_query(&mut self, query: &Lowered) -> Result<Result<Accepted, String>>;
     /// Follows the first queries. Only a program has such a call.
     fn start(&mut self) -> Result<()> {
         Ok(())
@@ -52,39 +55,6 @@ pub trait Outlet: Send {
 }
 
 pub type SharedOutlet = Arc<Mutex<dyn Outlet>>;
-
-/// What an engine says of its own state.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct SelfReport {
-    pub heap: Option<Heap>,
-    pub counters: Vec<(String, u64)>,
-}
-
-impl Description {
-    /// With its text printable and its size bounded.
-    pub(super) fn tamed(self) -> Description {
-        let options = self.options.iter().take(MOST_LISTED);
-        Description {
-            name: excerpt(&self.name, 64),
-            version: excerpt(&self.version, 64),
-            summary: excerpt(&self.summary, 300),
-            options: options
-                .map(|o| OptionHelp { key: excerpt(&o.key, 64), help: excerpt(&o.help, 300) })
-                .collect(),
-            baseline: self.baseline,
-        }
-    }
-}
-
-impl SelfReport {
-    pub(super) fn tamed(self) -> SelfReport {
-        let counters = self.counters.iter().take(MOST_LISTED);
-        SelfReport {
-            counters: counters.map(|(name, count)| (excerpt(name, 64), *count)).collect(),
-            ..self
-        }
-    }
-}
 
 pub(super) fn check_emit_size(bytes: usize) -> Result<(), Failure> {
     if bytes <= MOST_EMIT_BYTES {

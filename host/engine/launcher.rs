@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::compile::{Compiled, Metering};
 use super::program::Program;
-use super::sandbox::Sandbox;
+use super::sandbox::{Compiled, Metering, Sandbox};
 use super::{Code, Engine, Instance, SharedOutlet};
 use crate::cache::Cache;
 
@@ -24,7 +23,9 @@ impl Launcher {
         cache: &Cache,
     ) -> Result<Launcher> {
         Ok(match &engine.code {
-            Code::Program(path) => Launcher::Native(Program::start(path, most_memory_bytes)?),
+            Code::Program(command) => {
+                Launcher::Native(Program::start(command, engine.name.clone(), most_memory_bytes)?)
+            }
             _ => Launcher::Sandboxed {
                 compiled: Compiled::load(engine, metering, cache)?,
                 most_memory_bytes,

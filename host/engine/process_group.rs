@@ -1,8 +1,7 @@
 //! A native engine's processes: starting them, seeing what they use, and ending them all.
 
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Stdio};
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -10,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::command::ProgramCommand;
 use crate::format::Failure;
 
 const BETWEEN_SAMPLES: Duration = Duration::from_millis(100);
@@ -34,12 +34,12 @@ struct Meter {
 impl ProcessGroup {
     /// Should the group come to hold more than it may, `on_excess` is told, and the group is killed.
     pub(super) fn spawn(
-        path: &Path,
+        program: &ProgramCommand,
         most_memory_bytes: u64,
         on_excess: impl FnOnce(Failure) + Send + 'static,
     ) -> Result<(ProcessGroup, ChildStdin, ChildStdout, ChildStderr)> {
         let system = System::new().context("cannot read what processes use")?;
-        let mut command = Command::new(path);
+        let mut command = program.to_command();
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -54,8 +54,8 @@ impl ProcessGroup {
                 Ok(())
             });
         }
-        let cannot_start =
-            || format!("cannot start {}; it must be an executable file", path.display());
+        let name = command.get_program().display().to_string();
+        let cannot_start = || format!("cannot start {name}; it must be an executable file");
         // It is never waited for, so its id cannot pass to another process while the worker lives.
         let mut child = command.spawn().with_context(cannot_start)?;
         CURRENT_GROUP.store(child.id() as i32, Relaxed);

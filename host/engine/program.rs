@@ -10,38 +10,28 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::contract::CONTRACT_VERSION;
+use super::command::ProgramCommand;
+use super::contract::wire::{self, EMIT, Introduction, REPLY, Request};
+use super::contract::{Accepted, Dialect, Lowered, SelfReport};
 use super::instance::check_emit_size;
+use super::instance::{Instance, SharedOutlet};
 use super::log::Log;
 use super::process_group::ProcessGroup;
-use super::{Instance, SelfReport, SharedOutlet, wit};
 use crate::format::{Description, Failure, Status};
-use crate::text::excerpt;
+use crate::model::Stream;
+use crate::query::Query;
 
 const MOST_WARM_UP_MS: u64 = 60_000;
-const REPLY: u32 = 0;
-const EMIT: u32 = 1;
-
-#[derive(Clone, Copy)]
-enum Request {
-    Describe = 1,
-    Open,
-    AddQuery,
-    Start,
-    RemoveQuery,
-    Push,
-    Finish,
-    Statistics,
-}
 
 /// A running program. Its passes follow one another in the one process, so that it stays warm.
 pub(crate) struct Program {
     pub warm_up_ns: u64,
     description: Description,
+    dialect: Dialect,
     group: ProcessGroup,
     input: RefCell<ChildStdin>,
     replies: Receiver<Heard>,
@@ -54,20 +44,16 @@ type CurrentOutlet = Arc<Mutex<Option<SharedOutlet>>>;
 /// A reply, or the end of the conversation: with the fault that ended it, where one is known.
 type Heard = Result<Vec<u8>, Option<Failure>>;
 
-#[derive(Deserialize)]
-struct Introduction {
-    #[serde(flatten)]
-    description: Description,
-    #[serde(default)]
-    warm_up_ms: u64,
-}
-
 impl Program {
-    pub fn start(path: &Path, most_memory_bytes: u64) -> Result<Rc<Program>> {
+    pub fn start(
+        command: &ProgramCommand,
+        engine_name: String,
+        most_memory_bytes: u64,
+    ) -> Result<Rc<Program>> {
         let (sender, replies) = channel();
         let on_excess = sender.clone();
         let (group, input, output, mut errors) =
-            ProcessGroup::spawn(path, most_memory_bytes, move |failure| {
+            ProcessGroup::spawn(command, most_memory_bytes, move |failure| {
                 _ = on_excess.send(Err(Some(failure)))
             })?;
         let (outlet, log) = (CurrentOutlet::default(), Log::default());
@@ -79,29 +65,23 @@ impl Program {
         let mut program = Program {
             warm_up_ns: 0,
             description,
+            dialect: Dialect { engine_name, ..Dialect::default() },
             group,
             input: input.into(),
             replies,
             outlet,
             log,
         };
-        let said = program.introduce(path)?;
+        let said = program.introduce(&command.path)?;
         program.warm_up_ns = said.warm_up_ms.min(MOST_WARM_UP_MS) * 1_000_000;
-        program.description = said.description.tamed();
+        program.description = said.description.sanitized();
         Ok(Rc::new(program))
     }
 
-    /// The version is read first, since the rest of another version's reply may differ.
-    fn introduce(&self, path: &Path) -> Result<Introduction> {
-        let offer = serde_json::json!({ "contracts": [CONTRACT_VERSION] }).to_string();
-        let said: serde_json::Value = self.call(Request::Describe, offer.as_bytes())?;
-        ensure!(
-            said["contract"] == CONTRACT_VERSION,
-            "{} gives {} as its `contract` in reply to `describe`, and this cepbench speaks only \
-             \"{CONTRACT_VERSION}\"; have the program give that, or use a later cepbench",
-            path.display(),
-            excerpt(&said["contract"].to_string(), 64)
-        );
+    fn introduce(&mut self, path: &Path) -> Result<Introduction> {
+        let said = self.ask(Request::Describe, &wire::offer())?;
+        self.dialect.contract =
+            wire::chosen_contract(&said).map_err(|fault| anyhow!("{} {fault}", path.display()))?;
         Ok(serde_json::from_value(said).map_err(bad_reply)?)
     }
 
@@ -128,10 +108,9 @@ impl Program {
         Ok(serde_json::from_slice(&reply).map_err(bad_reply)?)
     }
 
-    /// For the calls whose reply is null, or a reason.
-    fn ask(&self, request: Request, payload: &impl Serialize) -> Result<Result<(), String>> {
-        let reason: Option<String> = self.call(request, &serde_json::to_vec(payload)?)?;
-        Ok(reason.map_or(Ok(()), Err))
+    /// Makes a call whose payload is JSON.
+    fn ask<T: DeserializeOwned>(&self, request: Request, payload: &impl Serialize) -> Result<T> {
+        self.call(request, &serde_json::to_vec(payload)?)
     }
 
     fn ended(&self, fault: Option<Failure>) -> anyhow::Error {
@@ -194,14 +173,20 @@ impl Instance for Rc<Program> {
 
     fn open(
         &mut self,
-        streams: &[wit::StreamSchema],
+        streams: &[Stream],
         options: &[(String, String)],
     ) -> Result<Result<(), String>> {
-        self.ask(Request::Open, &serde_json::json!({ "streams": streams, "options": options }))
+        let payload = wire::opening(self.dialect.contract, streams, options);
+        let refusal: Option<String> = self.ask(Request::Open, &payload)?;
+        Ok(refusal.map_or(Ok(()), Err))
     }
 
-    fn add_query(&mut self, query: &wit::Query) -> Result<Result<(), String>> {
-        self.ask(Request::AddQuery, query)
+    fn lower(&self, id: u32, query: &Query, earliest_ns: i64) -> Result<Lowered, String> {
+        self.dialect.lower(id, query, earliest_ns)
+    }
+
+    fn add_query(&mut self, query: &Lowered) -> Result<Result<Accepted, String>> {
+        Ok(wire::acceptance(self.ask(Request::AddQuery, query)?, query))
     }
 
     fn start(&mut self) -> Result<()> {
@@ -223,7 +208,7 @@ impl Instance for Rc<Program> {
     }
 
     fn statistics(&mut self) -> Result<SelfReport> {
-        self.call(Request::Statistics, &[]).map(SelfReport::tamed)
+        self.call(Request::Statistics, &[]).map(SelfReport::sanitized)
     }
 
     fn memory_bytes(&self) -> u64 {

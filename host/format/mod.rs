@@ -4,6 +4,8 @@
 mod cut;
 mod description;
 mod difference;
+mod entry;
+mod fuel_prices;
 mod latency;
 mod limits;
 mod machine;
@@ -19,6 +21,8 @@ pub use crate::record::{Scenario, Vary, Versions};
 pub use cut::Cut;
 pub use description::{Description, Loaded, OptionHelp};
 pub use difference::{Difference, ResultLine};
+pub use entry::Entry;
+pub use fuel_prices::FuelPrices;
 pub use latency::{Latency, QUERIES_WITH_DETAIL};
 pub use limits::Limits;
 pub use machine::Machine;

@@ -53,6 +53,9 @@ impl ResultSet {
                 code: Code::File(self.folder.join(engine_file(&record.sha256))),
                 sha256: record.sha256.clone(),
                 options: record.options.clone(),
+                name: record.name.clone(),
+                entry: record.entry.clone(),
+                fuel_prices: record.fuel_prices,
             })
         });
         engines.collect()

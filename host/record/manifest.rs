@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{COMPILER_SETTINGS, WASMTIME_VERSION};
+use crate::engine::{WASMTIME_VERSION, compiler_settings};
 use crate::format::{Cut, Failure, Limits, Loaded, Machine, Pacing};
 use crate::text::printable;
 use crate::workload::{Params, Survey};
@@ -74,6 +74,13 @@ pub struct EngineRecord {
     pub options: Vec<(String, String)>,
     /// False for a program, of which the set holds only the hash.
     pub is_sandboxed: bool,
+    /// What it is called in the `own.NAME` keys of a workload.
+    #[serde(default)]
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<crate::format::Entry>,
+    #[serde(default = "crate::format::FuelPrices::of_format_1")]
+    pub fuel_prices: crate::format::FuelPrices,
     #[serde(flatten)]
     pub loaded: Loaded,
     /// Present if it failed before it was given any workload.
@@ -238,7 +245,7 @@ impl Versions {
             cepbench: env!("CARGO_PKG_VERSION").to_string(),
             method: 2,
             wasmtime: WASMTIME_VERSION.to_string(),
-            compiler_settings: COMPILER_SETTINGS.to_string(),
+            compiler_settings: compiler_settings(),
             is_debug_build: cfg!(debug_assertions),
         }
     }

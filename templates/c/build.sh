@@ -20,5 +20,6 @@ echo '#include <wasi/api.h>' | "$clang" @compile_flags.txt -fsyntax-only -x c - 
 linker=$(command -v wasm-component-ld) || fail "this needs wasm-component-ld" "install Rust"
 
 "$clang" @compile_flags.txt src/*.c -o my-engine.wasm -mexec-model=reactor -fuse-ld="$linker" \
-    -Wl,--component-type,wit/0.1.0,--stack-first,-z,stack-size=1048576,--strip-debug
+    -ffile-prefix-map="$PWD"=. \
+    -Wl,--component-type,wit/0.2.0,--stack-first,-z,stack-size=1048576,--strip-debug
 echo "wrote $PWD/my-engine.wasm" >&2

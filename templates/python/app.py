@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from componentize_py_types import Err
 from wit_world import exports
-from wit_world.exports.engine import Description, SelfReport
-from wit_world.imports.queries import Body_Select, Query, Source_Raw, StreamSchema
+from wit_world.exports.engine import Accepted, Description, SelfReport
+from wit_world.imports.queries import Body_Select, Operation_Call, Query, Source_Raw, StreamSchema
 
 from crashes import explain_crashes
 from expression import Expression, compile_nodes
@@ -57,17 +57,23 @@ class Engine(exports.Engine):
         pass
 
     @explain_crashes
-    def add_query(self, query: Query) -> None:
+    def add_query(self, query: Query) -> Accepted:
         if not isinstance(query.body, Body_Select):
             raise Err("it answers only selects")
+        for node in query.nodes:
+            if isinstance(node.operation, Operation_Call):
+                raise Err(f"it has no function `{node.operation.value.function}`")
         nodes = compile_nodes(query.nodes)
         for branch in query.body.value:
             if not isinstance(branch.source, Source_Raw):
                 raise Err("it reads only raw streams")
+            if branch.throttle is not None:
+                raise Err("it has no THROTTLE")
             condition = None if branch.filter is None else nodes[branch.filter]
             items = [nodes[item] for item in branch.items]
             if query.emit:
                 state.branches.append(Branch(query, branch.source.value, condition, items))
+        return Accepted(translation=None, values_only=False)
 
     @explain_crashes
     def remove_query(self, id: int) -> None:

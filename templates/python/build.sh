@@ -13,7 +13,7 @@ if ! cmp -s requirements.txt .venv/requirements.txt; then
     cp requirements.txt .venv/
 fi
 
-componentize() { .venv/bin/componentize-py --quiet --wit-path wit/0.1.0 --world cep-engine "$@"; }
+componentize() { .venv/bin/componentize-py --quiet --wit-path wit/0.2.0 --world cep-engine "$@"; }
 
 [ -d bindings ] || componentize bindings bindings
 componentize componentize app --output my-engine.wasm

@@ -25,6 +25,16 @@ if ! has_target rustc && ! has_target "$spare/bin/rustc"; then
 fi
 has_target rustc || PATH=$spare/bin:$PATH
 
+# Panic messages hold the paths of source files. A result set holds the engine, so those paths
+# must not tell where you work. Cargo separates the flags in this variable with the character 037.
+CARGO_ENCODED_RUSTFLAGS=$(printf '%s\037' \
+    "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}=cargo" \
+    "--remap-path-prefix=$(rustc --print=sysroot)=rust" \
+    "--remap-path-prefix=$(pwd -P)=." \
+    -Clinker=wasm-component-ld -Clinker-flavor=wasm-ld)-Ctarget-feature=+simd128
+export CARGO_ENCODED_RUSTFLAGS
+
+# The linker comes with the compiler, and wraps the linked module as a component.
 cargo build --release --target $target --target-dir target
 cp target/$target/release/engine.wasm my-engine.wasm
 echo "wrote $PWD/my-engine.wasm" >&2

@@ -131,6 +131,9 @@ impl Engine for Adapter {
         let Body::Select(branches) = &query.body else {
             return Err("a-tree only filters: it has no windows, joins or patterns".into());
         };
+        if branches.iter().any(|branch| branch.throttle.is_some()) {
+            return Err("a-tree only filters: it has no THROTTLE".into());
+        }
         branches.iter().try_for_each(|branch| self.subscribe(&query, branch))?;
         self.queries.push(query);
         Ok(())

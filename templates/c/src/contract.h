@@ -7,8 +7,8 @@
 #include "queries.h"
 
 #define TEXT(literal) {"" literal, sizeof(literal) - 1}
-#define IMPORT(name) __attribute__((import_module("cepbench:engine/host@0.1.0"), import_name(name)))
-#define EXPORT(name) __attribute__((export_name("cepbench:engine/engine@0.1.0#" name)))
+#define IMPORT(name) __attribute__((import_module("cepbench:engine/host@0.2.0"), import_name(name)))
+#define EXPORT(name) __attribute__((export_name("cepbench:engine/engine@0.2.0#" name)))
 
 enum { MOST_EMIT_BYTES = 16 << 20 };
 
@@ -50,6 +50,19 @@ struct verdict {
     struct text reason;
 };
 
+struct accepted {
+    OPTION(struct text) translation;
+    bool values_only;
+};
+
+struct query_verdict {
+    bool is_refusal;
+    union {
+        struct accepted accepted;
+        struct text reason;
+    };
+};
+
 IMPORT("emit") void host_emit(const uint8_t *results, size_t size);
 IMPORT("log") void host_log(const char *message, size_t length);
 
@@ -57,7 +70,7 @@ EXPORT("describe") const struct description *engine_describe(void);
 EXPORT("open")
 const struct verdict *engine_open(struct stream_schema *streams, size_t stream_count,
                                   struct setting *options, size_t option_count);
-EXPORT("add-query") const struct verdict *engine_add_query(struct query *query);
+EXPORT("add-query") const struct query_verdict *engine_add_query(struct query *query);
 EXPORT("remove-query") void engine_remove_query(uint32_t id);
 EXPORT("push") void engine_push(uint8_t *bytes, size_t size);
 EXPORT("finish") void engine_finish(void);

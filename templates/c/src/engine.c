@@ -1,6 +1,7 @@
 // Answers selects over raw streams, one event at a time, and declines the rest.
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "contract.h"
 #include "evaluate.h"
@@ -10,8 +11,6 @@
 
 // The most results that go in one table.
 enum { TABLE_ROWS = 1024 };
-
-static const struct verdict accepted = {.is_refusal = false};
 
 static LIST(struct query *) selects;
 static struct counter filter_steps = {TEXT("filter_steps"), 0};
@@ -27,21 +26,41 @@ const struct description *engine_describe(void) {
 
 const struct verdict *engine_open(struct stream_schema *streams, size_t stream_count,
                                   struct setting *options, size_t option_count) {
+    static const struct verdict accepted = {.is_refusal = false};
     (void)streams, (void)stream_count, (void)options, (void)option_count;
     return &accepted;
 }
 
-// Declining ends the pass, so a declined query need not be freed.
-const struct verdict *engine_add_query(struct query *query) {
-    static const struct verdict no_select = {true, TEXT("it answers only selects")};
-    static const struct verdict not_raw = {true, TEXT("it reads only raw streams")};
+// Why the engine cannot answer a query, or NULL if it can.
+static const char *reason_to_decline(const struct query *query) {
     if (query->body.tag != BODY_SELECT) {
-        return &no_select;
+        return "it answers only selects";
     }
     for (size_t place = 0; place < query->body.select.length; place++) {
-        if (query->body.select.items[place].source.tag != SOURCE_RAW) {
-            return &not_raw;
+        const struct branch *branch = &query->body.select.items[place];
+        if (branch->source.tag != SOURCE_RAW) {
+            return "it reads only raw streams";
         }
+        if (branch->throttle.is_some) {
+            return "it has no THROTTLE";
+        }
+    }
+    for (size_t place = 0; place < query->nodes.length; place++) {
+        if (query->nodes.items[place].operation.tag == OPERATION_CALL) {
+            return "it has none of the functions that are called by name";
+        }
+    }
+    return NULL;
+}
+
+const struct query_verdict *engine_add_query(struct query *query) {
+    static const struct query_verdict accepted = {.is_refusal = false};
+    static struct query_verdict declined = {.is_refusal = true};
+    const char *reason = reason_to_decline(query);
+    if (reason != NULL) {
+        // Declining ends the pass, so the query need not be freed.
+        declined.reason = (struct text){reason, strlen(reason)};
+        return &declined;
     }
     size_t size = (selects.length + 1) * sizeof(struct query *);
     selects.items = (struct query **)resize((void *)selects.items, size);

@@ -40,6 +40,9 @@ static void free_operation(const struct operation *operation) {
         free(operation->case_when.arms.items);
     } else if (operation->tag == OPERATION_COALESCE) {
         free(operation->coalesce.items);
+    } else if (operation->tag == OPERATION_CALL) {
+        free_text(operation->call.function);
+        free(operation->call.arguments.items);
     }
 }
 
@@ -60,19 +63,56 @@ static void free_pattern(const struct pattern *pattern) {
     free(pattern->items.items);
 }
 
+static void free_row_pattern(const struct row_pattern *pattern) {
+    for (size_t place = 0; place < pattern->variables.length; place++) {
+        free_text(pattern->variables.items[place].name);
+    }
+    for (size_t place = 0; place < pattern->terms.length; place++) {
+        const struct term *term = &pattern->terms.items[place];
+        if (term->tag == TERM_SEQUENCE || term->tag == TERM_ALTERNATIVES) {
+            free((term->tag == TERM_SEQUENCE ? term->sequence : term->alternatives).items);
+        }
+    }
+    free(pattern->partition_by.items);
+    free(pattern->variables.items);
+    free(pattern->terms.items);
+    free(pattern->measures.items);
+    free(pattern->items.items);
+}
+
+static void free_branch(const struct branch *branch) {
+    if (branch->throttle.is_some) {
+        free(branch->throttle.value.by.items);
+    }
+    free(branch->items.items);
+}
+
+static void free_top(const struct top *top) {
+    free(top->order_by.items);
+    free(top->by.items);
+}
+
 static void free_body(const struct body *body) {
     if (body->tag == BODY_SELECT) {
         for (size_t place = 0; place < body->select.length; place++) {
-            free(body->select.items[place].items.items);
+            free_branch(&body->select.items[place]);
         }
         free(body->select.items);
     } else if (body->tag == BODY_WINDOW) {
+        if (body->window.top.is_some) {
+            free_top(&body->window.top.value);
+        }
         free(body->window.group_by.items);
         free(body->window.items.items);
     } else if (body->tag == BODY_JOIN) {
         free(body->join.items.items);
-    } else {
+    } else if (body->tag == BODY_PATTERN) {
         free_pattern(&body->pattern);
+    } else if (body->tag == BODY_RANKING) {
+        free_top(&body->ranking.top);
+        free(body->ranking.items.items);
+    } else {
+        free_row_pattern(&body->row_pattern);
     }
 }
 
@@ -82,6 +122,13 @@ void free_query(struct query *query) {
     }
     for (size_t place = 0; place < query->nodes.length; place++) {
         free_operation(&query->nodes.items[place].operation);
+    }
+    for (size_t place = 0; place < query->aggregates.length; place++) {
+        free_text(query->aggregates.items[place].function);
+        free(query->aggregates.items[place].arguments.items);
+    }
+    if (query->own_text.is_some) {
+        free_text(query->own_text.value);
     }
     free_body(&query->body);
     free_text(query->name);

@@ -129,6 +129,24 @@ struct case_when {
     uint32_t otherwise;
 };
 
+struct call {
+    struct text function;
+    struct numbers arguments;
+};
+
+enum position_tag { POSITION_FIRST, POSITION_LAST };
+struct position {
+    uint8_t tag;
+    uint32_t offset;
+};
+
+struct navigation {
+    struct optional_number variable;
+    struct position position;
+    uint32_t back;
+    struct attribute attribute;
+};
+
 enum operation_tag {
     OPERATION_LITERAL,
     OPERATION_CURRENT,
@@ -142,7 +160,12 @@ enum operation_tag {
     OPERATION_BINARY,
     OPERATION_IN_LIST,
     OPERATION_CASE_WHEN,
-    OPERATION_COALESCE
+    OPERATION_COALESCE,
+    OPERATION_CALL,
+    OPERATION_ROW_NUMBER,
+    OPERATION_ROW,
+    OPERATION_CLASSIFIER,
+    OPERATION_MATCH_NUMBER
 };
 struct operation {
     uint8_t tag;
@@ -158,6 +181,8 @@ struct operation {
         struct in_list in_list;
         struct case_when case_when;
         struct numbers coalesce;
+        struct call call;
+        struct navigation row;
     };
 };
 
@@ -166,20 +191,10 @@ struct node {
     uint8_t value_type;
 };
 
-enum aggregate_function {
-    FUNCTION_COUNT,
-    FUNCTION_COUNT_DISTINCT,
-    FUNCTION_SUM,
-    FUNCTION_AVG,
-    FUNCTION_MIN,
-    FUNCTION_MAX,
-    FUNCTION_FIRST,
-    FUNCTION_LAST
-};
-
 struct aggregate {
-    uint8_t function;
-    struct optional_number argument;
+    struct text function;
+    struct numbers arguments;
+    struct optional_number filter;
     struct optional_number atom;
 };
 
@@ -192,9 +207,15 @@ struct extent {
     };
 };
 
+struct throttle {
+    int64_t duration;
+    struct numbers by;
+};
+
 struct branch {
     struct source source;
     struct optional_number filter;
+    OPTION(struct throttle) throttle;
     struct numbers items;
 };
 
@@ -203,7 +224,7 @@ struct hop {
     int64_t every;
 };
 
-enum span_tag { SPAN_TUMBLING, SPAN_SLIDING, SPAN_HOPPING, SPAN_SESSION };
+enum span_tag { SPAN_TUMBLING, SPAN_SLIDING, SPAN_HOPPING, SPAN_SESSION, SPAN_RUNNING };
 struct span {
     uint8_t tag;
     union {
@@ -214,10 +235,16 @@ struct span {
     };
 };
 
-struct top {
-    uint32_t order_by;
+struct sort_key {
+    uint32_t expr;
     bool descending;
+};
+
+struct top {
+    LIST(struct sort_key) order_by;
     uint64_t limit;
+    bool with_ties;
+    struct numbers by;
 };
 
 struct window {
@@ -230,15 +257,26 @@ struct window {
     struct numbers items;
 };
 
+struct ranking {
+    struct source source;
+    struct optional_number filter;
+    struct hop span;
+    struct top top;
+    struct numbers items;
+};
+
 enum pairing_tag { PAIRING_WITHIN, PAIRING_LOOKUP };
 struct pairing {
     uint8_t tag;
     struct extent within;
 };
 
+enum outer { OUTER_LEFT, OUTER_RIGHT, OUTER_FULL };
+
 struct join {
     struct source left;
     struct source right;
+    OPTION(uint8_t) outer;
     struct optional_number on;
     struct pairing pairing;
     struct optional_number filter;
@@ -292,7 +330,48 @@ struct pattern {
     struct numbers items;
 };
 
-enum body_tag { BODY_SELECT, BODY_WINDOW, BODY_JOIN, BODY_PATTERN };
+struct variable {
+    struct text name;
+    struct optional_number condition;
+};
+
+struct quantified {
+    uint32_t term;
+    uint32_t min;
+    struct optional_number max;
+    bool greedy;
+};
+
+enum term_tag { TERM_VARIABLE, TERM_SEQUENCE, TERM_ALTERNATIVES, TERM_REPEAT };
+struct term {
+    uint8_t tag;
+    union {
+        uint32_t variable;
+        struct numbers sequence;
+        struct numbers alternatives;
+        struct quantified repeat;
+    };
+};
+
+enum skip_tag { SKIP_PAST_LAST_ROW, SKIP_TO_NEXT_ROW, SKIP_TO_FIRST, SKIP_TO_LAST };
+struct skip {
+    uint8_t tag;
+    uint32_t variable;
+};
+
+struct row_pattern {
+    struct source source;
+    struct numbers partition_by;
+    LIST(struct variable) variables;
+    LIST(struct term) terms;
+    OPTION(int64_t) within;
+    struct skip skip;
+    struct numbers measures;
+    struct optional_number filter;
+    struct numbers items;
+};
+
+enum body_tag { BODY_SELECT, BODY_WINDOW, BODY_JOIN, BODY_PATTERN, BODY_RANKING, BODY_ROW_PATTERN };
 struct body {
     uint8_t tag;
     union {
@@ -300,6 +379,8 @@ struct body {
         struct window window;
         struct join join;
         struct pattern pattern;
+        struct ranking ranking;
+        struct row_pattern row_pattern;
     };
 };
 
@@ -307,6 +388,7 @@ struct query {
     uint32_t id;
     struct text name;
     struct text text;
+    OPTION(struct text) own_text;
     LIST(struct field) columns;
     LIST(struct node) nodes;
     LIST(struct aggregate) aggregates;

@@ -42,6 +42,9 @@ impl Engine for Selects {
         if branches.iter().any(|branch| matches!(branch.source, Source::Derived(_))) {
             return Err("it reads only raw streams".into());
         }
+        if branches.iter().any(|branch| branch.throttle.is_some()) {
+            return Err("it has no THROTTLE".into());
+        }
         if emit {
             self.selects.push(Select { id, nodes, branches, start_ns: start, stop_ns: stop });
         }

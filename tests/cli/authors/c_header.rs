@@ -9,7 +9,7 @@ use crate::support::{Output, Scratch, repository};
 /// A C condition for each size, offset and tag of the contract's types.
 fn layout_conditions() -> Vec<String> {
     let mut resolve = Resolve::default();
-    resolve.push_path(repository("wit/0.1.0")).unwrap();
+    resolve.push_path(repository("wit/0.2.0")).unwrap();
     let mut sizes = SizeAlign::default();
     sizes.fill(&resolve);
 
@@ -43,7 +43,6 @@ fn tags<'a>(name: &str, cases: impl Iterator<Item = &'a String>) -> Vec<String> 
     let prefix = match name {
         "value-type" => "type",
         "unary-operator" | "binary-operator" => "op",
-        "aggregate-function" => "function",
         "after-match" => "after",
         name => name,
     };

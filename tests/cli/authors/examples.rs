@@ -1,11 +1,9 @@
 //! The worked examples in the contract and in docs/native.md are what the host sends and accepts.
 
-use cepbench::internals::engine::{lower_query, lower_streams};
-use cepbench::internals::workload::{Definition, Workload};
 use serde_json::{Value, json};
 
 use super::in_repository;
-use crate::sandbox::puppet::Puppet;
+use crate::sandbox::puppet::{Puppet, words};
 use crate::support::Scratch;
 
 const WORKLOAD: &str = r#"
@@ -36,7 +34,7 @@ fn byte_examples() -> Vec<Vec<u8>> {
         let digits: String = lines.flat_map(|(bytes, _)| bytes.split_whitespace()).collect();
         hex::decode(digits).ok().filter(|bytes| !bytes.is_empty())
     };
-    blocks(&in_repository("wit/0.1.0/engine.wit"), "text").filter_map(bytes_of).collect()
+    blocks(&in_repository("wit/0.2.0/engine.wit"), "text").filter_map(bytes_of).collect()
 }
 
 #[test]
@@ -59,13 +57,43 @@ fn an_engine_is_given_the_contract_s_batch_and_is_right_to_emit_its_results() {
     assert_eq!(scratch.run(&["results", "w.toml", "-e=example.wasm"]).exits(0).stdout, oracle);
 }
 
+/// The payloads of `open` and `add-query` for a program that speaks a version and declines.
+fn frames_for(contract: &str) -> [Value; 2] {
+    let description = json!({
+        "contract": contract, "name": "", "version": "", "summary": "", "options": [],
+        "baseline": false,
+    });
+    let replies = [description, Value::Null, json!("no")].map(|reply| {
+        let text = reply.to_string();
+        [&words(&[0, text.len() as u32]), text.as_bytes()].concat()
+    });
+    let scratch = Scratch::new();
+    // It reads each frame before it replies, and keeps the last one of each number.
+    let script = r#"for n in 0 1 2; do
+        set -- $(dd bs=1 count=8 2> /dev/null | od -An -tu4)
+        [ $# = 2 ] || exit
+        dd bs=1 count="$2" of="request$n" 2> /dev/null
+        cat "reply$n"
+    done; exec cat > /dev/null"#;
+    scratch.write("w.toml", WORKLOAD).write("program.sh", script);
+    for (number, reply) in replies.iter().enumerate() {
+        scratch.write(&format!("reply{number}"), reply);
+    }
+    scratch.run(&["results", "w.toml", "-e", "exec:sh program.sh"]).says("declined `several`");
+    ["request1", "request2"].map(|file| serde_json::from_str(&scratch.read(file)).unwrap())
+}
+
 /// The JSON is derived from wasmtime's bindings, so an upgrade could change it unnoticed.
 #[test]
 fn a_program_is_given_streams_and_queries_as_the_manual_shows_them() {
-    let network = Workload::load(&Definition::from_text("w.toml", WORKLOAD)).unwrap().network;
     let manual = in_repository("docs/native.md");
     let shown: Vec<Value> =
         blocks(&manual, "json").map(|block| serde_json::from_str(block).unwrap()).collect();
-    let open = json!({ "streams": lower_streams(&network.streams), "options": [] });
-    assert_eq!(shown, [open, json!(lower_query(0, &network.queries[0], 0))]);
+    let [mut open, mut query] = frames_for("0.2.0");
+    assert_eq!(shown, [open.clone(), query.clone()]);
+
+    open.as_object_mut().unwrap().retain(|key, _| key == "streams" || key == "options");
+    query.as_object_mut().unwrap().remove("own_text");
+    query["body"]["Select"][0].as_object_mut().unwrap().remove("throttle");
+    assert_eq!(frames_for("0.1.0"), [open, query]);
 }

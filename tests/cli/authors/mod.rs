@@ -19,7 +19,7 @@ fn each_project_has_the_contract_a_manual_and_the_name_of_its_folder() {
         let folder = format!("{lang}/swift");
         scratch.run(&["new-engine", &folder, "--lang", lang]).exits(0).says("conform swift.wasm");
         let read = |name: &str| scratch.read(&format!("{folder}/{name}"));
-        for file in ["wit/0.1.0/engine.wit", "wit/0.1.0/queries.wit", "docs/queries.md"] {
+        for file in ["wit/0.2.0/engine.wit", "wit/0.2.0/queries.wit", "docs/queries.md"] {
             assert_eq!(read(file), in_repository(file));
         }
         assert!(read(source).contains("\"swift\""));
@@ -65,7 +65,7 @@ fn a_folder_with_anything_in_it_and_a_file_are_refused_and_left_alone() {
     scratch.write("taken/.hidden", "kept").write("file", "kept");
     scratch.run(&["new-engine", "taken"]).exits(2).says("taken is not empty");
     scratch.run(&["new-engine", "file"]).exits(2).says("cannot use file");
-    scratch.run(&["new-engine", "new", "--lang", "go"]).exits(2).says("rust, python, c");
+    scratch.run(&["new-engine", "new", "--lang", "go"]).exits(2).says("rust, python, c, java");
     assert_eq!(fs::read_dir(scratch.path("taken")).unwrap().count(), 1);
     assert_eq!(scratch.read("file"), "kept");
     assert!(!scratch.path("new").exists());

@@ -76,16 +76,19 @@ fn a_program_that_misbehaves_gets_a_status_and_a_reason() {
 
 #[test]
 fn a_program_of_another_version_or_of_none_is_refused() {
-    for (reply, shown) in [(r#"{"contract":"0.2.0"}"#, r#""0.2.0""#), (r#"{"name":"old"}"#, "null")]
+    for (reply, shown) in [(r#"{"contract":"0.9.0"}"#, r#""0.9.0""#), (r#"{"name":"old"}"#, "null")]
     {
-        let scratch = with_program("head -c 31 > offer; cat reply; exec sleep 600");
+        let scratch = with_program("head -c 39 > offer; cat reply; exec sleep 600");
         let header = [0, reply.len() as u32].map(u32::to_le_bytes);
         scratch.write("reply", [header.as_flattened(), reply.as_bytes()].concat());
         cepbench(&scratch, "run w.toml -e exec:program")
             .exits(2)
             .says(&format!("program gives {shown} as its `contract`"))
-            .says(r#"speaks only "0.1.0""#);
-        assert_eq!(scratch.read("offer"), "\x01\0\0\0\x17\0\0\0{\"contracts\":[\"0.1.0\"]}");
+            .says(r#"speaks only "0.2.0" and "0.1.0""#);
+        assert_eq!(
+            scratch.read("offer"),
+            "\x01\0\0\0\x1f\0\0\0{\"contracts\":[\"0.2.0\",\"0.1.0\"]}"
+        );
     }
 }
 

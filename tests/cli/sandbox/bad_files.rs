@@ -41,11 +41,23 @@ fn a_truncated_component_is_refused() {
 }
 
 #[test]
+fn a_proposal_that_is_off_is_named() {
+    for (proposal, field) in [
+        ("threads", "(memory 1 1 shared)"),
+        ("legacy-exceptions", "(func try catch_all end)"),
+        ("custom-page-sizes", "(memory 1 (pagesize 1))"),
+    ] {
+        let component = wat::parse_str(format!("(component (core module {field}))")).unwrap();
+        assert_refused(&component, &[&format!("proposal `{proposal}`, which is off")]);
+    }
+}
+
+#[test]
 fn a_missing_export_is_named() {
-    let missing = "missing the export `cepbench:engine/engine@0.1.0`";
+    let missing = "missing the export `cepbench:engine/engine@0.2.0`";
     assert_refused(&wat::parse_str("(component)").unwrap(), &[missing, "it exports nothing"]);
-    assert_refused(&built_for("@0.1.0", "@0.9.0"), &[missing, "cepbench:engine/engine@0.9.0"]);
-    assert_refused(&built_for("finish: func();", ""), &["missing the exports `finish`"]);
+    assert_refused(&built_for("@0.2.0", "@0.9.0"), &[missing, "cepbench:engine/engine@0.9.0"]);
+    assert_refused(&built_for("finish: func();", ""), &["missing the export `finish`"]);
 }
 
 #[test]

@@ -55,8 +55,20 @@ fn an_engine_has_no_variables_arguments_folder_or_input() {
 fn clocks_and_randomness_are_the_same_each_time_however_long_the_engine_took() {
     let quick = observation("").says("random: ").says("insecure: ").says("wall: (0, 1000)");
     assert_eq!(quick.says("monotonic: [1000, 2000]").stderr, observation(",spin=1000000").stderr);
-    let slept = observation(",stall_ms=1").stderr;
-    assert_eq!(slept, observation(",stall_ms=200").stderr);
+}
+
+/// The time in the last line that starts so, which `misfit` logs in `finish`.
+fn last_reading(output: &Output, clock: &str) -> u64 {
+    let (_, reading) = output.stderr.rsplit_once(clock).expect(clock);
+    reading.split(|c: char| !c.is_ascii_digit()).next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn the_clocks_advance_across_a_sleep_by_exactly_its_length() {
+    let [short, long] = [",stall_ms=1", ",stall_ms=200"].map(observation);
+    for clock in ["monotonic: [", "wall: (0, "] {
+        assert_eq!(last_reading(&long, clock) - last_reading(&short, clock), 199_000_000);
+    }
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 mod answers;
 mod bad_files;
+mod contracts;
+mod fuel;
+mod garbage;
 mod isolation;
 mod limits;
 pub mod puppet;

@@ -29,6 +29,7 @@ pub struct Puppet {
     bodies: BTreeMap<&'static str, String>,
     data: Vec<u8>,
     imports: String,
+    definitions: String,
     contract_edits: Vec<(&'static str, &'static str)>,
 }
 
@@ -76,8 +77,17 @@ impl Puppet {
         self
     }
 
+    pub fn for_first_contract(self) -> Puppet {
+        self.for_contract_with("0.2.0", "0.1.0")
+    }
+
     pub fn importing(mut self, import: &str) -> Puppet {
         self.imports.push_str(import);
+        self
+    }
+
+    pub fn defining(mut self, fields: &str) -> Puppet {
+        self.definitions.push_str(fields);
         self
     }
 
@@ -87,14 +97,15 @@ impl Puppet {
             let result = returned.map_or("", |_| "(result i32)");
             let value = returned.map(|address| format!("(i32.const {address})"));
             let (body, value) = (body(name), value.unwrap_or_default());
-            format!(r#"(func (export "cepbench:engine/engine@0.1.0#{name}") {params} {result} {body} {value})"#)
+            format!(r#"(func (export "cepbench:engine/engine@0.2.0#{name}") {params} {result} {body} {value})"#)
         });
         let data: String = self.data.iter().map(|byte| format!("\\{byte:02x}")).collect();
         let (imports, start, functions) = (&self.imports, body("start"), functions.join("\n"));
+        let definitions = &self.definitions;
         let text = format!(
             r#"(module {imports}
-            (import "cepbench:engine/host@0.1.0" "emit" (func $emit (param i32 i32)))
-            (import "cepbench:engine/host@0.1.0" "log" (func $log (param i32 i32)))
+            (import "cepbench:engine/host@0.2.0" "emit" (func $emit (param i32 i32)))
+            (import "cepbench:engine/host@0.2.0" "log" (func $log (param i32 i32)))
             (memory (export "memory") 336)
             (table 1 funcref)
             (data (i32.const 0) "{data}")
@@ -104,6 +115,7 @@ impl Puppet {
                 (global.get $free)
                 (global.set $free (i32.and (i32.const -8)
                     (i32.add (global.get $free) (i32.add (local.get $size) (i32.const 7))))))
+            {definitions}
             (func $recurse (call $recurse))
             (func $start {start})
             (start $start)
@@ -113,12 +125,13 @@ impl Puppet {
     }
 
     pub fn component(&self) -> Vec<u8> {
-        let read = |name| fs::read_to_string(repository("wit/0.1.0").join(name)).unwrap();
-        let queries = read("queries.wit").replace("package cepbench:engine@0.1.0;", "");
+        let folder = repository(&self.edited("wit/0.2.0".into()));
+        let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+        let queries = read("queries.wit").replacen("package ", "// ", 1);
         let mut resolve = Resolve::default();
         let contract = self.edited(read("engine.wit") + &queries);
         let package = resolve.push_str("engine.wit", &contract).unwrap();
-        let world = resolve.select_world(&[package], None).unwrap();
+        let world = resolve.select_world(&[package], Some("cep-engine")).unwrap();
         let mut module = self.module();
         embed_component_metadata(&mut module, &resolve, world, StringEncoding::UTF8).unwrap();
         ComponentEncoder::default().validate(true).module(&module).unwrap().encode().unwrap()

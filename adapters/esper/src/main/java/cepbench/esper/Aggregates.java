@@ -1,0 +1,76 @@
+package cepbench.esper;
+
+import cepbench.kit.Declined;
+import cepbench.kit.Expr;
+import cepbench.kit.Type;
+
+/** A window's aggregates in EPL. */
+final class Aggregates {
+    private static final long LARGEST_DENOMINATOR = 1_000_000_000;
+
+    private final Scope event;
+    private final boolean hasDataWindow;
+
+    /** Without a data window, no event leaves and Esper need keep none. */
+    Aggregates(Scope event, boolean hasDataWindow) {
+        this.event = event;
+        this.hasDataWindow = hasDataWindow;
+    }
+
+    /** Whether the expression can be computed only from events that a data window keeps. */
+    static boolean needsEvents(Expr expr) {
+        return expr != null && expr.contains(
+                part -> part instanceof Expr.Aggregate aggregate && aggregate.function().equals("percentile"));
+    }
+
+    String first(String value) {
+        return (hasDataWindow ? "first(" : "firstever(") + value + ")";
+    }
+
+    String last(String value) {
+        return (hasDataWindow ? "last(" : "lastever(") + value + ")";
+    }
+
+    String write(Expr.Aggregate aggregate) {
+        String filter = event.write(aggregate.filter());
+        if (aggregate.arguments().isEmpty()) {
+            return filter == null ? "count(*)" : "count(*, " + filter + ")";
+        }
+        Expr argument = aggregate.arguments().get(0);
+        // Aggregates skip nulls, so this applies the filter whatever the function.
+        String value = filter == null
+                ? event.write(argument)
+                : "(case when " + filter + " then " + event.write(argument) + " end)";
+        return switch (aggregate.function()) {
+            case "count", "sum", "median" -> aggregate.function() + "(" + value + ")";
+            case "min", "max" -> {
+                Declined.when(argument.type() == Type.BOOLEAN, "Esper has no order of bools");
+                yield aggregate.function() + "(" + value + ")";
+            }
+            case "count_distinct" -> "count(distinct " + Operators.asKey(value, argument.type()) + ")";
+            // Esper's mean of longs would wrap with their sum.
+            case "avg" -> "avg(cast(" + value + ", double))";
+            case "first" -> first(value + ", filter: " + value + " is not null");
+            case "last" -> last(value + ", filter: " + value + " is not null");
+            case "stddev_samp" -> "stddev(" + value + ")";
+            case "var_samp" -> "(stddev(%1$s) * stddev(%1$s))".formatted(value);
+            case "var_pop" -> populationVariance(value);
+            case "stddev_pop" -> "Functions.sqrt(" + populationVariance(value) + ")";
+            case "percentile" -> percentile(aggregate, value);
+            default -> throw new Declined("Esper has no aggregate for " + aggregate.function());
+        };
+    }
+
+    private static String populationVariance(String value) {
+        return "(case when count(%1$s) = 1 then 0.0 else stddev(%1$s) * stddev(%1$s) * (count(%1$s) - 1) / count(%1$s) end)"
+                .formatted(value);
+    }
+
+    private static String percentile(Expr.Aggregate aggregate, String value) {
+        long numerator = (Long) ((Expr.Literal) aggregate.arguments().get(1)).value();
+        long denominator = (Long) ((Expr.Literal) aggregate.arguments().get(2)).value();
+        Declined.when(denominator > LARGEST_DENOMINATOR, "the rank of a percentile with over 9 digits would overflow");
+        String rank = "max(1L, (count(%s) * %dL + %dL) / %dL)".formatted(value, numerator, denominator - 1, denominator);
+        return "window(%1$s, filter: %1$s is not null).orderBy().take(%2$s).lastOf()".formatted(value, rank);
+    }
+}

@@ -1,0 +1,153 @@
+package cepbench.esper;
+
+import cepbench.kit.Declined;
+import cepbench.kit.Expr;
+import cepbench.kit.Texts;
+import cepbench.kit.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The language's operators and functions in EPL, which calls static Java methods for most functions. */
+final class Operators {
+    private static final Map<String, String> INFIX = Map.ofEntries(
+            Map.entry("Add", "+"), Map.entry("Subtract", "-"), Map.entry("Multiply", "*"), Map.entry("Divide", "/"),
+            Map.entry("Concat", "||"), Map.entry("And", "and"), Map.entry("Or", "or"),
+            Map.entry("Equal", "="), Map.entry("NotEqual", "!="), Map.entry("Less", "<"),
+            Map.entry("LessOrEqual", "<="), Map.entry("Greater", ">"), Map.entry("GreaterOrEqual", ">="));
+
+    private static final Map<String, String> METHODS = Map.ofEntries(
+            Map.entry("to_int", "Functions.toInt"), Map.entry("to_float", "Functions.toFloat"),
+            Map.entry("to_string", "Functions.toText"), Map.entry("to_bool", "Functions.toBool"),
+            Map.entry("floor", "Functions.floor"), Map.entry("ceil", "Functions.ceil"),
+            Map.entry("sqrt", "Functions.sqrt"), Map.entry("exp", "Functions.exp"), Map.entry("ln", "Functions.ln"),
+            Map.entry("sin", "Functions.sin"), Map.entry("cos", "Functions.cos"), Map.entry("asin", "Functions.asin"),
+            Map.entry("radians", "Functions.radians"), Map.entry("pow", "Functions.pow"),
+            Map.entry("atan2", "Functions.atan2"), Map.entry("year", "Functions.yearOf"),
+            Map.entry("month", "Functions.monthOf"), Map.entry("day", "Functions.dayOf"),
+            Map.entry("hour", "Functions.hourOf"), Map.entry("minute", "Functions.minuteOf"),
+            Map.entry("day_of_week", "Functions.weekdayOf"), Map.entry("substr", "Texts.substr"),
+            Map.entry("strpos", "Texts.strpos"), Map.entry("split_part", "Texts.splitPart"),
+            Map.entry("regexp_like", "Texts.regexpLike"), Map.entry("regexp_extract", "Texts.regexpExtract"),
+            Map.entry("cidr_match", "Texts.cidrMatch"));
+
+    private Operators() { }
+
+    static String literal(Expr.Literal literal) {
+        if (literal.value() == null) {
+            return Epl.nullOf(literal.type());
+        }
+        return switch (literal.type()) {
+            case INT -> Epl.number((Long) literal.value());
+            case TEXT -> Epl.text((String) literal.value());
+            case FLOAT, BOOLEAN -> literal.value().toString();
+        };
+    }
+
+    /** Java's {@code equals} tells -0.0 from 0.0, and adding 0.0 makes them one. */
+    static String asKey(String value, Type type) {
+        return type == Type.FLOAT ? "(" + value + " + 0.0)" : value;
+    }
+
+    /** The condition that two keys are one, which two nulls are. */
+    static String sameKey(String left, String right, Type type) {
+        return "(" + asKey(left, type) + " is " + asKey(right, type) + ")";
+    }
+
+    static String operator(Expr.Operator operator, List<String> operands) {
+        String first = operands.get(0);
+        Type type = operator.operands().get(0).type();
+        return switch (operator.name()) {
+            case "Negate" -> "(" + (type == Type.INT ? "-1L" : "-1.0") + " * " + first + ")";
+            case "Not" -> "(not " + first + ")";
+            case "IsNull" -> "(" + first + " is null)";
+            case "ToFloat" -> "cast(" + first + ", double)";
+            case "Abs" -> applied(type == Type.INT ? "Functions.absInt" : "Functions.absFloat", operands);
+            case "Length" -> applied("Texts.length", operands);
+            case "AsciiLower" -> applied("Texts.lower", operands);
+            case "AsciiUpper" -> applied("Texts.upper", operands);
+            case "Coalesce" -> operands.size() == 1 ? first : applied("coalesce", operands);
+            case "CaseWhen" -> caseWhen(operands);
+            case "InList" -> inList(operands.stream().map(operand -> asKey(operand, type)).toList());
+            case "Like" -> like(first, operator.operands().get(1));
+            case "Remainder" -> remainder(first, operands.get(1), operator.operands().get(1));
+            case "Equal", "NotEqual" -> infix(operator, equatable(operator, operands));
+            case "Less", "LessOrEqual", "Greater", "GreaterOrEqual" -> ordering(operator, operands);
+            case "Add", "Subtract", "Multiply", "Divide" ->
+                type == Type.FLOAT ? "Functions.finite" + infix(operator, operands) : infix(operator, operands);
+            default -> infix(operator, operands);
+        };
+    }
+
+    static String call(Expr.Call call, List<String> operands) {
+        String function = call.function();
+        if (function.equals("least") || function.equals("greatest")) {
+            Declined.when(call.type() == Type.TEXT || call.type() == Type.BOOLEAN, "EPL's min and max take numbers");
+            return operands.size() == 1 ? operands.get(0) : applied(function.equals("least") ? "min" : "max", operands);
+        }
+        if (function.equals("round")) {
+            return applied(call.type() == Type.INT ? "Functions.roundInt" : "Functions.roundFloat", operands);
+        }
+        Declined.when(!METHODS.containsKey(function), "EPL has no function for " + function);
+        return applied(METHODS.get(function), operands);
+    }
+
+    static String applied(String function, List<String> operands) {
+        return function + "(" + String.join(", ", operands) + ")";
+    }
+
+    private static String infix(Expr.Operator operator, List<String> operands) {
+        return "(" + String.join(" " + INFIX.get(operator.name()) + " ", operands) + ")";
+    }
+
+    /** A literal other than zero needs no care for -0.0, and Esper can then index the comparison. */
+    private static List<String> equatable(Expr.Operator operator, List<String> operands) {
+        if (operator.operands().stream().anyMatch(Operators::isNonZeroLiteral)) {
+            return operands;
+        }
+        return operands.stream().map(operand -> asKey(operand, operator.operands().get(0).type())).toList();
+    }
+
+    /** Esper has no order of bools, and Java's order of texts is not that of their UTF-8. */
+    private static String ordering(Expr.Operator operator, List<String> operands) {
+        return infix(operator, switch (operator.operands().get(0).type()) {
+            case INT, FLOAT -> operands;
+            case BOOLEAN -> operands.stream().map(operand -> "Functions.toInt(" + operand + ")").toList();
+            case TEXT -> List.of(applied("Texts.compare", operands), "0");
+        });
+    }
+
+    private static boolean isNonZeroLiteral(Expr expr) {
+        return expr instanceof Expr.Literal literal && literal.value() instanceof Number number
+                && number.doubleValue() != 0;
+    }
+
+    /** Esper throws on an int's remainder by zero. */
+    private static String remainder(String left, String right, Expr divisor) {
+        String remainder = "(" + left + " % " + right + ")";
+        return isNonZeroLiteral(divisor) ? remainder : "(case when " + right + " + 0.0 != 0.0 then " + remainder + " end)";
+    }
+
+    private static String inList(List<String> operands) {
+        return "(" + operands.get(0) + applied(" in ", operands.subList(1, operands.size())) + ")";
+    }
+
+    private static String caseWhen(List<String> operands) {
+        List<String> arms = new ArrayList<>();
+        for (int at = 0; at + 1 < operands.size(); at += 2) {
+            arms.add("when " + operands.get(at) + " then " + operands.get(at + 1));
+        }
+        return "(case " + String.join(" ", arms) + " else " + operands.get(operands.size() - 1) + " end)";
+    }
+
+    /** Esper's {@code like} escapes with a backslash, and its {@code _} is half of some characters. */
+    private static String like(String text, Expr pattern) {
+        if (!(pattern instanceof Expr.Literal literal && literal.value() instanceof String wanted)) {
+            throw new Declined("Esper's `like` differs from LIKE for patterns that are not literals");
+        }
+        if (wanted.isEmpty() || wanted.contains("_") || wanted.contains("\\")) {
+            return "(" + text + " regexp " + Epl.text(Texts.likeAsRegexp(wanted)) + ")";
+        }
+        return "(" + text + " like " + Epl.text(wanted) + ")";
+    }
+}

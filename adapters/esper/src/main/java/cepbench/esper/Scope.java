@@ -1,0 +1,54 @@
+package cepbench.esper;
+
+import cepbench.kit.Declined;
+import cepbench.kit.Expr;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Writes expressions as EPL. Each place in a statement says what the leaves that read events become there. */
+@FunctionalInterface
+interface Scope {
+    /** Throws {@link Declined} for a leaf that cannot be read here. */
+    String leaf(Expr leaf);
+
+    /** Reads only the event in hand. */
+    static Scope of(EventStream stream) {
+        return leaf -> {
+            if (leaf instanceof Expr.Current current) {
+                return stream.property(current.attribute());
+            }
+            throw cannotRead(leaf);
+        };
+    }
+
+    static Declined cannotRead(Expr leaf) {
+        String what = leaf instanceof Expr.Special special ? special.name() : leaf.getClass().getSimpleName();
+        return new Declined("EPL has nothing for " + what + " in this kind of query");
+    }
+
+    /** Null for an absent expression. */
+    default String write(Expr expr) {
+        if (expr == null) {
+            return null;
+        }
+        if (expr instanceof Expr.Literal literal) {
+            return Operators.literal(literal);
+        }
+        if (expr instanceof Expr.Operator operator) {
+            return Operators.operator(operator, writeAll(operator.operands()));
+        }
+        if (expr instanceof Expr.Call call) {
+            return Operators.call(call, writeAll(call.operands()));
+        }
+        return leaf(expr);
+    }
+
+    default List<String> writeAll(List<Expr> exprs) {
+        return exprs.stream().map(this::write).toList();
+    }
+
+    /** A list of keys, in which equal values are one. */
+    default String writeKeys(List<Expr> keys) {
+        return keys.stream().map(key -> Operators.asKey(write(key), key.type())).collect(Collectors.joining(", "));
+    }
+}

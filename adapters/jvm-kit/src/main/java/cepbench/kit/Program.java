@@ -1,0 +1,168 @@
+package cepbench.kit;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs an {@link Engine} as a program that cepbench can measure.
+ *
+ * <p>The engine has a thread to itself. The main thread reads, decodes and orders events for it, and
+ * a third encodes its results. Each pass reports the processor time of all three as counters.
+ */
+public final class Program {
+    private static final int MOST_WAITING_BATCHES = 2;
+
+    private final Description description;
+    private final Engine.Factory factory;
+    private final Output output = new Output();
+    private final Stage engineStage = new Stage("engine", MOST_WAITING_BATCHES);
+
+    // These belong to the main thread.
+    private final Thread inputThread = Thread.currentThread();
+    private final Input input = new Input();
+    private ReorderBuffer reorder;
+
+    // These belong to the engine's thread.
+    private Engine engine;
+    private Results results;
+    private Map<String, Long> cpuAtStartNs = Map.of();
+
+    private Program(Description description, Engine.Factory factory) {
+        this.description = description;
+        this.factory = factory;
+    }
+
+    /** Serves the host until it closes standard input, and then exits. */
+    public static void serve(Description description, Engine.Factory factory) {
+        // Whatever a library prints must stay out of the frames.
+        System.setOut(System.err);
+        try {
+            new Program(description, factory).readFrames();
+        } catch (Throwable failure) {
+            Stage.crash(failure);
+        }
+        System.exit(0);
+    }
+
+    private void readFrames() throws IOException {
+        for (Input.Call call = input.next(); call != null; call = input.next()) {
+            Stage.Task task = taskFor(call);
+            engineStage.submit(task);
+        }
+    }
+
+    /** Does the main thread's part of a call, and gives the engine's. */
+    private Stage.Task taskFor(Input.Call call) {
+        return switch (call) {
+            case DESCRIBE -> this::describe;
+            case OPEN -> {
+                reorder = new ReorderBuffer();
+                Json payload = input.json();
+                yield () -> open(payload);
+            }
+            case ADD_QUERY -> {
+                Json query = input.json();
+                yield () -> addQuery(query);
+            }
+            case START -> this::start;
+            case REMOVE_QUERY -> {
+                int id = input.json().toInt();
+                yield () -> engine.removeQuery(id);
+            }
+            case PUSH -> {
+                Batch batch = input.batch();
+                List<Event> events = reorder.release(batch.events(), batch.watermarkNs());
+                long watermarkNs = batch.watermarkNs();
+                yield () -> push(events, watermarkNs);
+            }
+            case FINISH -> {
+                List<Event> events = reorder.release(new Event[0], Long.MAX_VALUE);
+                yield () -> finish(events);
+            }
+            case STATISTICS -> this::statistics;
+        };
+    }
+
+    private void describe() {
+        List<Map<String, String>> options = description.options().entrySet().stream()
+                .map(option -> Map.of("key", option.getKey(), "help", option.getValue())).toList();
+        output.reply(Map.of("contract", "0.2.0", "name", description.name(), "version", description.version(),
+                "summary", description.summary(), "options", options, "baseline", false,
+                "warm_up_ms", description.warmUpMs()));
+    }
+
+    private void open(Json payload) throws Exception {
+        if (engine != null) {
+            engine.close();
+            engine = null;
+        }
+        Map<String, String> options = new HashMap<>();
+        for (List<String> option : payload.get("options").list(pair -> pair.list(Json::text))) {
+            options.put(option.get(0), option.get(1));
+        }
+        results = new Results(output);
+        try {
+            engine = factory.open(payload.get("streams").list(QueryReader::stream), options, results);
+            output.reply(null);
+        } catch (Declined declined) {
+            output.reply(declined.getMessage());
+        }
+    }
+
+    private void addQuery(Json query) throws Exception {
+        try {
+            Accepted accepted = engine.addQuery(QueryReader.query(query));
+            Map<String, Object> reply = new HashMap<>();
+            reply.put("translation", accepted.translation());
+            reply.put("values_only", accepted.isValuesOnly());
+            output.reply(reply);
+        } catch (Declined declined) {
+            output.reply(declined.getMessage());
+        }
+    }
+
+    private void start() throws Exception {
+        engine.start();
+        cpuAtStartNs = cpuNs();
+        output.reply(null);
+    }
+
+    private void push(List<Event> events, long watermarkNs) throws Exception {
+        deliver(events);
+        engine.advance(watermarkNs);
+        results.flush();
+    }
+
+    private void finish(List<Event> events) throws Exception {
+        deliver(events);
+        engine.finish();
+        results.flush();
+        output.reply(null);
+    }
+
+    private void deliver(List<Event> events) throws Exception {
+        for (Event event : events) {
+            engine.accept(event);
+        }
+    }
+
+    /** It gives no heap: a JVM cannot tell its live bytes without a collection. */
+    private void statistics() {
+        List<List<Object>> counters = cpuNs().entrySet().stream().map(counter -> {
+            long sinceStartNs = counter.getValue() - cpuAtStartNs.getOrDefault(counter.getKey(), 0L);
+            return List.<Object>of(counter.getKey(), sinceStartNs);
+        }).toList();
+        output.reply(Map.of("counters", counters));
+    }
+
+    private Map<String, Long> cpuNs() {
+        Map<String, Long> byThread = new LinkedHashMap<>();
+        byThread.put("engine_thread_ns", engineStage.cpuNs());
+        byThread.put("decoding_thread_ns", Stage.cpuNs(inputThread));
+        byThread.put("encoding_thread_ns", output.cpuNs());
+        return byThread;
+    }
+}

@@ -1,0 +1,42 @@
+package cepbench.kit;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Where an engine puts its results. Another thread encodes and sends them. */
+public final class Results {
+    /** The trigger of a result that the clock completed. */
+    public static final long NO_TRIGGER = -1;
+
+    private static final int RESULTS_PER_HANDOVER = 4096;
+
+    private final Output output;
+    private List<Result> gathered = new ArrayList<>();
+
+    Results(Output output) {
+        this.output = output;
+    }
+
+    /**
+     * Adds a result, unless the query only feeds others. Call it from the engine's thread.
+     *
+     * @param values one for each column, perhaps followed by others. The array must not change
+     *     afterwards. Any {@link Number} will do for a number, and a float that is not finite is null
+     */
+    public void add(Query query, long timeNs, long trigger, long target, Object[] values) {
+        if (!query.emit()) {
+            return;
+        }
+        gathered.add(new Result(query, timeNs, trigger, target, values));
+        if (gathered.size() == RESULTS_PER_HANDOVER) {
+            flush();
+        }
+    }
+
+    void flush() {
+        if (!gathered.isEmpty()) {
+            output.emit(gathered);
+            gathered = new ArrayList<>(gathered.size());
+        }
+    }
+}
