@@ -87,6 +87,6 @@ pub mod internals {
     macro_rules! open {
         ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    open!(cache model format query workload oracle engine drive verify worker);
+    open!(cache model format query events workload oracle engine drive verify worker);
     open!(conformance record analysis report cli);
 }

@@ -6,7 +6,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use cepbench::internals::cache::Cache;
 use cepbench::internals::drive::Input;
-use cepbench::internals::engine::{Engine, encode_batch};
+use cepbench::internals::engine::Engine;
+use cepbench::internals::events::encode_batch;
 use cepbench::internals::format::Cut;
 use cepbench::internals::worker::{Harness, Mode, Verifier};
 use cepbench::internals::workload::{Workload, select};
@@ -52,7 +53,7 @@ fn copy_ns(workload: &Workload, input: &Input) -> Result<u64> {
     let (mut bytes, mut copy) = (Vec::new(), Vec::new());
     let mut total_ns = 0;
     for batch in workload.batches(&input.survey, input.batch_size) {
-        encode_batch(&workload.network.streams, &batch?, &mut bytes)?;
+        encode_batch(&workload.network.streams, &batch?.events, &mut bytes)?;
         copy.resize(bytes.len(), 1);
         let started = Instant::now();
         black_box(&mut copy).copy_from_slice(black_box(&bytes));

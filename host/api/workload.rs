@@ -8,7 +8,7 @@ use crate::workload::{self, Survey, select_one};
 
 /// A checked workload, which gives the very batches that engines get, and the right answer to them.
 ///
-/// Neither is held in memory: each pass reads or generates the events again.
+/// Neither is held in memory. The events are read or generated once, into a temporary file.
 #[derive(Debug)]
 pub struct Workload {
     loaded: workload::Workload,
@@ -71,7 +71,7 @@ impl Workload {
     }
 
     /// The input, in batches of this size or else of the workload's own. The batches end after an
-    /// error, which means that a file has changed since the workload was opened.
+    /// error, which means that the temporary file cannot be read.
     pub fn batches(&self, size: Option<NonZeroUsize>) -> impl Iterator<Item = Result<Batch>> {
         self.loaded.batches(&self.survey, size.map_or(self.loaded.batch_size, NonZeroUsize::get))
     }
@@ -79,7 +79,7 @@ impl Workload {
     /// Hands each result of the right answer to `sink`.
     ///
     /// # Errors
-    /// If `sink` fails, a file has changed, or the oracle's state outgrows its limit.
+    /// If `sink` fails, or the oracle's state outgrows its limit.
     pub fn each_result(&self, sink: impl FnMut(QueryResult) -> Result<()>) -> Result<()> {
         Oracle::new(&self.loaded.network, self.survey.earliest_ns)
             .each_result(self.batches(None), sink)

@@ -9,7 +9,7 @@ use super::load::LoadMeter;
 use super::step::{Observer, Step};
 use crate::drive::Input;
 use crate::engine::Engine;
-use crate::format::{Cut, FreshCheck, Machine, Outcome, Pacing, PassKind, Round, RoundId, Status};
+use crate::format::{FreshCheck, Machine, Outcome, Pacing, PassKind, Round, RoundId, Status};
 use crate::record::{Manifest, ResultSet, Scenario, Versions};
 use crate::worker::{Harness, Mode, Verifier};
 
@@ -249,16 +249,7 @@ impl<'a> Stage<'a> {
     fn fresh_cut(&self) -> Result<(FreshCheck, Verifier<'a>)> {
         let tenth = (self.input.events() / 10).clamp(FRESH_ARRIVALS.0, FRESH_ARRIVALS.1);
         let check = FreshCheck { seed: rand::random(), arrivals: tenth };
-        let mut definition = self.input.definition.clone();
-        if self.scenario.params.contains_key("seed") {
-            definition.set.insert("seed".to_string(), check.seed.to_string());
-        }
-        let cut =
-            Cut { arrivals: Some(tenth), thinning_seed: Some(check.seed.into()), ..self.input.cut };
-        // A workload may use its seed in ways that not every value suits. Thinning is fresh enough.
-        let (input, _) = Input::survey(&definition, cut)
-            .or_else(|_| Input::survey(&self.input.definition, cut))?;
-        let input = Input { batch_size: self.input.batch_size, ..input };
+        let input = self.input.unseen(check.seed, tenth)?;
         Ok((check, Verifier::new(self.harness, input, &|_| {})?))
     }
 }

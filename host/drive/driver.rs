@@ -1,6 +1,5 @@
 //! The measuring loop: makes the contract's calls in order, and keeps the engine's clock.
 
-use std::io::{BufReader, BufWriter, Read, Seek, Write};
 use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -151,40 +150,23 @@ impl<'a, R: Reader> Driver<'a, R> {
         if self.bench.is_asynchronous() {
             return self.flat_out_by_wall_clock();
         }
-        let feed = self.bench.feed;
-        let mut parcel = Parcel::default();
-        for batch in feed.batches() {
-            feed.pack(&batch?, &mut parcel)?;
-            self.deliver(&parcel)?;
-        }
+        self.deliver_all()?;
         self.finish()
     }
 
-    /// The engine works while the host does, so the host packs all batches first, into a file.
-    fn flat_out_by_wall_clock(&mut self) -> Result<()> {
-        let feed = self.bench.feed;
-        let mut spool = BufWriter::new(tempfile::tempfile()?);
-        let mut parcels = Vec::new();
-        for batch in feed.batches() {
-            let mut parcel = Parcel::default();
-            feed.pack(&batch?, &mut parcel)?;
-            let bytes = std::mem::take(&mut parcel.bytes);
-            spool.write_all(&bytes)?;
-            parcels.push((parcel, bytes.len()));
+    fn deliver_all(&mut self) -> Result<()> {
+        let (mut parcels, mut parcel) = (self.bench.feed.parcels(), Parcel::default());
+        while parcels.read(&mut parcel)? {
+            self.deliver(&parcel)?;
         }
-        let mut spool = BufReader::new(spool.into_inner()?);
-        spool.rewind()?;
+        Ok(())
+    }
 
-        let mut bytes = Vec::new();
+    /// The engine works while the host does.
+    fn flat_out_by_wall_clock(&mut self) -> Result<()> {
         self.own_cpu_at_start_ns = self.instance.own_cpu_ns().unwrap_or(0);
         let started_ns = self.bench.clock.now_ns();
-        for (parcel, length) in parcels {
-            bytes.resize(length, 0);
-            spool.read_exact(&mut bytes)?;
-            let parcel = Parcel { bytes, ..parcel };
-            self.deliver(&parcel)?;
-            bytes = parcel.bytes;
-        }
+        self.deliver_all()?;
         self.finish()?;
         self.run.engine_ns = self.finished_at_ns - started_ns;
         Ok(())

@@ -1,87 +1,21 @@
-//! The exact events and queries of a pass.
+//! Hands a pass its batches, as they lie on the tape.
 
 use std::sync::Arc;
 
-use anyhow::Result;
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, bail};
 
 use super::frontier::Frontier;
-use crate::engine::encode_batch;
-use crate::format::Cut;
-use crate::model::{Batch, Event, Value};
+use crate::events::{
+    TapeReader, Watermarks, decode_times_ns, encode_batch, event_bytes, set_watermark,
+};
+use crate::model::{Batch, Event};
 use crate::query::Network;
-use crate::workload::{Definition, Survey, Workload};
-
-/// A workload that has been surveyed, in a form that can be sent to a worker.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Input {
-    pub definition: Definition,
-    pub survey: Survey,
-    pub batch_size: usize,
-    pub cut: Cut,
-}
-
-impl Input {
-    /// All of a loaded workload, in its own batches.
-    pub fn new(definition: &Definition, workload: &Workload, survey: &Survey) -> Input {
-        Input {
-            definition: definition.clone(),
-            survey: survey.clone(),
-            batch_size: workload.batch_size,
-            cut: Cut::default(),
-        }
-    }
-
-    /// Loads and surveys a workload.
-    ///
-    /// # Errors
-    /// If the workload or one of its files is bad.
-    pub fn survey(definition: &Definition, cut: Cut) -> Result<(Input, Workload)> {
-        let workload = load(definition, cut)?;
-        let input = Input { cut, ..Input::new(definition, &workload, &workload.survey()?) };
-        Ok((input, workload))
-    }
-
-    /// # Errors
-    /// If the workload no longer loads.
-    pub fn network(&self) -> Result<Network> {
-        Ok(load(&self.definition, self.cut)?.network)
-    }
-
-    /// How many events a pass delivers, before any thinning.
-    pub fn events(&self) -> u64 {
-        let whole_batches = self.cut.events.map(|n| n.next_multiple_of(self.batch_size as u64));
-        whole_batches.unwrap_or(u64::MAX).min(self.survey.events)
-    }
-}
-
-/// # Errors
-/// A sentence for the user, if the text is no batch size.
-pub fn parse_batch_size(text: &str) -> Result<usize, String> {
-    const MOST: usize = 10_000_000;
-    let size = text.parse().ok().filter(|size| (1..=MOST).contains(size));
-    size.ok_or_else(|| format!("a batch size is a whole number from 1 to {MOST}, not `{text}`"))
-}
-
-fn load(definition: &Definition, cut: Cut) -> Result<Workload> {
-    let mut workload = Workload::load(definition)?;
-    if let Some(arrivals) = cut.arrivals {
-        workload.truncate(arrivals);
-    }
-    workload.network.queries.truncate(cut.queries.unwrap_or(usize::MAX));
-    if let Some(id) = cut.only_query {
-        workload.network.isolate(id);
-    }
-    Ok(workload)
-}
+pub use crate::workload::{Input, parse_batch_size};
 
 /// An [`Input`] that is ready to give its batches, any number of times.
 pub(crate) struct Feed {
     pub input: Input,
     pub network: Arc<Network>,
-    workload: Workload,
 }
 
 /// A batch as it is handed to an engine, with what the host must remember of it.
@@ -92,47 +26,126 @@ pub(crate) struct Parcel {
     pub frontier: Frontier,
     pub latest_time_ns: i64,
     pub largest_event_bytes: u64,
+    /// Of each event, little-endian as on the tape.
+    pub arrivals_ns: Vec<[u8; 8]>,
+}
+
+/// All that a schedule needs to know of an event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Moment {
+    pub id: u64,
+    pub time_ns: i64,
+    pub arrival_ns: u64,
+}
+
+/// One reading of a feed's batches. It costs a copy of their bytes, and no work for each event.
+pub(crate) struct Parcels {
+    tape: TapeReader,
+    watermarks: Watermarks,
+    events_read: u64,
+    events: u64,
 }
 
 impl Feed {
+    /// This may have to write a tape, so call it before any clock starts.
     pub fn open(input: Input) -> Result<Feed> {
-        let workload = load(&input.definition, input.cut)?;
-        Ok(Feed { input, network: Arc::new(workload.network.clone()), workload })
+        Ok(Feed { network: Arc::new(input.network()?), input: input.packed()? })
     }
 
-    pub fn batches(&self) -> impl Iterator<Item = Result<Batch>> {
-        let input = &self.input;
-        let count = input.events().div_ceil(input.batch_size as u64) as usize;
-        let mut thinning = input.cut.thinning_seed.map(ChaCha8Rng::seed_from_u64);
-        let mut ids = 0..;
-        let batches = self.workload.batches(&input.survey, input.batch_size).take(count);
-        batches.filter_map(move |mut batch| {
-            if let (Ok(batch), Some(random)) = (&mut batch, &mut thinning) {
-                batch.events.retain(|_| !random.next_u32().is_multiple_of(10));
-                batch.events.iter_mut().zip(&mut ids).for_each(|(event, id)| event.id = id);
-                batch.events.first()?;
-            }
-            Some(batch)
-        })
+    /// The batches with their events decoded, as the oracle takes them.
+    pub fn batches(&self) -> impl Iterator<Item = Result<Batch>> + use<> {
+        self.input.batches()
     }
 
-    /// Overwrites `parcel`, whose buffer can so be used again.
+    /// The same batches as engines take them.
+    pub fn parcels(&self) -> Parcels {
+        Parcels {
+            tape: self.input.packed_tape().expect("the input was packed on opening").reader(),
+            watermarks: Watermarks::new(&self.input.survey),
+            events_read: 0,
+            events: self.input.events(),
+        }
+    }
+
+    /// Overwrites `parcel` with a batch that need not be on the tape.
     pub fn pack(&self, batch: &Batch, parcel: &mut Parcel) -> Result<()> {
         let events = &batch.events;
         parcel.frontier = Frontier::after(batch);
         parcel.latest_time_ns = events.iter().map(|event| event.time_ns).fold(i64::MIN, i64::max);
-        parcel.largest_event_bytes = events.iter().map(size_bytes).fold(0, u64::max);
-        encode_batch(&self.network.streams, batch, &mut parcel.bytes)
+        parcel.largest_event_bytes = events.iter().map(event_bytes).fold(0, u64::max);
+        parcel.arrivals_ns = events.iter().map(|event| event.arrival_ns.to_le_bytes()).collect();
+        encode_batch(&self.network.streams, events, &mut parcel.bytes)?;
+        set_watermark(&mut parcel.bytes, batch.watermark_ns);
+        Ok(())
     }
 }
 
-/// An event's time and values, without the layout's own words.
-fn size_bytes(event: &Event) -> u64 {
-    let values = event.values.iter().map(|value| match value {
-        Value::Null => 0,
-        Value::Bool(_) => 1,
-        Value::Int(_) | Value::Float(_) => 8,
-        Value::String(text) => text.len() as u64,
-    });
-    8 + values.sum::<u64>()
+impl Parcels {
+    /// Overwrites `parcel` with the next batch, so that its buffers are used again. False at the end.
+    pub fn read(&mut self, parcel: &mut Parcel) -> Result<bool> {
+        if self.events_read >= self.events {
+            return Ok(false);
+        }
+        let Some(block) = self.tape.read(&mut parcel.bytes, &mut parcel.arrivals_ns)? else {
+            bail!("the tape ends after {} of its {} events", self.events_read, self.events);
+        };
+        let watermark_ns = self.watermarks.after(block.latest_time_ns);
+        set_watermark(&mut parcel.bytes, watermark_ns);
+        self.events_read += block.events;
+        parcel.frontier = Frontier { events: self.events_read, watermark_ns: watermark_ns.into() };
+        parcel.latest_time_ns = block.latest_time_ns;
+        parcel.largest_event_bytes = block.largest_event_bytes;
+        Ok(true)
+    }
+}
+
+impl Parcel {
+    /// Of each of its events, in arrival order.
+    pub fn moments(&self) -> impl ExactSizeIterator<Item = Moment> {
+        let first_id = self.frontier.events - self.arrivals_ns.len() as u64;
+        let times_ns = decode_times_ns(&self.bytes).into_iter();
+        times_ns.enumerate().map(move |(place, time_ns)| Moment {
+            id: first_id + place as u64,
+            time_ns,
+            arrival_ns: u64::from_le_bytes(self.arrivals_ns[place]),
+        })
+    }
+}
+
+impl Moment {
+    pub fn of(event: &Event) -> Moment {
+        Moment { id: event.id, time_ns: event.time_ns, arrival_ns: event.arrival_ns }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::Cut;
+    use crate::workload::Definition;
+
+    #[test]
+    fn the_tape_gives_each_batch_as_if_it_were_packed_afresh() {
+        let text = "batch_size = 50\nheartbeat = '7ms'\n\
+                    stream = { A = { v = 'int' }, B = { w = 'string' } }\n\
+                    [[source]]\nmix = { A = 1, B = 2 }\nevents = 230\ndelay = { uniform = ['0ms', '9ms'] }\n\
+                    fields = { v = { uniform = [0, 9] }, w = ['a', 'bcd'] }";
+        let (whole, _) = Input::survey(&Definition::from_text("w", text), Cut::default()).unwrap();
+        assert!(whole.survey.out_of_order > 0);
+        for (batch_size, events, batches) in [(50, None, 5), (50, Some(51), 2), (7, Some(20), 3)] {
+            let cut = Cut { events, ..Cut::default() };
+            let feed = Feed::open(Input { batch_size, cut, ..whole.clone() }).unwrap();
+            assert_eq!(feed.batches().count(), batches);
+            let (mut parcels, mut read, mut packed) =
+                (feed.parcels(), Parcel::default(), Parcel::default());
+            for batch in feed.batches().map(Result::unwrap) {
+                assert!(parcels.read(&mut read).unwrap());
+                feed.pack(&batch, &mut packed).unwrap();
+                let facts = |it: &Parcel| (it.frontier, it.latest_time_ns, it.largest_event_bytes);
+                assert_eq!((&read.bytes, facts(&read)), (&packed.bytes, facts(&packed)));
+                assert!(read.moments().eq(batch.events.iter().map(Moment::of)));
+            }
+            assert!(!parcels.read(&mut read).unwrap());
+        }
+    }
 }

@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Exp1};
 
-use super::input::{Feed, Input};
+use super::input::Input;
 use crate::format::{Cut, Due, Pacing, Tempo};
 use crate::model::Batch;
 use crate::text::format_duration;
@@ -41,9 +41,8 @@ impl Pacing {
             Due::Batch => MOST_MARKS.saturating_mul(batch_size as u64),
         };
 
-        let feed = Feed::open(Input { batch_size, ..input.clone() })?;
         let mut schedule = Schedule::new(&pacing);
-        for batch in feed.batches() {
+        for batch in (Input { batch_size, ..input.clone() }).batches() {
             let batch = batch?;
             let due_ns = schedule.marks(&batch).last().map_or(0, |mark| mark.due_ns);
             ensure!(

@@ -1,6 +1,5 @@
 //! Engines: finding them, loading them into the sandbox, and the bytes that cross its wall.
 
-mod batch_bytes;
 mod catalog;
 mod command;
 mod contract;
@@ -15,7 +14,6 @@ mod result_bytes;
 mod sandbox;
 mod selection;
 
-pub use batch_bytes::encode_batch;
 pub use catalog::{Code, Engine};
 pub use contract::{Accepted, Lowered, SelfReport};
 pub use entry::{ENTRY_FILE, Installable};

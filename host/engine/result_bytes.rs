@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::batch_bytes::COLUMN_TYPES;
+use crate::events::COLUMN_TYPES;
 use crate::format::{Failure, Status};
 use crate::model::{QueryResult, Type, Value};
 use crate::query::Network;

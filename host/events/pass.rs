@@ -1,4 +1,4 @@
-//! One pass over the sources: merged in order of arrival, late events dropped, and ids added.
+//! One pass over the sources: merged in order of arrival, with the late events dropped.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,9 +16,7 @@ pub struct Pass<'a> {
     max_delay_ns: u64,
     first_arrival_ns: Option<i64>,
     latest_ns: i64,
-    pub events: u64,
     pub late: u64,
-    pub out_of_order: u64,
     pub largest_disorder_ns: u64,
 }
 
@@ -36,9 +34,7 @@ impl<'a> Pass<'a> {
             max_delay_ns: max_delay_ns.map_or(u64::MAX, i64::unsigned_abs),
             first_arrival_ns: None,
             latest_ns: i64::MIN,
-            events: 0,
             late: 0,
-            out_of_order: 0,
             largest_disorder_ns: 0,
         }
     }
@@ -56,11 +52,8 @@ impl<'a> Pass<'a> {
                 self.late += 1;
                 continue;
             }
-            self.out_of_order += u64::from(disorder_ns > 0);
             let first_ns = *self.first_arrival_ns.get_or_insert(arrival.at_ns);
             arrival.event.arrival_ns = arrival.at_ns.abs_diff(first_ns);
-            arrival.event.id = self.events;
-            self.events += 1;
             return Ok(Some(arrival));
         }
         Ok(None)

@@ -16,7 +16,7 @@ pub struct Cut {
     /// Only the query with this id is added, with those that it reads.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub only_query: Option<usize>,
-    /// A random tenth of the events is left out, so that the answer cannot be known beforehand.
+    /// The events were played over again until there were this many, before they were surveyed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub thinning_seed: Option<u64>,
+    pub repeated_to: Option<u64>,
 }

@@ -15,6 +15,7 @@ mod round;
 mod round_format_1;
 mod run;
 mod status;
+mod survey;
 
 pub use crate::record::{Capacity, EngineRecord, Manifest, Probe, QueryMix, QueryRecord};
 pub use crate::record::{Scenario, Vary, Versions};
@@ -32,3 +33,4 @@ pub use round::{Round, RoundId};
 pub use round_format_1::round_from_format_1;
 pub use run::{Command, Heap, Information, Paced, Promptness, Run, Sample, Timing};
 pub use status::{Declined, Failure, Fault, Status};
+pub use survey::{Phase, Survey};

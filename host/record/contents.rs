@@ -77,8 +77,8 @@ impl ResultSet {
             files: Some(files),
             ..Definition::from_text(&scenario.workload, &read_text(&path)?)
         };
-        let Scenario { survey, batch_size, cut, .. } = scenario.clone();
-        Ok(Input { definition, survey, batch_size, cut })
+        let (input, _) = Input::survey(&definition, scenario.cut)?;
+        Ok(Input { batch_size: scenario.batch_size, ..input })
     }
 
     /// # Errors

@@ -66,9 +66,8 @@ impl Packed {
                 files: Some(files),
                 ..input.definition.clone()
             };
-            let is_same = Input { definition: stored, ..input.clone() }
-                .network()
-                .is_ok_and(|n| n == workload.network);
+            let is_same = Workload::load_cut(&stored, input.cut)
+                .is_ok_and(|it| it.network == workload.network);
             ensure!(
                 is_same,
                 "{}: a result set holds no absolute path, and this workload's cannot be taken out; \

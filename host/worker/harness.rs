@@ -71,7 +71,7 @@ impl Harness {
         // Another build may have a corrected oracle.
         let build =
             std::fs::metadata(&self.program).map(|file| (file.len(), file.modified().ok())).ok();
-        let events = (&input.survey.sha256, input.events(), input.cut.thinning_seed);
+        let events = (&input.survey.sha256, input.events());
         let key = format!("answer {build:?} {events:?} {:?}", input.network()?);
         if let Some(answer) =
             self.cache.get(&key).and_then(|json| serde_json::from_slice(&json).ok())
@@ -79,7 +79,7 @@ impl Harness {
             return Ok(Ok(answer));
         }
         let answer = self.ask(Task::Answer(input.clone()), input.events(), progress)?;
-        let may_recur = input.cut.thinning_seed.is_none();
+        let may_recur = !input.is_unseen;
         if let (Ok(answer), true) = (&answer, may_recur) {
             self.cache.put(&key, &serde_json::to_vec(answer)?);
         }

@@ -34,7 +34,7 @@ impl<'a> Verifier<'a> {
     /// # Errors
     /// As [`Harness::answer`].
     pub fn new(harness: &'a Harness, input: Input, progress: Progress) -> Result<Self> {
-        Ok(Verifier::with(harness, Solution::of(harness, input, progress)?))
+        Ok(Verifier::with(harness, Solution::of(harness, input.packed()?, progress)?))
     }
 
     fn with(harness: &'a Harness, solution: Solution) -> Self {

@@ -2,6 +2,7 @@
 
 use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::thread;
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ use crate::document::{Kind, Node, Parsed};
 use crate::events::limits::GENERATED_EVENTS;
 use crate::events::setting::Setting;
 use crate::events::source::{self, Source};
+use crate::files::sha256;
+use crate::format::Cut;
 use crate::model::{Field, Stream, Type};
 use crate::query::{self, Declaration, Network};
 
@@ -26,17 +29,50 @@ pub const QUERY_KEYS: [&str; 7] = ["name", "text", "count", "when", "emit", "sta
 pub const TYPES: [(&str, Type); 4] =
     [("int", Type::Int), ("float", Type::Float), ("string", Type::String), ("bool", Type::Bool)];
 
+#[derive(Clone, Copy)]
+enum Sources {
+    Parsed,
+    Skipped,
+}
+
 impl Workload {
     /// Expands the templates, checks the queries and finds the header of each file.
     ///
     /// # Errors
     /// Names the line and column of whatever is unsound, or the param that `set` gets wrong.
     pub fn load(definition: &Definition) -> Result<Workload> {
+        Workload::load_with(definition, Sources::Parsed)
+    }
+
+    /// # Errors
+    /// As [`Workload::load`].
+    pub fn load_cut(definition: &Definition, cut: Cut) -> Result<Workload> {
+        Ok(Workload::load(definition)?.cut_to(cut))
+    }
+
+    /// Only the streams and queries, for which no file is opened.
+    ///
+    /// # Errors
+    /// As [`Workload::load`].
+    pub fn load_network(definition: &Definition, cut: Cut) -> Result<Network> {
+        Ok(Workload::load_with(definition, Sources::Skipped)?.cut_to(cut).network)
+    }
+
+    fn cut_to(mut self, cut: Cut) -> Workload {
+        self.truncate(cut.arrivals.unwrap_or(u64::MAX));
+        self.network.queries.truncate(cut.queries.unwrap_or(usize::MAX));
+        if let Some(id) = cut.only_query {
+            self.network.isolate(id);
+        }
+        self
+    }
+
+    fn load_with(definition: &Definition, wanted: Sources) -> Result<Workload> {
         let root = definition.parse()?;
         let params = definition.params(&root)?;
         let built = thread::scope(|scope| {
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            let builder = builder.spawn_scoped(scope, || build(definition, &root, &params));
+            let builder = builder.spawn_scoped(scope, || build(definition, &root, &params, wanted));
             builder.map(|builder| builder.join().unwrap_or_else(|panic| resume_unwind(panic)))
         })?;
         built.map_err(|fault| definition.locate(fault))
@@ -51,7 +87,12 @@ impl Workload {
     }
 }
 
-fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Workload> {
+fn build(
+    definition: &Definition,
+    root: &Node,
+    params: &[Node],
+    wanted: Sources,
+) -> Parsed<Workload> {
     root.allow(&[&SETTINGS[..], &SECTIONS].concat())?;
     let seed =
         params.iter().find(|param| &*param.key == "seed").map_or(Ok(DEFAULT_SEED), Node::int)?;
@@ -80,7 +121,10 @@ fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Worklo
         streams: &streams,
         seed,
     };
-    let sources = sources(root, &mut templates, &setting)?;
+    let (sources, sources_sha256) = match wanted {
+        Sources::Parsed => sources(root, &mut templates, &setting)?,
+        Sources::Skipped => Default::default(),
+    };
     let mut pace = settings.read("pace", Pace::parse)?.unwrap_or_default();
     if pace.tempo.is_none() && sources.iter().any(Source::varies_its_rate) {
         pace.tempo = Some(Tempo::Replay { speed: 1.0 });
@@ -96,7 +140,9 @@ fn build(definition: &Definition, root: &Node, params: &[Node]) -> Parsed<Worklo
         network: network(root, &mut templates, streams)?,
         origin: definition.origin.clone(),
         sources,
+        sources_sha256,
         most_arrivals: u64::MAX,
+        recording: OnceLock::new(),
     })
 }
 
@@ -188,7 +234,13 @@ fn each_copy<'a>(
     Ok(())
 }
 
-fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Parsed<Vec<Source>> {
+/// The sources, and a hash of all that they were parsed from.
+fn sources(
+    root: &Node,
+    templates: &mut Templates,
+    setting: &Setting<'_>,
+) -> Parsed<(Vec<Source>, String)> {
+    let mut hash = setting.seed.to_string();
     let mut sources: Vec<Source> = Vec::new();
     let mut planned_events = 0.0;
     each_copy(root.list("source"), limits::SOURCES, templates, |replica| {
@@ -197,6 +249,7 @@ fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Par
             None => format!("source {number}"),
             Some(index) => format!("source {number} (i = {index})"),
         };
+        hash = sha256(format!("{hash} {label} {table:?}"));
         let source = Source::parse(&table, label, setting)?;
         planned_events += source.planned_events();
         if planned_events > GENERATED_EVENTS as f64 {
@@ -211,7 +264,7 @@ fn sources(root: &Node, templates: &mut Templates, setting: &Setting<'_>) -> Par
         let remedy = "add a [[source]] with a `file`, or with `events` to generate";
         return Err(root.fault(format!("the workload has no events; {remedy}")));
     }
-    Ok(sources)
+    Ok((sources, hash))
 }
 
 fn network(root: &Node, templates: &mut Templates, streams: Vec<Stream>) -> Parsed<Network> {

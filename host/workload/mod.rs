@@ -1,7 +1,7 @@
 //! Workloads: queries and the events that they run on.
 //!
-//! [`select`] finds a [`Definition`], and [`Workload::load`] checks it. The events are never held:
-//! each pass generates or reads them again, and the first pass is a [`Survey`].
+//! [`select`] finds a [`Definition`], and [`Workload::load`] checks it. Its events are then read
+//! or generated once, onto a tape, and an [`Input`] hands that tape to every pass.
 
 mod catalog;
 mod definition;
@@ -10,6 +10,7 @@ mod input;
 mod limits;
 mod load;
 mod pace;
+mod recordings;
 mod suite;
 mod survey;
 mod template;
@@ -19,13 +20,18 @@ mod vocabulary;
 pub use catalog::built_ins;
 pub use definition::{Definition, Params};
 pub use infer::{Hints, infer};
+pub use input::{Input, parse_batch_size};
 pub use pace::{Due, Pace, Tempo};
+pub use recordings::Recordings;
 pub use suite::{Selection, select, select_one};
-pub use survey::Survey;
 #[cfg(feature = "internals")]
 pub use vocabulary::vocabulary;
 
+use std::sync::OnceLock;
+
+use crate::events::Recording;
 use crate::events::source::Source;
+pub use crate::format::Survey;
 use crate::query::Network;
 
 /// Checked queries, and the sources of their events.
@@ -39,7 +45,10 @@ pub struct Workload {
     pub pace: Pace,
     origin: String,
     sources: Vec<Source>,
+    /// Of the seed and the `[[source]]` tables, with their templates expanded.
+    sources_sha256: String,
     max_delay_ns: Option<i64>,
     heartbeat_ns: Option<i64>,
     most_arrivals: u64,
+    recording: OnceLock<Recording>,
 }

@@ -166,14 +166,14 @@ fn a_stored_workload_opens_only_the_files_stored_with_it() {
 }
 
 #[test]
-fn a_file_that_changes_after_the_survey_is_an_error() {
+fn a_file_that_changes_after_the_survey_is_not_read_again() {
     let scratch = Scratch::new();
     let path = scratch.write("e.csv", "n\n1\n2").path("e.csv");
     let definition =
         with(Definition::from_text("w", FROM_A_PARAM), &[("file", path.to_str().unwrap())]);
     let Loaded { workload, survey, .. } = try_load(&definition).unwrap();
     scratch.write("e.csv", "n\n1");
-    assert_refused(workload.events(&survey).collect::<Result<Vec<_>>>(), &["changed while in use"]);
+    assert_eq!(workload.events(&survey).map(Result::unwrap).count(), 2);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Hashing files, and writing them whole or not at all, even where a stranger prepared the folder.
 
+mod lock;
 mod scratch;
 
 use std::fs::{self, File};
@@ -9,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
+pub use self::lock::{FolderLock, LOCK_FILE};
 pub use self::scratch::{ScratchFile, path_for_children, scratch_folder};
 use crate::text::printable;
 
@@ -54,6 +56,15 @@ pub fn write_whole(path: &Path, mut contents: impl Read) -> Result<()> {
 
 /// Starts the name of a file that [`write_whole`] has not finished.
 pub const DRAFT_PREFIX: &str = ".draft-";
+
+/// Removes the drafts that a killed command left in a folder. Its lock must be held.
+pub fn remove_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
 
 /// The path of a file below `root`, once it is sure that no step on the way leads elsewhere.
 pub fn path_within(root: &Path, name: &str) -> Result<PathBuf> {
