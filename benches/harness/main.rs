@@ -1,4 +1,4 @@
-//! Measures the harness itself: `cargo bench --bench harness -- [delivery] [gates] [memory]`.
+//! Measures the harness itself: `cargo bench --bench harness -- [delivery] [pass] [gates] [memory]`.
 //!
 //! With no name it runs `delivery`. docs/method.md has the figures.
 
@@ -22,8 +22,9 @@ fn main() -> Result<()> {
     }
     names.iter().try_for_each(|name| match name.as_str() {
         "delivery" => delivery::report(),
+        "pass" => delivery::report_pass(),
         "gates" => gates::report(),
         "memory" => memory::report(),
-        _ => bail!("there is no benchmark `{name}`; choose from delivery, gates and memory"),
+        _ => bail!("there is no benchmark `{name}`; choose from delivery, pass, gates and memory"),
     })
 }

@@ -129,7 +129,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    /// The median run's value, which is what an objective is held against.
+    /// The median run's value.
     pub fn median(&self, metric: Metric) -> Option<Estimate> {
         median(self.samples(metric)).map(Estimate::exact)
     }

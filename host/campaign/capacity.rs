@@ -1,59 +1,43 @@
-//! The highest rate or number of queries at which an engine meets an objective.
+//! The highest load at which an engine meets an objective.
+//!
+//! Short trials find roughly where the limit is, and lasting runs then settle it.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::capacity_request::CapacityRequest;
 use super::conduct::conduct;
-use super::pace_choice::PaceChoice;
-use super::plan::load_engines;
-use super::search::highest_load;
+use super::plan::{load_engines, store_engines};
+use super::probe_input::{Length, MOST_RATE, ProbeInput, ProbeInputs};
+use super::search::{Guess, highest_load, three_digits};
 use super::step::{Observer, Step};
+use super::supplies::Supplies;
 use crate::analysis::{Cell, Objective};
-use crate::drive::Input;
-use crate::engine::Engine;
-use crate::format::{Cut, Pacing, Status};
+use crate::format::{Capacity, Cut, Manifest, Probe, QueryMix, Settings, Status, Vary};
 use crate::query::{Body, Network, Operation};
-use crate::record::{
-    Capacity, Folders, Manifest, Packed, Probe, QueryMix, ResultSet, Settings, Vary,
-};
+use crate::record::ResultSet;
+use crate::text::{excerpt, printable, suggest};
 use crate::worker::{Harness, Mode, Verifier};
-use crate::workload::{Definition, Pace, Params, Tempo, Workload};
+use crate::workload::{Input, Params, Workload};
 
-const DEFAULT_PROBE_NS: u64 = 1_000_000_000;
-/// So that a probe's batches can be packed beforehand, and its results read afterwards.
-const MOST_PROBE_EVENTS: u64 = 1_000_000;
 /// The rates tried lie within this factor of the flat-out throughput.
 const RATE_REACH: u64 = 32;
-
-pub struct CapacityRequest {
-    pub definition: Definition,
-    pub engine: Engine,
-    pub vary: Vary,
-    pub objective: Objective,
-    /// Of a probe's runs, only the paced ones are made.
-    pub settings: Settings,
-    /// Its duration is that of one run at about the limit.
-    pub pace: PaceChoice,
-    /// The least number of batches in a run; by default twice what the objective needs.
-    pub batches: Option<u64>,
-    /// The param that sets the number of queries. Without it, the workload's first ones are taken.
-    pub queries_param: String,
-    pub most_queries: u64,
-    pub most_stored_bytes: u64,
-}
+const MOST_QUERIES: u64 = 20_000;
+/// Another param is tried up to this many times its own value.
+const PARAM_REACH: u64 = 1000;
 
 /// Writes a result set with one scenario for each probe, and the search in its manifest.
 ///
 /// # Errors
-/// If the input is bad, or has too few events or results for the objective.
+/// If the input is bad, or has too few results for the objective.
 pub fn find_capacity(
     harness: &Harness,
-    request: CapacityRequest,
+    request: &CapacityRequest,
     folder: &Path,
     observer: Observer,
 ) -> Result<ResultSet> {
-    ResultSet::ensure_vacant(folder)?;
     let harness = &Harness { limits: request.settings.limits, ..harness.clone() };
     let engines = std::slice::from_ref(&request.engine);
     let records = load_engines(harness, engines, observer)?;
@@ -62,162 +46,196 @@ pub fn find_capacity(
         "`{}` is a baseline, which gives no results to time; name an engine that answers",
         request.engine.label
     );
-    let cut = Cut { arrivals: Some(MOST_PROBE_EVENTS), ..Cut::default() };
-    let (input, workload) = Input::survey(&request.definition, cut)?;
-    let batches = request.batches.unwrap_or(2 * request.objective.least_batches());
-    ensure!(
-        input.events() >= batches,
-        "{} has {} events, too few for a probe of {batches} batches; lengthen it, or lower --min-batches",
-        request.definition.origin,
-        input.events()
-    );
+    observer(Step::preparing(format!("reading {}", request.definition.name)));
+    let mut inputs = ProbeInputs::new(request);
+    let (sample, workload) = inputs.sample(&request.definition, Cut::default())?;
+    let has_trials = inputs.has_trials(&sample, &workload);
+    let load = match &request.vary {
+        Vary::Rate => {
+            observer(Step::preparing("measuring the flat-out throughput".to_string()));
+            Load::of_rate(request, rough_throughput(harness, request, &sample, &workload)?)
+        }
+        Vary::Queries => Load::of_queries(request, &workload),
+        Vary::Param(name) => Load::of_param(request, &workload, name)?,
+    };
 
     let settings = Settings { runs: 0, counts_fuel: false, ..request.settings.clone() };
     let capacity = Capacity {
-        vary: request.vary,
+        vary: request.vary.clone(),
         objective: request.objective.to_string(),
         probes: Vec::new(),
     };
     let manifest = Manifest { capacity: Some(capacity), ..Manifest::new(settings, records) };
-    let set = ResultSet::create(folder, manifest, engines, Vec::new())?;
-    let mut search = Search { harness, request: &request, batches, set, observer };
-    match request.vary {
-        Vary::Rate => search.vary_rate(input, &workload)?,
-        Vary::Queries => search.vary_queries(&input, &workload)?,
+    let set = ResultSet::begin(folder, manifest);
+    store_engines(&set, engines)?;
+    let mut search = Search { harness, request, load: &load, inputs, set, observer };
+    if !has_trials {
+        search.run(load.first, Guess::Rough, Length::Lasting)?;
+    } else if let Some(rough) = search.run(load.first, Guess::Rough, Length::Trial)? {
+        search.run(rough, Guess::Close, Length::Lasting)?;
     }
+    ensure!(
+        !search.set.manifest.scenarios.is_empty(),
+        "{} cannot be made into runs of 2 s at this pace; give a lower --rate or --speed",
+        request.definition.origin
+    );
     Ok(search.set)
+}
+
+/// What the search raises, and how far.
+struct Load {
+    /// As the scenarios' params show it.
+    name: String,
+    kind: LoadKind,
+    first: u64,
+    range: RangeInclusive<u64>,
+}
+
+enum LoadKind {
+    Rate {
+        flat_out: u64,
+    },
+    Param,
+    /// The workload is cut to its first so many queries.
+    FirstQueries,
+}
+
+impl Load {
+    fn of_rate(request: &CapacityRequest, flat_out: f64) -> Load {
+        let flat_out = three_digits(flat_out).max(1);
+        let reach = three_digits(flat_out as f64 * RATE_REACH as f64);
+        let most = request.most_load.unwrap_or(reach).min(MOST_RATE);
+        let least = three_digits(flat_out.min(most) as f64 / RATE_REACH as f64).max(1);
+        let kind = LoadKind::Rate { flat_out };
+        Load { name: "rate".to_string(), kind, first: flat_out, range: least..=most }
+    }
+
+    fn of_queries(request: &CapacityRequest, workload: &Workload) -> Load {
+        let name = request.queries_param.clone();
+        let declared = workload.network.queries.len() as u64;
+        let most = request.most_load.unwrap_or(MOST_QUERIES);
+        match workload.params.get(&name) {
+            Some(count) => {
+                let first = count.parse().unwrap_or(declared);
+                Load { name, kind: LoadKind::Param, first, range: 1..=most }
+            }
+            None => {
+                let range = 1..=declared.clamp(1, most);
+                Load { name, kind: LoadKind::FirstQueries, first: declared, range }
+            }
+        }
+    }
+
+    fn of_param(request: &CapacityRequest, workload: &Workload, name: &str) -> Result<Load> {
+        let origin = &request.definition.origin;
+        let Some(value) = workload.params.get(name) else {
+            let known = workload.params.keys().map(String::as_str).chain(["rate", "queries"]);
+            bail!(
+                "{origin} has no param `{}` to vary; {}",
+                excerpt(name, 60),
+                suggest(name, known)
+            );
+        };
+        let first: u64 = value.parse().ok().with_context(|| {
+            let value = excerpt(value, 60);
+            format!("the param `{name}` of {origin} is `{value}`; --vary takes a whole-number one")
+        })?;
+        let most = request.most_load.unwrap_or(first.max(1).saturating_mul(PARAM_REACH));
+        Ok(Load { name: name.to_string(), kind: LoadKind::Param, first, range: 1..=most })
+    }
+}
+
+/// Where to start. If the engine fails here, the first probe will record how.
+fn rough_throughput(
+    harness: &Harness,
+    request: &CapacityRequest,
+    sample: &Input,
+    workload: &Workload,
+) -> Result<f64> {
+    const EVENTS: u64 = 50_000;
+    let own_size = request.pace.over(workload.pace, sample).batch_size.unwrap_or(sample.batch_size);
+    let batch_size = own_size.min((EVENTS / 50) as usize);
+    let cut = Cut { events: Some(EVENTS), ..sample.cut };
+    let verifier = Verifier::new(harness, Input { batch_size, cut, ..sample.clone() }, &|_| {})?;
+    let (run, _) = verifier.measure(&request.engine, false, Mode::FlatOut, 0, &|_| {})?;
+    Ok(run.map_or(EVENTS as f64, |run| run.events as f64 * 1e9 / run.engine_ns.max(1) as f64))
 }
 
 struct Search<'a> {
     harness: &'a Harness,
     request: &'a CapacityRequest,
-    batches: u64,
+    load: &'a Load,
+    inputs: ProbeInputs<'a>,
     set: ResultSet,
     observer: Observer<'a>,
 }
 
 impl Search<'_> {
-    /// Every probe sends the same events in the same batches, so only the rate differs.
-    fn vary_rate(&mut self, input: Input, workload: &Workload) -> Result<()> {
-        let pace = self.request.pace.over(workload.pace, &input);
-        let flat_out = self.rough_throughput(&input, pace)?;
-        let events = ((flat_out * self.probe_seconds()) as u64).clamp(self.batches, input.events());
-        let random = self.request.pace.is_random;
-        let flat_out = flat_out as u64 + 1;
-        let range = flat_out.div_ceil(RATE_REACH)..=flat_out * RATE_REACH;
-        highest_load(flat_out, range, |rate| {
-            let pacing =
-                self.pacing(&input, pace, Tempo::Rate { per_second: rate as f64, random }, events)?;
-            self.probe("rate", rate, &input, workload, pacing)
-        })?;
-        Ok(())
-    }
-
-    /// Every probe has the workload's own mean rate.
-    fn vary_queries(&mut self, input: &Input, workload: &Workload) -> Result<()> {
-        let (request, param) = (self.request, &self.request.queries_param);
-        let pace = request.pace.over(workload.pace, input);
-        let own = Pacing::resolve(pace, input)?;
-        let tempo = match own.tempo {
-            Tempo::Interval { mean_ns, .. } => Tempo::Rate {
-                per_second: own.batch_size as f64 * 1e9 / mean_ns as f64,
-                random: request.pace.is_random,
-            },
-            tempo => tempo,
-        };
-        let events = match tempo {
-            Tempo::Rate { per_second, .. } => (per_second * self.probe_seconds()) as u64,
-            _ => own.events,
-        };
-        let events = events.clamp(self.batches, input.events());
-
-        let declared = workload.network.queries.len() as u64;
-        let own_count = workload.params.get(param).map(|count| count.parse().unwrap_or(declared));
-        let most = if own_count.is_some() {
-            request.most_queries
-        } else {
-            declared.min(request.most_queries)
-        };
-        highest_load(own_count.unwrap_or(declared), 1..=most.max(1), |count| {
-            let mut definition = input.definition.clone();
-            let mut cut = input.cut;
-            if own_count.is_some() {
-                definition.set.insert(param.clone(), count.to_string());
-            } else {
-                cut.queries = Some(count as usize);
+    fn run(&mut self, first: u64, guess: Guess, length: Length) -> Result<Option<u64>> {
+        highest_load(first, guess, &self.load.range, |load| {
+            if self.is_hopeless() {
+                return Ok(false);
             }
-            let (input, workload) = Input::survey(&definition, cut)?;
-            self.probe(param, count, &input, &workload, self.pacing(&input, pace, tempo, events)?)
-        })?;
-        Ok(())
+            (self.observer)(Step::preparing(format!("preparing {}={load}", self.load.name)));
+            match self.input_at(load, length)? {
+                Some(input) => self.probe(load, input, length),
+                None => Ok(false),
+            }
+        })
     }
 
-    fn probe_seconds(&self) -> f64 {
-        self.request.pace.duration_ns.unwrap_or(DEFAULT_PROBE_NS) as f64 / 1e9
-    }
-
-    /// Where to start. If the engine fails here, the first probe will record how.
-    fn rough_throughput(&self, input: &Input, pace: Pace) -> Result<f64> {
-        const EVENTS: u64 = 50_000;
-        (self.observer)(Step::preparing("measuring the flat-out throughput".to_string()));
-        let batch_size = pace.batch_size.unwrap_or(input.batch_size).min((EVENTS / 50) as usize);
-        let input =
-            Input { batch_size, cut: Cut { events: Some(EVENTS), ..input.cut }, ..input.clone() };
-        let verifier = Verifier::new(self.harness, input, &|_| {})?;
-        let (run, _) = verifier.measure(&self.request.engine, false, Mode::FlatOut, 0, &|_| {})?;
-        Ok(run.map_or(EVENTS as f64, |run| run.events as f64 * 1e9 / run.engine_ns.max(1) as f64))
-    }
-
-    /// Batches shrink until the events fill enough of them, unless the user chose their size.
-    fn pacing(&self, input: &Input, pace: Pace, tempo: Tempo, events: u64) -> Result<Pacing> {
-        let fitting =
-            pace.batch_size.unwrap_or(input.batch_size).min((events / self.batches) as usize);
-        let batch_size = self.request.pace.batch_size.unwrap_or(fitting);
-        let events = events.max(self.batches.saturating_mul(batch_size as u64));
-        let pace = Pace {
-            tempo: Some(tempo),
-            batch_size: Some(batch_size),
-            duration_ns: Some(u64::MAX),
-            ..pace
-        };
-        Pacing::resolve(
-            pace,
-            &Input { cut: Cut { events: Some(events), ..input.cut }, ..input.clone() },
-        )
-    }
-
-    fn probe(
-        &mut self,
-        param: &str,
-        load: u64,
-        input: &Input,
-        workload: &Workload,
-        pacing: Pacing,
-    ) -> Result<bool> {
-        // After a wrong or declined answer, or if it cannot start, no other load is worth trying.
+    /// Whether the engine has failed in a way that no other load would mend.
+    fn is_hopeless(&self) -> bool {
         let cannot_start = self.set.manifest.engines[0].failure.is_some();
-        let mut statuses = self.set.rounds.values().map(|round| round.status());
-        if statuses
-            .any(|status| cannot_start || matches!(status, Status::Wrong | Status::Unsupported))
-        {
-            return Ok(false);
+        let keeps_its_queries = matches!(self.load.kind, LoadKind::Rate { .. });
+        self.set.rounds.values().any(|round| match round.status() {
+            Status::Wrong => true,
+            Status::Unsupported => keeps_its_queries,
+            _ => cannot_start,
+        })
+    }
+
+    /// None if this load cannot be tried.
+    fn input_at(&mut self, load: u64, length: Length) -> Result<Option<ProbeInput>> {
+        let mut definition = self.request.definition.clone();
+        let mut cut = Cut::default();
+        match self.load.kind {
+            LoadKind::Rate { flat_out } => return self.inputs.at_rate(load, flat_out, length),
+            LoadKind::FirstQueries => cut.queries = Some(load as usize),
+            LoadKind::Param => {
+                definition.set.insert(self.load.name.clone(), load.to_string());
+                // The probes so far are worth keeping when the workload has a limit of its own.
+                if let Err(error) = Workload::load(&definition) {
+                    let note = format!("{}={load} cannot be tried: {error:#}", self.load.name);
+                    tracing::warn!("note: {}", printable(&note));
+                    return Ok(None);
+                }
+            }
         }
-        let swept = Params::from([(param.to_string(), load.to_string())]);
-        let packed = Packed::new(
-            input,
-            workload,
-            &swept,
-            Some(pacing),
-            self.request.most_stored_bytes,
-            &mut Folders::default(),
-        )?;
+        self.inputs.at_own_pace(&definition, cut, length)
+    }
+
+    /// Makes a probe's runs, and says whether its load holds.
+    fn probe(&mut self, load: u64, probed: ProbeInput, length: Length) -> Result<bool> {
+        let ProbeInput { input, workload, pacing } = probed;
+        let is_trial = length == Length::Trial;
+        let mut swept = Params::from([(self.load.name.clone(), load.to_string())]);
+        if is_trial {
+            swept.insert("trial".to_string(), "true".to_string());
+        }
         let scenario = self.set.manifest.scenarios.len();
-        self.set.add_scenarios(vec![packed])?;
-        conduct(self.harness, &mut self.set, &|step| (self.observer)(Step::preparing(step.what)))?;
+        self.inputs.packer.pack(&input, &workload, &swept, Some(pacing))?.add_to(&mut self.set)?;
+        self.set.save_manifest()?;
+
+        let mut supplies = Supplies::default();
+        supplies.offer_programs(std::slice::from_ref(&self.request.engine));
+        supplies.inputs.insert(scenario, input);
+        let observer = &|step: Step| (self.observer)(Step::preparing(step.what));
+        conduct(self.harness, &mut self.set, &supplies, observer)?;
 
         let breach = breach(&self.set, scenario, &self.request.objective)?;
         let holds = breach.is_none();
-        let probe = Probe { scenario, load, mix: mix(&workload.network), breach };
+        let probe = Probe { scenario, load, mix: mix(&workload.network), breach, is_trial };
         self.set.manifest.capacity.as_mut().expect("the set was made with it").probes.push(probe);
         self.set.save_manifest()?;
         Ok(holds)
@@ -232,9 +250,10 @@ pub(super) fn breach(
 ) -> Result<Option<String>> {
     let cells = Cell::all_of(set, scenario)?;
     let [cell] = &cells[..] else { bail!("a probe has {} cells, not one", cells.len()) };
-    match cell.fault {
-        Some(fault) => Ok(Some(fault.failure.status.to_string())),
-        None => objective.breach(|metric| cell.samples(metric)),
+    match cell.status() {
+        // An answer that the oracle could not check says nothing about the load.
+        Status::Ok | Status::Unverified => objective.breach_in(cell),
+        failed => Ok(Some(failed.to_string())),
     }
 }
 
@@ -242,21 +261,17 @@ pub(super) fn breach(
 fn mix(network: &Network) -> QueryMix {
     let mut mix = QueryMix::default();
     for query in &network.queries {
-        *match &query.body {
-            Body::Select(branches)
-                if branches.len() == 1
-                    && branches[0]
-                        .items
-                        .iter()
-                        .all(|item| matches!(item.operation, Operation::Current(_))) =>
-            {
-                &mut mix.filters
-            }
-            Body::Select(_) | Body::Window(_) | Body::Join(_) | Body::Ranking(_) => {
-                &mut mix.transformations
-            }
-            Body::Pattern(_) | Body::RowPattern(_) => &mut mix.patterns,
-        } += 1;
+        match &query.body {
+            Body::Pattern(_) | Body::RowPattern(_) => mix.patterns += 1,
+            body if only_passes_fields_on(body) => mix.filters += 1,
+            _ => mix.transformations += 1,
+        }
     }
     mix
+}
+
+fn only_passes_fields_on(body: &Body) -> bool {
+    let Body::Select(branches) = body else { return false };
+    let [branch] = &branches[..] else { return false };
+    branch.items.iter().all(|item| matches!(item.operation, Operation::Current(_)))
 }

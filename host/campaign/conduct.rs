@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 
 use super::load::LoadMeter;
 use super::step::{Observer, Step};
+use super::supplies::Supplies;
 use crate::drive::Input;
 use crate::engine::Engine;
 use crate::format::{FreshCheck, Machine, Outcome, Pacing, PassKind, Round, RoundId, Status};
@@ -20,7 +21,12 @@ const FRESH_ARRIVALS: (u64, u64) = (2_000, 20_000);
 ///
 /// # Errors
 /// If an input has gone bad, or the set cannot be written. An engine's failure is a stored round.
-pub fn conduct(harness: &Harness, set: &mut ResultSet, observer: Observer) -> Result<()> {
+pub fn conduct(
+    harness: &Harness,
+    set: &mut ResultSet,
+    supplies: &Supplies,
+    observer: Observer,
+) -> Result<()> {
     let manifest = &set.manifest.clone();
     let harness = &Harness { limits: manifest.settings.limits, ..harness.clone() };
     let mut missing: Vec<(usize, u32)> =
@@ -34,12 +40,12 @@ pub fn conduct(harness: &Harness, set: &mut ResultSet, observer: Observer) -> Re
     let all_seconds: f64 =
         missing.iter().map(|&(s, r)| Passes::of(manifest, s, r).guess_seconds()).sum();
     let mut seconds_done = 0.0;
-    let (engines, machine) = (&set.engines(), &Machine::this());
+    let (engines, machine) = (&supplies.engines(set), &Machine::this());
 
     for rounds in missing.chunk_by(|a, b| a.0 == b.0) {
         let scenario = &manifest.scenarios[rounds[0].0];
         let (whole, paced, fresh) = Default::default();
-        let input = set.input(scenario)?;
+        let input = supplies.input(set, rounds[0].0)?;
         let stage =
             Stage { harness, manifest, engines, machine, scenario, input, whole, paced, fresh };
         for &(scenario, round) in rounds {
@@ -53,13 +59,7 @@ pub fn conduct(harness: &Harness, set: &mut ResultSet, observer: Observer) -> Re
             };
             let tally =
                 Tally { tell: &tell, passes: ids.len() * passes.count(), done: Cell::new(0) };
-            stage.play(ids, passes, &tally, &mut |round| {
-                // An engine must not be blamed for an input that changed after the oracle read it.
-                if round.status() == Status::Wrong {
-                    set.check_inputs(stage.scenario)?;
-                }
-                set.add_round(round)
-            })?;
+            stage.play(ids, passes, &tally, &mut |round| set.add_round(round))?;
             seconds_done += passes.guess_seconds();
         }
     }

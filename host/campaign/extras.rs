@@ -5,6 +5,7 @@ use std::io::{BufWriter, Seek, Write};
 use anyhow::Result;
 
 use super::step::{Observer, Step};
+use super::supplies::Supplies;
 use crate::drive::Input;
 use crate::engine::Engine;
 use crate::files::write_within;
@@ -21,9 +22,10 @@ use crate::worker::{Finding, Harness};
 pub fn write_profiles(
     harness: &Harness,
     set: &ResultSet,
+    supplies: &Supplies,
     observer: Observer,
 ) -> Result<Vec<String>> {
-    each_cell(set, "profiles", "json", observer, |engine, input, name| {
+    each_cell(set, supplies, "profiles", "json", observer, |engine, input, name| {
         if !engine.is_sandboxed() {
             return Ok(false);
         }
@@ -42,10 +44,11 @@ pub fn write_profiles(
 pub fn write_logs(
     harness: &Harness,
     set: &ResultSet,
+    supplies: &Supplies,
     sampling: Sampling,
     observer: Observer,
 ) -> Result<Vec<String>> {
-    each_cell(set, "logs", "jsonl", observer, |engine, input, name| {
+    each_cell(set, supplies, "logs", "jsonl", observer, |engine, input, name| {
         let network = input.network()?;
         let mut log = BufWriter::new(tempfile::tempfile_in(set.folder())?);
         let finding = harness.each_result(engine, input, &mut |result| {
@@ -72,12 +75,13 @@ fn told<T>(engine: &Engine, finding: Finding<T>) -> Option<T> {
 /// Visits the cells whose engine answers and got to the end of the input, rightly or not.
 fn each_cell(
     set: &ResultSet,
+    supplies: &Supplies,
     folder: &str,
     extension: &str,
     observer: Observer,
     write: impl Fn(&Engine, &Input, &str) -> Result<bool>,
 ) -> Result<Vec<String>> {
-    let engines = set.engines();
+    let engines = supplies.engines(set);
     let mut names = Vec::new();
     for (index, scenario) in set.manifest.scenarios.iter().enumerate() {
         for (place, (engine, record)) in engines.iter().zip(&set.manifest.engines).enumerate() {
@@ -89,7 +93,7 @@ fn each_cell(
             let cell = format!("{} {}", scenario.title(), engine.label);
             observer(Step::preparing(format!("{folder}: {cell}")));
             let name = format!("{folder}/s{index}-e{place}-{}.{extension}", slug(&cell));
-            if write(engine, &set.input(scenario)?, &name)? {
+            if write(engine, &supplies.input(set, index)?, &name)? {
                 names.push(name);
             }
         }

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::record::{Manifest, ResultSet};
+use crate::format::Manifest;
+use crate::record::ResultSet;
 
+/// Writes the whole set into a folder that has been claimed for it.
+///
 /// # Errors
 /// If a shard is missing, given twice, unfinished, or was run with other engines, inputs or settings.
 pub fn merge(shards: &[ResultSet], folder: &Path) -> Result<ResultSet> {
-    ResultSet::ensure_vacant(folder)?;
     let first = shards.first().context("name the shards to merge")?;
     let count = first.manifest.shard.map_or(0, |shard| shard.count);
     let mut by_index = BTreeMap::new();
@@ -50,9 +52,12 @@ pub fn merge(shards: &[ResultSet], folder: &Path) -> Result<ResultSet> {
         bail!("there is a gap: shard {index}/{count} is missing; name all {count} shards");
     }
 
-    let mut merged = first.copy_plan(folder, Manifest { shard: None, ..first.manifest.clone() })?;
+    let mut merged = ResultSet::begin(folder, Manifest { shard: None, ..first.manifest.clone() });
+    merged.store_contents_of(first)?;
     for round in shards.iter().flat_map(|set| set.rounds.values()) {
         merged.add_round(round.clone())?;
     }
+    // Last, so that a merge which is cut short never looks like a run that lacks some rounds.
+    merged.save_manifest()?;
     Ok(merged)
 }

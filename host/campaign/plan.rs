@@ -6,17 +6,19 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::pace_choice::PaceChoice;
+use super::packing::{Packed, Packer};
 use super::step::{Observer, Step};
-use super::sweep::{Sweeps, expand, with_each_query};
-use crate::drive::Input;
+use super::supplies::Supplies;
+use super::sweep::{Sweeps, Variant, expand, with_each_query};
 use crate::engine::Engine;
-use crate::format::Pacing;
-use crate::record::{EngineRecord, Folders, Manifest, Packed, ResultSet, Settings, Shard};
+use crate::format::{EngineRecord, Manifest, Pacing, Settings, Shard};
+use crate::record::ResultSet;
 use crate::text::{printable, some_of};
 use crate::worker::Harness;
-use crate::workload::{Params, Selection};
+use crate::workload::{Input, Params, Selection, Workload};
 
 pub struct Request {
     pub selections: Vec<Selection>,
@@ -38,6 +40,7 @@ pub struct Plan {
     manifest: Manifest,
     engines: Vec<Engine>,
     scenarios: Vec<Packed>,
+    supplies: Supplies,
 }
 
 impl Plan {
@@ -49,30 +52,15 @@ impl Plan {
             variants = with_each_query(variants)?;
         }
         let engines = load_engines(harness, &request.engines, observer)?;
+        allow_open_files_for(variants.len());
+        let mut packer = Packer::new(request.most_stored_bytes);
+        let mut supplies = Supplies::default();
         let mut scenarios = Vec::new();
-        let (mut titles, mut folders) = (HashSet::new(), Folders::default());
+        let mut titles = HashSet::new();
+        let mut titles_hide_folders = false;
         for variant in variants {
             observer(Step::preparing(format!("reading {}", variant.definition.name)));
-            let (mut input, workload) = Input::survey(&variant.definition, variant.cut)?;
-            input.batch_size = variant.batch_size.unwrap_or(input.batch_size);
-            let origin = &variant.definition.origin;
-            ensure!(
-                input.events() > 0,
-                "{origin} has no events, so nothing can be timed; check its sources"
-            );
-
-            let is_paced = request.settings.paced_runs > 0;
-            let pacing =
-                is_paced.then(|| Pacing::resolve(request.pace.over(workload.pace, &input), &input));
-            let pacing = pacing.transpose().with_context(|| format!("cannot pace {origin}"))?;
-            let mut packed = Packed::new(
-                &input,
-                &workload,
-                &variant.swept,
-                pacing,
-                request.most_stored_bytes,
-                &mut folders,
-            )?;
+            let (mut packed, input) = plan_scenario(&request, &variant, &mut packer)?;
             let name = packed.scenario.workload.clone();
             for number in 2.. {
                 if titles.insert(packed.scenario.title()) {
@@ -80,48 +68,97 @@ impl Plan {
                 }
                 packed.scenario.workload = format!("{name}#{number}");
             }
+            titles_hide_folders |= packed.scenario.swept != variant.swept;
+            if !input.is_self_contained {
+                supplies.inputs.insert(scenarios.len(), input);
+            }
             scenarios.push(packed);
         }
-        if titles.iter().any(|title| title.contains("=folder-")) {
-            tracing::warn!("note: {}", some_of(folders.legend().map(|line| printable(&line)), 20));
+        if titles_hide_folders {
+            let legend = packer.folders.legend().map(|line| printable(&line));
+            tracing::warn!("note: {}", some_of(legend, 20));
         }
+        supplies.recordings = packer.recordings.into();
+        supplies.offer_programs(&request.engines);
         let manifest =
             Manifest { shard: request.shard, ..Manifest::new(request.settings, engines) };
-        Ok(Plan { manifest, engines: request.engines, scenarios })
+        Ok(Plan { manifest, engines: request.engines, scenarios, supplies })
     }
 
-    /// Writes a new result set with no rounds yet.
+    /// Writes a new result set with no rounds yet, into a folder that has been claimed for it.
     ///
     /// # Errors
-    /// If the folder is not empty, or cannot be written.
-    pub fn begin(self, folder: &Path) -> Result<ResultSet> {
-        ResultSet::ensure_vacant(folder)?;
-        ResultSet::create(folder, self.manifest, &self.engines, self.scenarios)
+    /// If the folder cannot be written.
+    pub fn begin(self, folder: &Path) -> Result<(ResultSet, Supplies)> {
+        let mut set = ResultSet::begin(folder, self.manifest);
+        store_engines(&set, &self.engines)?;
+        for packed in self.scenarios {
+            packed.add_to(&mut set)?;
+        }
+        set.save_manifest()?;
+        Ok((set, self.supplies))
     }
 
-    /// Opens the result set that this same plan began, or begins it if it got nowhere.
+    /// Opens the result set that this same plan began.
     ///
     /// # Errors
     /// If the folder holds something else.
-    pub fn resume(mut self, folder: &Path) -> Result<ResultSet> {
-        if ResultSet::is_barely_begun(folder) {
-            return ResultSet::create(folder, self.manifest, &self.engines, self.scenarios);
-        }
-        let mut set = ResultSet::open(folder)?;
+    pub fn resume(mut self, folder: &Path) -> Result<(ResultSet, Supplies)> {
+        let set = ResultSet::open(folder)?;
         self.manifest.scenarios =
-            self.scenarios.iter().map(|packed| packed.scenario.clone()).collect();
+            self.scenarios.into_iter().map(|packed| packed.scenario).collect();
         let other_shard =
             (set.manifest.shard != self.manifest.shard).then(|| "the shard differs".into());
         if let Some(mismatch) = set.manifest.mismatch(&self.manifest).or(other_shard) {
-            let folder = folder.display();
             bail!(
-                "{folder} was begun by another command: {mismatch}; give only --resume and --out to finish it, or choose another --out"
+                "{} was begun by another command: {mismatch}; give only --resume and --out to \
+                 finish it, or choose another --out",
+                folder.display()
             );
         }
-        self.scenarios.iter().for_each(|packed| set.find_outside_inputs(packed));
-        set.offer_programs(&self.engines);
-        Ok(set)
+        Ok((set, self.supplies))
     }
+}
+
+fn plan_scenario(
+    request: &Request,
+    variant: &Variant,
+    packer: &mut Packer,
+) -> Result<(Packed, Input)> {
+    let (definition, cut) = (&variant.definition, variant.cut);
+    let origin = &definition.origin;
+    let mut workload = Workload::load_cut(definition, cut)?;
+    let mut input = packer.read(definition, &mut workload, cut)?;
+    input.batch_size = variant.batch_size.unwrap_or(input.batch_size);
+    ensure!(
+        input.events() > 0,
+        "{origin} has no events, so nothing can be timed; check its sources"
+    );
+    let mut pacing = None;
+    if request.settings.paced_runs > 0 {
+        let resolved = Pacing::resolve(request.pace.over(workload.pace, &input), &input);
+        pacing = Some(resolved.with_context(|| format!("cannot pace {origin}"))?);
+    }
+    Ok((packer.pack(&input, &workload, &variant.swept, pacing)?, input))
+}
+
+/// A scenario may hold its tape and its Parquet file open, and the usual limit is 1,024 files.
+fn allow_open_files_for(scenarios: usize) {
+    let needed = 2 * scenarios as u64 + 200;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    if current.is_some_and(|current| current < needed) {
+        let current = Some(needed.min(maximum.unwrap_or(needed)));
+        // If it is refused, a file that cannot be opened says so.
+        let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+    }
+}
+
+/// Of a program, a set holds only the hash.
+pub(super) fn store_engines(set: &ResultSet, engines: &[Engine]) -> Result<()> {
+    for engine in engines.iter().filter(|engine| engine.is_sandboxed()) {
+        set.store_engine(&engine.sha256, &engine.wasm()?)?;
+    }
+    Ok(())
 }
 
 pub(super) fn load_engines(

@@ -1,23 +1,27 @@
+use std::convert::Infallible;
+
 use anyhow::{Result, ensure};
 
 use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs};
 use super::workload_args::WorkloadArgs;
 use super::{Exit, conclusion};
-use crate::analysis::Objective;
+use crate::analysis::{Cell, Objective};
 use crate::campaign::{CapacityRequest, find_capacity};
 use crate::engine::Engine;
-use crate::format::Status;
+use crate::format::{Capacity, Settings, Status, Vary};
 use crate::live::Progress;
-use crate::record::{Settings, Vary};
+use crate::record::Claim;
 use crate::worker::Harness;
 
-/// Find the highest rate or number of queries at which an engine meets an objective
+/// Find the highest rate, number of queries or value of a param at which an engine meets an objective
 ///
-/// Every probe is verified and kept in a result set. The exit status is 1 if no load meets it.
+/// Every probe is verified and kept in a result set. The exit status is 1 if no load meets it, or
+/// the answer at the highest one is unverified.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cepbench capacity cepben/filter -e reference --vary rate --slo 'response_p99<10ms'
-  cepbench capacity mine.toml -e columnar --vary queries --rate 100000 --slo 'response_max<50ms'")]
+  cepbench capacity mine.toml -e columnar --vary queries --rate 100000 --slo 'response_max<50ms'
+  cepbench capacity mine.toml -e columnar --vary sensors --slo 'response_max<5s'")]
 pub struct Args {
     #[command(flatten)]
     workload: WorkloadArgs,
@@ -26,15 +30,15 @@ pub struct Args {
     #[arg(short, long)]
     engine: String,
 
-    /// The load to raise: events a second, or the number of queries
-    #[arg(long, default_value = "rate")]
+    /// The load to raise: `rate` in events a second, `queries`, or a whole-number param of the workload
+    #[arg(long, value_name = "LOAD", default_value = "rate", value_parser = parse_vary)]
     vary: Vary,
 
     /// Bounds on metrics of a paced run, joined by commas
     #[arg(long, value_name = "METRIC<LIMIT,..")]
     slo: Objective,
 
-    /// Runs of each probe; the median one is held against the objective
+    /// Runs of each probe, whose latencies are pooled
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     runs: u32,
 
@@ -46,9 +50,13 @@ pub struct Args {
     #[arg(long, value_name = "NAME", default_value = "queries")]
     queries_param: String,
 
-    /// The most queries to try
-    #[arg(long, value_name = "N", default_value_t = 20_000)]
-    max_queries: u64,
+    /// The most queries to try [default: 20000]
+    #[arg(long, value_name = "N", conflicts_with = "max_load")]
+    max_queries: Option<u64>,
+
+    /// The highest load to try, whatever it is [default for a param: 1000 times its own value]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_load: Option<u64>,
 
     #[command(flatten)]
     storage: StorageArgs,
@@ -63,32 +71,43 @@ pub struct Args {
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let pace = args.pace.choice();
     ensure!(
-        args.vary == Vary::Queries || pace.tempo.is_none(),
+        args.vary != Vary::Rate || pace.tempo.is_none(),
         "`--vary rate` chooses the rate itself; leave out --rate, --interval and --speed"
     );
+    let most_queries =
+        args.max_queries.filter(|_| args.vary == Vary::Queries).map(|most| most.max(1));
     let request = CapacityRequest {
         definition: args.workload.definition()?,
         engine: Engine::named(&args.engine)?,
         vary: args.vary,
+        least_batches: args.min_batches.unwrap_or(2 * args.slo.least_batches()),
         objective: args.slo,
         settings: Settings { paced_runs: args.runs, ..args.pace.settings(&args.limits) },
         pace,
-        batches: args.min_batches,
         queries_param: args.queries_param,
-        most_queries: args.max_queries,
+        most_load: args.max_load.or(most_queries),
         most_stored_bytes: args.storage.store_inputs_up_to,
     };
+    let claim = Claim::vacant(args.storage.out.as_deref())?;
+    let harness = Harness::of_this_program()?;
     let progress = Progress::start();
-    let folder = conclusion::folder(args.storage.out);
-    let set =
-        find_capacity(&Harness::of_this_program()?, request, &folder, &|step| progress.show(step))?;
+    let set = find_capacity(&harness, &request, claim.folder(), &|step| progress.show(step))?;
     drop(progress);
 
     let analysis = conclusion::finish(&set)?;
     conclusion::present(&analysis)?;
-    let has_capacity =
-        set.manifest.capacity.as_ref().is_some_and(|capacity| capacity.highest().is_some());
-    Ok(Exit::failure_if(
-        !has_capacity || analysis.cells.iter().any(|cell| cell.status() == Status::Wrong),
-    ))
+    // A failure at a higher load is what the search looks for, but a wrong answer never is.
+    let highest = set.manifest.capacity.as_ref().and_then(Capacity::highest);
+    let answer = highest.and_then(|probe| analysis.cell(probe.scenario, 0));
+    let was_wrong = analysis.cells.iter().any(|cell| cell.status() == Status::Wrong);
+    Ok(Exit::failure_if(was_wrong || !answer.is_some_and(Cell::is_ok)))
+}
+
+/// `params.rate` names a param that `rate` alone would not.
+fn parse_vary(text: &str) -> Result<Vary, Infallible> {
+    Ok(match text {
+        "rate" => Vary::Rate,
+        "queries" => Vary::Queries,
+        _ => Vary::Param(text.strip_prefix("params.").unwrap_or(text).to_string()),
+    })
 }

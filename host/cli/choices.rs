@@ -4,7 +4,6 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
 use crate::query::Notation;
-use crate::record::Vary;
 use crate::scaffold::Language;
 use crate::verify::Part;
 use crate::workload::Due;
@@ -27,4 +26,3 @@ choices!(Due: Batch = "batch", Event = "event");
 choices!(Language: Rust = "rust", Python = "python", C = "c", Java = "java");
 choices!(Notation: Dot = "dot", Mermaid = "mermaid");
 choices!(Part: Time = "time", Trigger = "trigger", Target = "target");
-choices!(Vary: Rate = "rate", Queries = "queries");

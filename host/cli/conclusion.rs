@@ -1,7 +1,6 @@
-//! How every command that makes a result set begins and ends.
+//! How every command that makes a result set ends.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -11,21 +10,6 @@ use crate::format::{Run, Status};
 use crate::record::ResultSet;
 use crate::report::{capacity_text, standings_text, write_reports};
 use crate::text::{printable, some_of};
-
-const DEFAULT_PARENT: &str = "cepbench-results";
-
-/// The folder that the user named, or a new one named after the time.
-pub(super) fn folder(chosen: Option<PathBuf>) -> PathBuf {
-    chosen.unwrap_or_else(|| {
-        let now = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
-        let numbered = (2..).map(|number| format!("{now}-{number}"));
-        let mut paths = [now.to_string()]
-            .into_iter()
-            .chain(numbered)
-            .map(|name| Path::new(DEFAULT_PARENT).join(name));
-        paths.find(|path| !path.exists()).expect("the numbers do not end")
-    })
-}
 
 /// Seals a finished set, and writes its reports.
 pub(super) fn finish(set: &ResultSet) -> Result<Analysis<'_>> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Exit, conclusion};
 use crate::campaign::merge;
-use crate::record::ResultSet;
+use crate::record::{Claim, ResultSet};
 
 /// Join the parts that `run --shard` made into one result set
 #[derive(clap::Args)]
@@ -22,7 +22,9 @@ pub struct Args {
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let shards: Result<Vec<ResultSet>> =
         args.shards.iter().map(|folder| ResultSet::open(folder)).collect();
-    let set = merge(&shards?, &args.out)?;
+    let shards = shards?;
+    let claim = Claim::vacant(Some(&args.out))?;
+    let set = merge(&shards, claim.folder())?;
     let analysis = conclusion::finish(&set)?;
     conclusion::present(&analysis)?;
     Ok(conclusion::exit(&analysis))

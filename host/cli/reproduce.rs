@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 
 use super::{Exit, conclusion, print};
 use crate::analysis::{Analysis, compares_fuel, discrepancies};
-use crate::campaign::reproduce;
+use crate::campaign::{Supplies, reproduce};
 use crate::engine::Engine;
 use crate::live::Progress;
-use crate::record::ResultSet;
+use crate::record::{Claim, ResultSet};
 use crate::report::reproduction_text;
 use crate::text::printable;
 use crate::worker::Harness;
@@ -15,7 +15,8 @@ use crate::worker::Harness;
 /// Check a result set's hashes, and run it again from its own contents
 ///
 /// Inputs, answers, statuses and, under the same wasmtime, fuel must come out equal, or the exit
-/// status is 1. Timings are shown side by side. The set is treated as a stranger's: its engines run
+/// status is 1. So it is if a sure verdict is surely reversed or, on a like machine, a timing is surely off by
+/// over 3 times. The set is treated as a stranger's: its engines run
 /// in the sandbox, and its workloads can open no file outside it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cepbench reproduce downloads/their-results --out results/mine")]
@@ -37,33 +38,14 @@ pub struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
-    let mut original = ResultSet::open(&args.dir)?;
-    args.input.iter().try_for_each(|path| original.offer_input(path))?;
-    for argument in &args.engines {
-        let program = Engine::named(argument)?;
-        let mut records = original.manifest.engines.iter();
-        let is_wanted =
-            !program.is_sandboxed() && records.any(|record| record.label == program.label);
-        ensure!(
-            is_wanted,
-            "the set has no program called `{}`; its other engines come from the set",
-            program.label
-        );
-        original.offer_programs(&[program]);
-    }
-    for (record, _) in
-        original.manifest.engines.iter().zip(original.engines()).filter(|(_, e)| e.is_none())
-    {
-        eprintln!(
-            "warning: `{}` is left out; to run it, name your copy with -e exec:PROGRAM",
-            printable(&record.label)
-        );
-    }
+    let original = ResultSet::open(&args.dir)?;
+    let supplies = args.supplies(&original)?;
     let then = Analysis::of(&original)?;
+    let claim = Claim::vacant(args.out.as_deref())?;
+    let harness = Harness::of_this_program()?;
     let progress = Progress::start();
-    let folder = conclusion::folder(args.out);
     let set =
-        reproduce(&Harness::of_this_program()?, &original, &folder, &|step| progress.show(step))?;
+        reproduce(&harness, &original, supplies, claim.folder(), &|step| progress.show(step))?;
     drop(progress);
 
     let now = conclusion::finish(&set)?;
@@ -80,4 +62,34 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     print(&format!("{}\n{verdict}", reproduction_text(&then, &now)))?;
     conclusion::warn(&now)?;
     Ok(Exit::failure_if(!discrepancies.is_empty()))
+}
+
+impl Args {
+    /// What the user has brought that the set lacks.
+    fn supplies(&self, original: &ResultSet) -> Result<Supplies> {
+        let records = &original.manifest.engines;
+        let mut supplies = Supplies::default();
+        for path in &self.input {
+            supplies.offer_file(original, path)?;
+        }
+        for argument in &self.engines {
+            let program = Engine::named(argument)?;
+            let is_known = records.iter().any(|record| record.label == program.label);
+            ensure!(
+                is_known && !program.is_sandboxed(),
+                "the set has no program called `{}`; its other engines come from the set",
+                program.label
+            );
+            supplies.offer_programs(&[program]);
+        }
+        for (record, engine) in records.iter().zip(supplies.engines(original)) {
+            if engine.is_none() {
+                eprintln!(
+                    "warning: `{}` is left out; to run it, name your copy with -e exec:PROGRAM",
+                    printable(&record.label)
+                );
+            }
+        }
+        Ok(supplies)
+    }
 }

@@ -1,6 +1,7 @@
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args as _, Command, FromArgMatches};
 use indexmap::IndexMap;
 
@@ -8,11 +9,14 @@ use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs, parse_sampling};
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
 use crate::analysis::{Analysis, Metric, parse_weights};
-use crate::campaign::{Observer, PaceChoice, Plan, Request, conduct, write_logs, write_profiles};
-use crate::campaign::{find_engine, sweep_options};
+use crate::campaign::{
+    Observer, PaceChoice, Plan, Request, Supplies, conduct, find_engine, sweep_options, write_logs,
+    write_profiles,
+};
 use crate::engine::Engine;
+use crate::format::{Settings, Shard};
 use crate::live::{Dashboard, Progress, Quit};
-use crate::record::{ResultSet, Settings, Shard};
+use crate::record::{Claim, ResultSet, holds_result_set};
 use crate::report::write_reports;
 use crate::verify::Sampling;
 use crate::worker::Harness;
@@ -114,14 +118,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     }
     let progress = Progress::start();
     let observer = &|step| progress.show(step);
-    let mut set = args.result_set(&harness, observer)?;
+    let claim = args.claim()?;
+    let (mut set, supplies) = args.result_set(&harness, claim.folder(), observer)?;
     if args.storage.out.is_none() {
         let folder = set.folder().display();
         progress.say(&format!("If interrupted, finish with: cepbench run --resume --out {folder}"));
     }
     if !args.live {
-        conduct(&harness, &mut set, observer)?;
-    } else if let Err(error) = conduct_live(&harness, &mut set) {
+        conduct(&harness, &mut set, &supplies, observer)?;
+    } else if let Err(error) = conduct_live(&harness, &mut set, &supplies) {
         error.downcast::<Quit>()?;
         drop(progress);
         let analysis = Analysis::of(&set)?;
@@ -130,10 +135,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         return Ok(conclusion::exit(&analysis));
     }
     let analysis = conclusion::finish(&set)?;
-    let mut extras =
-        if args.profile { write_profiles(&harness, &set, observer)? } else { Vec::new() };
+    let mut extras = if args.profile {
+        write_profiles(&harness, &set, &supplies, observer)?
+    } else {
+        Vec::new()
+    };
     if let Some(sampling) = args.log_results {
-        extras.extend(write_logs(&harness, &set, sampling, observer)?);
+        extras.extend(write_logs(&harness, &set, &supplies, sampling, observer)?);
     }
     drop(progress);
 
@@ -142,20 +150,34 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     Ok(conclusion::exit(&analysis))
 }
 
-fn conduct_live(harness: &Harness, set: &mut ResultSet) -> Result<()> {
+fn conduct_live(harness: &Harness, set: &mut ResultSet, supplies: &Supplies) -> Result<()> {
     let dashboard = Arc::new(Dashboard::open()?);
     let harness = Harness { monitor: Some(dashboard.clone()), ..harness.clone() };
-    conduct(&harness, set, &|step| dashboard.show(step))
+    conduct(&harness, set, supplies, &|step| dashboard.show(step))
 }
 
 impl Args {
-    fn result_set(&self, harness: &Harness, observer: Observer) -> Result<ResultSet> {
-        let folder = &conclusion::folder(self.storage.out.clone());
-        if !self.resume {
-            ResultSet::ensure_vacant(folder)?;
+    fn claim(&self) -> Result<Claim> {
+        match self.storage.out.as_deref() {
+            Some(folder) if self.resume && holds_result_set(folder) => Claim::begun(folder),
+            Some(folder) if self.resume && !self.plans_anything()? => bail!(
+                "{} holds no result set to resume; check its name, or say what to run",
+                folder.display()
+            ),
+            chosen => Claim::vacant(chosen),
+        }
+    }
+
+    fn result_set(
+        &self,
+        harness: &Harness,
+        folder: &Path,
+        observer: Observer,
+    ) -> Result<(ResultSet, Supplies)> {
+        if !holds_result_set(folder) {
             return Plan::new(harness, self.request()?, observer)?.begin(folder);
         }
-        if self.plans_anything()? || ResultSet::is_barely_begun(folder) {
+        if self.plans_anything()? {
             return Plan::new(harness, self.request()?, observer)?.resume(folder);
         }
         let set = ResultSet::open(folder)?;
@@ -164,7 +186,7 @@ impl Args {
             "{} is an unfinished search, which cannot be resumed; run `capacity` again",
             folder.display()
         );
-        Ok(set)
+        Ok((set, Supplies::default()))
     }
 
     /// Whether any argument says what to measure, and so has to agree with a set that is resumed.
@@ -172,11 +194,12 @@ impl Args {
         let bare = Args::from_arg_matches(
             &Args::augment_args(Command::new("run")).get_matches_from(["run"]),
         )?;
-        let (own, usual) = (self.request()?, bare.request()?);
         let names = [self.workloads.len(), self.engines.len(), self.set.len(), self.sweep.len()];
-        Ok(names != [0; 4]
-            || self.each_query
-            || (own.settings, own.pace, own.shard) != (usual.settings, usual.pace, None))
+        if names != [0; 4] || self.each_query {
+            return Ok(true);
+        }
+        let (own, usual) = (self.request()?, bare.request()?);
+        Ok((own.settings, own.pace, own.shard) != (usual.settings, usual.pace, None))
     }
 
     fn request(&self) -> Result<Request> {

@@ -21,18 +21,19 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 
 /// [`sha256`] of a file of any size.
 pub fn sha256_of_file(path: &Path) -> Result<String> {
-    let hash = || -> io::Result<String> {
-        let mut file = File::open(path)?;
-        let mut hasher = Sha256::new();
-        let mut buffer = vec![0; 1 << 16];
-        loop {
-            match file.read(&mut buffer)? {
-                0 => return Ok(hex::encode(hasher.finalize())),
-                length => hasher.update(&buffer[..length]),
-            }
+    let hash = File::open(path).and_then(sha256_of_reader);
+    hash.with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn sha256_of_reader(mut reader: impl Read) -> io::Result<String> {
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 1 << 16];
+    loop {
+        match reader.read(&mut buffer)? {
+            0 => return Ok(hex::encode(hasher.finalize())),
+            length => hasher.update(&buffer[..length]),
         }
-    };
-    hash().with_context(|| format!("cannot read {}", path.display()))
+    }
 }
 
 /// Writes a file and its folders. A kill or a full disk leaves the old file or the new one.

@@ -1,6 +1,7 @@
 //! What result sets store. These types depend on nothing that measures, so a change to the
 //! measuring loop is not a change of format.
 
+mod capacity;
 mod cut;
 mod description;
 mod difference;
@@ -9,16 +10,18 @@ mod fuel_prices;
 mod latency;
 mod limits;
 mod machine;
+mod manifest;
 mod pacing;
 mod pass;
 mod round;
 mod round_format_1;
 mod run;
+mod scenario;
 mod status;
 mod survey;
+mod version;
 
-pub use crate::record::{Capacity, EngineRecord, Manifest, Probe, QueryMix, QueryRecord};
-pub use crate::record::{Scenario, Vary, Versions};
+pub use capacity::{Capacity, Probe, QueryMix, Vary};
 pub use cut::Cut;
 pub use description::{Description, Loaded, OptionHelp};
 pub use difference::{Difference, ResultLine};
@@ -27,10 +30,13 @@ pub use fuel_prices::FuelPrices;
 pub use latency::{Latency, QUERIES_WITH_DETAIL};
 pub use limits::Limits;
 pub use machine::Machine;
+pub use manifest::{EngineRecord, Manifest, Settings, Shard, Versions};
 pub use pacing::{Due, Pacing, Tempo};
 pub use pass::{FreshCheck, Outcome, Pass, PassKind};
 pub use round::{Round, RoundId};
 pub use round_format_1::round_from_format_1;
 pub use run::{Command, Heap, Information, Paced, Promptness, Run, Sample, Timing};
+pub use scenario::{EventSource, InputFile, QueryRecord, Scenario, StoredEvents};
 pub use status::{Declined, Failure, Fault, Status};
 pub use survey::{Phase, Survey};
+pub use version::{FORMAT, METHOD, migrate_manifest_from_format_1};

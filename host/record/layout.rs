@@ -6,8 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
-use super::Scenario;
-use crate::format::RoundId;
+use crate::format::{InputFile, RoundId, Scenario, StoredEvents};
 
 pub(super) const MANIFEST: &str = "manifest.json";
 /// All that is measured or needed to measure again. The reports beside them are derived.
@@ -25,8 +24,12 @@ pub(super) fn queries_file(scenario: &Scenario) -> String {
     format!("queries/{}.json", scenario.queries_sha256)
 }
 
-pub(super) fn input_file(sha256: &str) -> String {
-    format!("inputs/{sha256}")
+pub(super) fn events_file(events: &StoredEvents) -> String {
+    format!("inputs/{}.parquet", events.sha256)
+}
+
+pub(super) fn whole_input_file(input: &InputFile) -> String {
+    format!("inputs/{}", input.sha256)
 }
 
 pub(super) fn round_file(id: RoundId, extension: &str) -> String {

@@ -1,18 +1,16 @@
 //! Result sets on disk. docs/result-sets.md describes the format.
 
 mod checksums;
-mod contents;
-mod folders;
+mod claim;
 mod layout;
-mod machine;
-mod manifest;
-mod packing;
 mod store;
+#[cfg(test)]
+mod tests;
 
-pub use folders::Folders;
-pub use manifest::{
-    Capacity, EngineRecord, FORMAT, InputFile, Manifest, Probe, QueryMix, Scenario, Settings,
-    Shard, Vary, Versions,
-};
-pub use packing::{Packed, QueryRecord};
+pub use claim::{Claim, holds_result_set};
 pub use store::ResultSet;
+
+pub use crate::format::{
+    Capacity, EngineRecord, Manifest, Probe, QueryMix, QueryRecord, Scenario, Settings, Shard,
+    Vary, Versions,
+};

@@ -1,170 +1,54 @@
 //! A result set's folder. Every file is written whole or not at all.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::checksums::{self, files_in};
+use super::claim::holds_result_set;
 use super::layout::{
-    DATA_FOLDERS, MANIFEST, damaged, engine_file, input_file, queries_file, read_json, read_text,
-    round_file, workload_file,
+    MANIFEST, damaged, engine_file, events_file, queries_file, read_json, read_text, round_file,
+    whole_input_file, workload_file,
 };
-use super::{FORMAT, Manifest, Packed};
-use crate::engine::Engine;
-use crate::files::{DRAFT_PREFIX, sha256, write_whole, write_within};
-use crate::format::{Round, RoundId, round_from_format_1};
+use crate::files::{LOCK_FILE, write_within};
+use crate::format::{
+    EngineRecord, FORMAT, InputFile, Manifest, QueryRecord, Round, RoundId, Scenario, StoredEvents,
+    migrate_manifest_from_format_1, round_from_format_1,
+};
 
 pub struct ResultSet {
     pub manifest: Manifest,
     pub rounds: BTreeMap<RoundId, Round>,
-    pub(super) folder: PathBuf,
-    /// By hash, where the user keeps the inputs that are too big to be stored.
-    pub(super) outside_inputs: HashMap<String, PathBuf>,
-    /// The programs that the user has named. Nothing in a set can start one.
-    pub(super) programs: Vec<Engine>,
+    folder: PathBuf,
 }
 
+/// Reading.
 impl ResultSet {
-    fn without_rounds(folder: &Path, manifest: Manifest) -> ResultSet {
-        let (rounds, outside_inputs, programs) = Default::default();
-        ResultSet { manifest, rounds, folder: folder.into(), outside_inputs, programs }
-    }
-
-    /// Checks that a new result set may go there, before any time is spent on it.
-    ///
-    /// # Errors
-    /// If the path holds anything at all.
-    pub fn ensure_vacant(folder: &Path) -> Result<()> {
-        let is_vacant =
-            fs::read_dir(folder).map_or(!folder.exists(), |mut all| all.next().is_none());
-        ensure!(
-            is_vacant,
-            "{} is not empty, and a result set is never overwritten; choose another --out, or \
-             finish an interrupted run with --resume",
-            folder.display()
-        );
-        Ok(())
-    }
-
-    /// Whether the folder holds no more than a set that was interrupted before its manifest.
-    pub fn is_barely_begun(folder: &Path) -> bool {
-        fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
-            let name = entry.file_name().to_string_lossy().into_owned();
-            name.starts_with(DRAFT_PREFIX) || (DATA_FOLDERS.contains(&&*name) && name != "runs")
-        })
-    }
-
-    /// Stores the engines and scenarios, and last the manifest, which makes it a result set.
-    ///
-    /// # Errors
-    /// If a file cannot be read or written.
-    pub fn create(
-        folder: &Path,
-        manifest: Manifest,
-        engines: &[Engine],
-        scenarios: Vec<Packed>,
-    ) -> Result<ResultSet> {
-        let mut set = ResultSet::without_rounds(folder, manifest);
-        set.offer_programs(engines);
-        for engine in engines.iter().filter(|engine| engine.is_sandboxed()) {
-            set.write(&engine_file(&engine.sha256), &engine.wasm()?)?;
-        }
-        set.add_scenarios(scenarios)?;
-        Ok(set)
-    }
-
-    /// # Errors
-    /// If a file cannot be read or written.
-    pub fn add_scenarios(&mut self, scenarios: Vec<Packed>) -> Result<()> {
-        for packed in scenarios {
-            let scenario = &packed.scenario;
-            self.write(&workload_file(scenario), packed.text.as_bytes())?;
-            self.write(&queries_file(scenario), &packed.queries_json)?;
-            for (input, path) in scenario.inputs.iter().zip(&packed.input_paths) {
-                let stored = self.folder.join(input_file(&input.sha256));
-                if input.is_stored && !stored.exists() {
-                    write_whole(&stored, File::open(path)?)?;
-                }
-            }
-            self.find_outside_inputs(&packed);
-            self.manifest.scenarios.push(packed.scenario);
-        }
-        self.save_manifest()
-    }
-
-    /// Stores each scenario's queries as they come out here, which a reproduction must not assume.
-    pub(crate) fn replace_queries(&mut self, of_each_scenario: &[Vec<u8>]) -> Result<()> {
-        for (index, json) in of_each_scenario.iter().enumerate() {
-            self.manifest.scenarios[index].queries_sha256 = sha256(json);
-            self.write(&queries_file(&self.manifest.scenarios[index]), json)?;
-        }
-        self.save_manifest()
-    }
-
-    /// # Errors
-    /// If it cannot be written.
-    pub fn save_manifest(&self) -> Result<()> {
-        self.write(MANIFEST, &serde_json::to_vec_pretty(&self.manifest)?)
-    }
-
-    /// # Errors
-    /// If it cannot be written. The rounds before it are intact.
-    pub fn add_round(&mut self, round: Round) -> Result<()> {
-        let mut stored = round.clone();
-        if let Some(paced) = stored.paced_mut().and_then(|run| run.paced.as_mut()) {
-            self.write(
-                &round_file(round.id, "hlog"),
-                std::mem::take(&mut paced.histograms).as_bytes(),
-            )?;
-        }
-        self.write(&round_file(round.id, "json"), &serde_json::to_vec(&stored)?)?;
-        self.rounds.insert(round.id, round);
-        Ok(())
-    }
-
-    /// Writes a file, such as a report, at a path within the set.
-    ///
-    /// # Errors
-    /// If it cannot be written, or its folder is a link, which could lead out of the set.
-    pub fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
-        write_within(&self.folder, name, contents)
-    }
-
-    /// Records the hash of every data file, which marks the set as finished.
-    ///
-    /// # Errors
-    /// If a file cannot be read or written.
-    pub fn seal(&self) -> Result<()> {
-        checksums::write(&self.folder)
-    }
-
-    pub fn is_sealed(&self) -> bool {
-        self.folder.join(checksums::FILE).exists()
-    }
-
     /// Opens a result set, which may be a stranger's. A finished one has its hashes checked.
     ///
     /// # Errors
     /// If it is none, is of a later format, holds a link, or has a file that is changed or missing.
     pub fn open(folder: &Path) -> Result<ResultSet> {
         ensure!(
-            folder.join(MANIFEST).symlink_metadata().is_ok(),
+            holds_result_set(folder),
             "{} is not a result set: {}",
             folder.display(),
             why_no_set(folder)
         );
         let files = files_in(folder)?;
         let path = folder.join(MANIFEST);
+        let json = read_json(&path);
         // First, since a later format may lay out and list its files otherwise.
-        ensure_known_format(&path)?;
+        ensure_known_format(&path, json.as_ref().ok())?;
         checksums::check(folder, &files)?;
-        let manifest: Manifest = read_json(&path)?;
-        manifest.validate().with_context(|| damaged(&path))?;
+        let manifest = parse_manifest(json?).with_context(|| damaged(&path))?;
 
-        let mut set = ResultSet::without_rounds(folder, manifest);
+        let mut set = ResultSet { manifest, rounds: BTreeMap::new(), folder: folder.into() };
         for name in files.iter().filter(|name| name.starts_with("runs/") && name.ends_with(".json"))
         {
             let round = set.read_round(name)?;
@@ -191,9 +75,8 @@ impl ResultSet {
         Ok(round)
     }
 
-    /// Merging shards of format 1 stores their rounds as they are today, with a list of passes.
-    fn parse_round(&self, json: serde_json::Value) -> Result<Round> {
-        if self.manifest.format > 1 || json.get("passes").is_some() {
+    fn parse_round(&self, json: Value) -> Result<Round> {
+        if self.manifest.format > 1 {
             return Ok(Round::deserialize(json)?);
         }
         let id = RoundId::deserialize(&json)?;
@@ -206,6 +89,10 @@ impl ResultSet {
         &self.folder
     }
 
+    pub fn is_sealed(&self) -> bool {
+        self.folder.join(checksums::FILE).exists()
+    }
+
     /// The paths, within the set, of its manifest, data and checksums.
     ///
     /// # Errors
@@ -213,6 +100,35 @@ impl ResultSet {
     pub fn data_files(&self) -> Result<Vec<String>> {
         let seal = self.is_sealed().then(|| checksums::FILE.to_string());
         Ok(files_in(&self.folder)?.into_iter().chain(seal).collect())
+    }
+
+    pub fn engine_path(&self, engine: &EngineRecord) -> PathBuf {
+        self.folder.join(engine_file(&engine.sha256))
+    }
+
+    pub fn workload_path(&self, scenario: &Scenario) -> PathBuf {
+        self.folder.join(workload_file(scenario))
+    }
+
+    pub fn events_path(&self, events: &StoredEvents) -> PathBuf {
+        self.folder.join(events_file(events))
+    }
+
+    /// Of an input that format 1 stored.
+    pub fn whole_file_path(&self, input: &InputFile) -> PathBuf {
+        self.folder.join(whole_input_file(input))
+    }
+
+    /// # Errors
+    /// If its file cannot be read.
+    pub fn workload_text(&self, scenario: &Scenario) -> Result<String> {
+        read_text(&self.workload_path(scenario))
+    }
+
+    /// # Errors
+    /// If their file cannot be read.
+    pub fn queries(&self, scenario: &Scenario) -> Result<Vec<QueryRecord>> {
+        read_json(&self.folder.join(queries_file(scenario)))
     }
 
     pub fn rounds_of(&self, scenario: usize, engine: usize) -> impl Iterator<Item = &Round> {
@@ -234,45 +150,109 @@ impl ResultSet {
         !self.rounds.contains_key(&id)
             && !self.rounds_of(id.scenario, id.engine).any(Round::ends_cell)
     }
+}
 
-    /// A new result set with this one's engines, workloads and inputs, and no rounds.
-    ///
-    /// # Errors
-    /// If a file cannot be read or written.
-    pub fn copy_plan(&self, folder: &Path, manifest: Manifest) -> Result<ResultSet> {
-        for name in
-            files_in(&self.folder)?.iter().filter(|n| *n != MANIFEST && !n.starts_with("runs/"))
-        {
-            write_whole(&folder.join(name), File::open(self.folder.join(name))?)?;
+/// Writing. Each of these fails if a file cannot be read or written, and leaves the others intact.
+impl ResultSet {
+    /// A new set in a folder that has been [claimed](super::Claim). Nothing is written yet, and the
+    /// folder is no result set until the manifest is saved.
+    pub fn begin(folder: &Path, manifest: Manifest) -> ResultSet {
+        let manifest = Manifest { format: FORMAT, ..manifest };
+        ResultSet { manifest, rounds: BTreeMap::new(), folder: folder.into() }
+    }
+
+    pub fn store_engine(&self, sha256: &str, wasm: &[u8]) -> Result<()> {
+        self.store(&engine_file(sha256), wasm)
+    }
+
+    pub fn store_workload(&self, scenario: &Scenario, text: &str) -> Result<()> {
+        self.store(&workload_file(scenario), text.as_bytes())
+    }
+
+    pub fn store_queries(&self, scenario: &Scenario, json: &[u8]) -> Result<()> {
+        self.store(&queries_file(scenario), json)
+    }
+
+    pub fn store_events(&self, events: &StoredEvents, parquet: impl Read) -> Result<()> {
+        self.store(&events_file(events), parquet)
+    }
+
+    /// Copies the engines, workloads, queries and inputs of another set.
+    pub fn store_contents_of(&self, other: &ResultSet) -> Result<()> {
+        for name in files_in(&other.folder)? {
+            if name != MANIFEST && !name.starts_with("runs/") {
+                self.store(&name, File::open(other.folder.join(&name))?)?;
+            }
         }
-        let (outside_inputs, programs) = (self.outside_inputs.clone(), self.programs.clone());
-        let set =
-            ResultSet { outside_inputs, programs, ..ResultSet::without_rounds(folder, manifest) };
-        set.save_manifest()?;
-        Ok(set)
+        Ok(())
+    }
+
+    /// A file that is named by its hash need not be written twice.
+    fn store(&self, name: &str, contents: impl Read) -> Result<()> {
+        if self.folder.join(name).exists() {
+            return Ok(());
+        }
+        write_within(&self.folder, name, contents)
+    }
+
+    pub fn save_manifest(&self) -> Result<()> {
+        self.write(MANIFEST, &serde_json::to_vec_pretty(&self.manifest)?)
+    }
+
+    pub fn add_round(&mut self, round: Round) -> Result<()> {
+        let mut stored = round.clone();
+        if let Some(paced) = stored.paced_mut().and_then(|run| run.paced.as_mut()) {
+            self.write(
+                &round_file(round.id, "hlog"),
+                std::mem::take(&mut paced.histograms).as_bytes(),
+            )?;
+        }
+        self.write(&round_file(round.id, "json"), &serde_json::to_vec(&stored)?)?;
+        self.rounds.insert(round.id, round);
+        Ok(())
+    }
+
+    /// Writes a file, such as a report, at a path within the set. A folder on the way that is a
+    /// link is refused, since it could lead out of the set.
+    pub fn write(&self, name: &str, contents: &[u8]) -> Result<()> {
+        write_within(&self.folder, name, contents)
+    }
+
+    /// Records the hash of every data file, which marks the set as finished.
+    pub fn seal(&self) -> Result<()> {
+        checksums::write(&self.folder)
     }
 }
 
-/// A manifest that gives none is damaged, which the later checks tell more of.
-fn ensure_known_format(manifest: &Path) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        format: u32,
-    }
-    if let Ok(Versioned { format }) = read_json(manifest) {
+/// A manifest that gives no format is damaged, which the later checks tell more of.
+fn ensure_known_format(path: &Path, manifest: Option<&Value>) -> Result<()> {
+    if let Some(format) = manifest.and_then(|manifest| manifest["format"].as_u64()) {
         ensure!(
-            format <= FORMAT,
+            format <= FORMAT.into(),
             "{} has format {format}, and this cepbench reads up to {FORMAT}; upgrade it",
-            manifest.display()
+            path.display()
         );
     }
     Ok(())
 }
 
+fn parse_manifest(mut json: Value) -> Result<Manifest> {
+    if json["format"] == 1 {
+        migrate_manifest_from_format_1(&mut json)?;
+    }
+    let manifest: Manifest = serde_json::from_value(json)?;
+    manifest.validate()?;
+    Ok(manifest)
+}
+
 fn why_no_set(path: &Path) -> String {
     let inner = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-    match inner.filter(|inner| inner.join(MANIFEST).exists()).min() {
+    match inner.filter(|inner| holds_result_set(inner)).min() {
         Some(inner) => format!("it has no {MANIFEST}; did you mean {}?", inner.display()),
+        None if path.join(LOCK_FILE).exists() => {
+            "the command that began it has not got far enough; if it was stopped, repeat it in full"
+                .to_string()
+        }
         None if path.is_dir() => {
             format!("it has no {MANIFEST}; name a folder that `run --out` wrote")
         }

@@ -4,7 +4,6 @@ use super::figure::{self, NONE, label};
 use super::plain::plain_table;
 use crate::analysis::{Analysis, Cell, Metric, Unit};
 
-/// Timings are only shown: they belong to the machine, and need not be equal.
 pub fn reproduction_text(original: &Analysis, again: &Analysis) -> String {
     let rows = original.cells.iter().map(|cell| {
         let cells = [Some(cell), again.twin(cell)];

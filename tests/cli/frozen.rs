@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use cepbench::internals::cli::command;
-use cepbench::internals::engine::Engine;
-use cepbench::internals::record::ResultSet;
-use serde_json::{Value, to_value};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::support::{Scratch, Summary, repository};
@@ -108,22 +105,6 @@ fn assert_holds(read: &Value, stored: &Value, place: &str) {
 }
 
 #[test]
-fn each_set_opens_whole() {
-    for name in SETS {
-        let folder = frozen("results").join(name);
-        let (set, files) = (ResultSet::open(&folder).unwrap(), files_below(&folder));
-        let stored = |file: &str| serde_json::from_slice(&files[file]).unwrap();
-        assert_holds(&to_value(&set.manifest).unwrap(), &stored("manifest.json"), name);
-        let runs = files.keys().filter(|file| file.starts_with("runs/") && file.ends_with(".json"));
-        assert_eq!(set.rounds.len(), runs.count());
-        for (id, round) in &set.rounds {
-            let file = format!("runs/s{}-e{}-r{}.json", id.scenario, id.engine, id.round);
-            assert_holds(&to_value(round).unwrap(), &stored(&file), &file);
-        }
-    }
-}
-
-#[test]
 fn reports_give_every_figure_that_they_gave() {
     let scratch = copies();
     for name in SETS {
@@ -204,29 +185,25 @@ fn a_trace_has_all_that_it_had() {
 
 #[test]
 fn every_command_flag_and_choice_is_still_there() {
-    let mut cli = command();
-    cli.build();
+    let scratch = Scratch::new();
     for line in fs::read_to_string(frozen("commands.txt")).unwrap().lines() {
-        let mut words = line.split(' ');
-        let command =
-            cli.find_subcommand(words.next().unwrap()).unwrap_or_else(|| panic!("{line}"));
-        let Some(flag) = words.next() else { continue };
-        let is_it = |argument: &&clap::Arg| {
-            argument.get_long().is_some_and(|long| flag == format!("--{long}"))
-                || argument.get_short().is_some_and(|short| flag == format!("-{short}"))
-        };
-        let argument = command.get_arguments().find(is_it).unwrap_or_else(|| panic!("{line}"));
-        let choices = argument.get_possible_values();
-        assert!(
-            words.all(|word| choices.iter().any(|choice| choice.matches(word, false))),
-            "{line}"
-        );
+        let words = Vec::from_iter(line.split(' '));
+        let (usage, choices) = words.split_at(words.len().min(2));
+        // The arguments before `--help` are checked first, and an unknown one is an error.
+        let output = scratch.run(&[usage, &["--help"]].concat());
+        assert!(output.status == 0 || output.stderr.contains("a value is required"), "{line}");
+        for choice in choices {
+            scratch.run(&[usage, &[choice, "--help"]].concat()).exits(0);
+        }
     }
+    scratch.run(&["run", "--no-such-flag", "--help"]).exits(2).says("unexpected argument");
+    scratch.run(&["run", "--due", "never", "--help"]).exits(2).says("invalid value");
 }
 
 #[test]
 fn no_built_in_engine_takes_a_name_that_was_free() {
-    let names = Engine::built_in().into_iter().map(|engine| engine.label);
+    let files = files_below(&repository("engines/prebuilt")).into_keys();
+    let names = files.filter_map(|file| file.strip_suffix(".wasm").map(String::from));
     let unreserved = Vec::from_iter(names.filter(|name| !name.starts_with("cepbench-")));
     assert_eq!(unreserved, ["amedias", "columnar", "floor", "reference"]);
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::sweep::{self, Group, Track};
 use crate::analysis::{Analysis, Better, Metric, Objective, Unit};
 use crate::format::Capacity;
-use crate::report::capacity::{load_name, probes_by_load, shown_metrics};
+use crate::report::capacity::{FIGURES, figure_of, load_name, probes_by_load, shown_metrics};
 use crate::report::chart::{Chart, Curves, Marks, Plot, Scale, Series};
 use crate::report::figure::{self, some_of};
 use crate::report::palette::Pen;
@@ -69,12 +69,7 @@ pub(in crate::report) fn of_search(analysis: &Analysis, search: &Capacity) -> Ve
     ];
     let chart = |(unit, name, title)| {
         let (curves, gaps) = search_curves(analysis, search, unit, name);
-        Chart::new(
-            name,
-            title,
-            &format!("The median run of each probe.{gaps}"),
-            Plot::Curves(curves),
-        )
+        Chart::new(name, title, &format!("{FIGURES}{gaps}"), Plot::Curves(curves))
     };
     kinds.into_iter().filter_map(chart).collect()
 }
@@ -88,10 +83,9 @@ fn search_curves(
 ) -> (Curves, String) {
     let (mut series, mut gaps) = (Vec::new(), String::new());
     for metric in shown_metrics(search).into_iter().filter(|metric| metric.unit() == unit) {
-        let median = |scenario| analysis.cell(scenario, 0)?.median(metric);
         let probes = probes_by_load(search).into_iter();
         let points: Vec<_> =
-            probes.map(|probe| (probe.load as f64, median(probe.scenario))).collect();
+            probes.map(|probe| (probe.load as f64, figure_of(analysis, probe, metric))).collect();
         let lacking = points.iter().filter(|(_, y)| y.is_none());
         let lacking: Vec<String> = lacking.map(|(load, _)| figure::whole(*load)).collect();
         let label = figure::noun(metric);
@@ -101,7 +95,8 @@ fn search_curves(
         }
         series.push(Series { label, pen: Pen::Nth(series.len()), points });
     }
-    let x = (Scale::Fitted(Unit::EventsPerSecond), load_name(search));
+    let load = load_name(search);
+    let x = (Scale::Fitted(Unit::EventsPerSecond), &*load);
     let mut curves = Curves::new(x, (Scale::Fitted(unit), axis), Marks::JoinedDots, series);
     if let Some(probe) = search.highest() {
         curves.rules.push((probe.load as f64, "highest that holds".to_string()));

@@ -1,7 +1,6 @@
 //! A result set as the site shows it.
 
 use std::fs::File;
-use std::io::Seek;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -9,7 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use crate::analysis::{Analysis, Cell};
-use crate::files::{sha256, sha256_of_file};
+use crate::files::{ScratchFile, sha256, sha256_of_file};
 use crate::record::ResultSet;
 use crate::report::contents::queries::{ByScenario, Queries};
 use crate::report::entries;
@@ -85,7 +84,7 @@ impl<'a> Published<'a> {
     pub fn archive(&self) -> Result<File> {
         let set = self.analysis.set;
         let mut tar =
-            tar::Builder::new(GzEncoder::new(tempfile::tempfile()?, Compression::default()));
+            tar::Builder::new(GzEncoder::new(ScratchFile::new()?, Compression::default()));
         for path in set.data_files()? {
             let file = File::open(set.folder().join(&path))?;
             let mut header = tar::Header::new_gnu();
@@ -95,9 +94,7 @@ impl<'a> Published<'a> {
             header.set_gid(0);
             tar.append_data(&mut header, Path::new(&self.name).join(path), file)?;
         }
-        let mut file = tar.into_inner()?.finish()?;
-        file.rewind()?;
-        Ok(file)
+        Ok(tar.into_inner()?.finish()?.into_file()?)
     }
 }
 

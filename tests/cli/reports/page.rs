@@ -82,8 +82,13 @@ fn a_warning_is_part_of_the_verdict() {
 #[test]
 fn a_capacity_search_gets_its_finding_and_its_curve() {
     let page = page_after(|set| {
-        let probe =
-            |scenario, load, breach| Probe { scenario, load, mix: QueryMix::default(), breach };
+        let probe = |scenario, load, breach| Probe {
+            is_trial: false,
+            scenario,
+            load,
+            mix: QueryMix::default(),
+            breach,
+        };
         let probes = vec![probe(0, 5000, None), probe(1, 9000, Some("falls behind".into()))];
         let objective = "response_max<10s".to_string();
         set.manifest.capacity = Some(Capacity { vary: Vary::Rate, objective, probes });

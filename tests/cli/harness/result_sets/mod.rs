@@ -1,14 +1,19 @@
+mod folders;
+mod format_1;
+mod inputs;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use sha2::{Digest, Sha256};
 
 use super::{cepbench, ticks};
-use crate::support::{Scratch, Summary};
+use crate::support::{BINARY, Output, Scratch, Summary, cache_dir};
 
 const RUN: &str =
     "run w.toml -e reference -e misfit.wasm --sweep least=0,500 --runs 3 --paced-runs 1";
@@ -38,17 +43,44 @@ fn exact_rows(scratch: &Scratch, folder: &str) -> Vec<String> {
     exact.map(|row| format!("{row:?}")).collect()
 }
 
-/// Changes the manifest as a stranger could, who then writes the checksums to match.
+fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// Writes the checksums of the folder `set` to match its files, as a stranger could.
+fn reseal(scratch: &Scratch) {
+    let mut sums = String::new();
+    for line in scratch.read("set/SHA256SUMS").lines() {
+        let (_, name) = line.split_once("  ").unwrap();
+        let hash = sha256(fs::read(scratch.path("set").join(name)).unwrap());
+        sums += &format!("{hash}  {name}\n");
+    }
+    scratch.write("set/SHA256SUMS", sums);
+}
+
 fn forge(scratch: &Scratch, change: impl Fn(String) -> String) {
     scratch.write("set/manifest.json", change(scratch.read("set/manifest.json")));
-    let sums = scratch.read("set/SHA256SUMS");
-    let lines = sums.lines().map(|line| {
-        let hash = <sha2::Sha256 as sha2::Digest>::digest(
-            fs::read(scratch.path("set").join(&line[66..])).unwrap(),
-        );
-        format!("{}{}\n", hex::encode(hash), &line[64..])
-    });
-    scratch.write("set/SHA256SUMS", lines.collect::<String>());
+    reseal(scratch);
+}
+
+/// Starts a command line, and does not wait for it.
+fn start(scratch: &Scratch, line: &str) -> Child {
+    let mut command = scratch.command(&Vec::from_iter(line.split_whitespace()));
+    command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+/// Returns when the condition holds or the process has ended.
+fn wait_for(process: &mut Child, condition: impl Fn() -> bool) {
+    while !condition() && process.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Runs a command line after some shell commands that limit it.
+fn limited(scratch: &Scratch, limits: &str, line: &str) -> Output {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{limits}; \"$0\" {line}; exit $?"), BINARY]);
+    Output::of(shell.current_dir(scratch.path("")).env("CEPBENCH_CACHE", cache_dir()))
 }
 
 #[test]
@@ -119,12 +151,49 @@ fn a_forged_figure_does_not_reproduce() {
     cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
     let mut round: serde_json::Value =
         serde_json::from_str(&scratch.read("set/runs/s0-e0-r0.json")).unwrap();
-    round["fuel"]["fuel"] = 7.into();
+    round["passes"][1]["run"]["fuel"] = 7.into();
     round["answer_sha256"] = "0".into();
     scratch.write("set/runs/s0-e0-r0.json", round.to_string());
     forge(&scratch, |manifest| manifest);
     let output = cepbench(&scratch, "reproduce set --out again").exits(1);
     output.prints("the fuel was recorded as 7").prints("the hash of the answer was recorded as 0");
+}
+
+/// Gives each of an engine's three runs this time, and this kind of processor if one is named.
+fn forge_times(scratch: &Scratch, engine: usize, engine_ns: u64, processor: Option<&str>) {
+    for round in 0..3 {
+        let name = format!("set/runs/s0-e{engine}-r{round}.json");
+        let mut json: serde_json::Value = serde_json::from_str(&scratch.read(&name)).unwrap();
+        json["passes"][0]["run"]["engine_ns"] = engine_ns.into();
+        if let Some(processor) = processor {
+            json["machine"]["processor"] = processor.into();
+        }
+        scratch.write(&name, json.to_string());
+    }
+    reseal(scratch);
+}
+
+#[test]
+fn forged_times_do_not_reproduce() {
+    // Both engines sleep in their one batch, so that their times are steady on a busy machine.
+    let scratch = ticks();
+    let line = "run w.toml -e misfit.wasm:sleep_us=100000 -e misfit.wasm:sleep_us=300000 \
+                --set batch_size=1000 --runs 3 --no-pace --no-fuel --out set";
+    cepbench(&scratch, line).exits(0);
+
+    forge_times(&scratch, 0, 10_000_000, None);
+    cepbench(&scratch, "reproduce set --out alike")
+        .exits(1)
+        .prints("sleep_us=100000 on w: throughput was recorded")
+        .prints("times higher than it is on this like machine");
+
+    forge_times(&scratch, 0, 1_000_000, Some("another"));
+    forge_times(&scratch, 1, 3_000_000, Some("another"));
+    cepbench(&scratch, "reproduce set --out faster").exits(0);
+    forge_times(&scratch, 1, 300_000, Some("another"));
+    cepbench(&scratch, "reproduce set --out reversed")
+        .exits(1)
+        .prints("surely worse than that of misfit:sleep_us=300000, but is surely better");
 }
 
 #[test]
@@ -135,13 +204,16 @@ fn a_strangers_set_reaches_no_file_outside_itself() {
     let input = files(&scratch.path("set/inputs")).into_keys().next().unwrap();
 
     // The workload still names ticks.csv, which is there in the current folder.
-    forge(&scratch, |manifest| manifest.replace("\"ticks.csv\"", "\"other.csv\""));
-    cepbench(&scratch, "reproduce set --out again").exits(2).says("ticks.csv");
-    forge(&scratch, |_| honest.replace(&input, "../../ticks.csv"));
+    let mut manifest: serde_json::Value = serde_json::from_str(&honest).unwrap();
+    manifest["scenarios"][0]["events"] = "workload".into();
+    manifest["scenarios"][0]["inputs"] = serde_json::json!([]);
+    forge(&scratch, |_| manifest.to_string());
+    cepbench(&scratch, "reproduce set --out again").exits(2).says("ticks.csv is not among");
+    forge(&scratch, |_| honest.replace(input.trim_end_matches(".parquet"), "../../ticks.csv"));
     cepbench(&scratch, "reproduce set --out again").exits(2).says("not a SHA-256 hash");
     forge(&scratch, |_| honest.replace("\"is_sandboxed\": true", "\"is_sandboxed\": false"));
     cepbench(&scratch, "reproduce set --out again").exits(2).says("name them with -e exec:");
-    forge(&scratch, |_| honest.replace("\"format\": 1", "\"format\": 999"));
+    forge(&scratch, |_| honest.replace("\"format\": 2", "\"format\": 999"));
     cepbench(&scratch, "reproduce set --out again").exits(2).says("upgrade");
 
     forge(&scratch, |_| honest.clone());
@@ -213,16 +285,8 @@ fn a_run_killed_at_random_points_and_resumed_loses_no_finished_round() {
     for (folder, count) in
         [("set", 1), ("set/runs", 1), ("set/runs", 5), ("set/runs", 9), ("set/runs", 12)]
     {
-        let arguments: Vec<&str> = resume.split(' ').collect();
-        let mut child = scratch
-            .command(&arguments)
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        while !has_file(folder, count) && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(Duration::from_millis(1));
-        }
+        let mut child = start(&scratch, &resume);
+        wait_for(&mut child, || has_file(folder, count));
         std::thread::sleep(Duration::from_micros(random.random_range(0..20_000)));
         child.kill().unwrap();
         child.wait().unwrap();
@@ -244,10 +308,7 @@ fn a_write_that_fails_leaves_a_set_that_can_be_resumed() {
         fs::remove_file(scratch.path("set").join(name)).unwrap();
     }
     // Files are cut off at 512 bytes, as by a disk that fills up during a write.
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" run --resume --out set";
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", script, crate::support::BINARY]).current_dir(scratch.path(""));
-    crate::support::Output::of(limited.env("CEPBENCH_CACHE", crate::support::cache_dir()))
+    limited(&scratch, "trap '' XFSZ; ulimit -f 1", "run --resume --out set")
         .exits(2)
         .says("cannot write");
     cepbench(&scratch, "report set").exits(0).says("1 planned rounds are missing");
@@ -318,4 +379,24 @@ fn across_machines_only_ratios_are_pooled() {
         .prints("0.500x (0.500 to 0.500)")
         .says("different kinds of machine");
     assert_eq!(Summary::of(&scratch, "set").value("reference", "throughput"), 1e6);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_cores_recorded_are_those_that_the_process_may_use() {
+    use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+
+    let scratch = ticks();
+    let on_one_core = || {
+        let mut cores = CpuSet::new();
+        cores.set(sched_getcpu());
+        sched_setaffinity(None, &cores).unwrap();
+        cepbench(&scratch, "run w.toml -e floor --runs 1 --no-pace --no-fuel --out set").exits(0);
+    };
+    // A child has the affinity of the thread that starts it.
+    std::thread::scope(|scope| scope.spawn(on_one_core).join().unwrap());
+    for name in ["set/manifest.json", "set/runs/s0-e0-r0.json"] {
+        let json: serde_json::Value = serde_json::from_str(&scratch.read(name)).unwrap();
+        assert_eq!(json["machine"]["cores"], 1, "{name}");
+    }
 }

@@ -7,18 +7,21 @@ use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{WASMTIME_VERSION, compiler_settings};
-use crate::format::{Cut, Failure, Limits, Loaded, Machine, Pacing};
+use super::capacity::Capacity;
+use super::description::Loaded;
+use super::entry::Entry;
+use super::fuel_prices::FuelPrices;
+use super::limits::Limits;
+use super::machine::Machine;
+use super::scenario::Scenario;
+use super::status::Failure;
 use crate::text::printable;
-use crate::workload::{Params, Survey};
-
-/// Rises when an older program would misread a result set. Every earlier format must still open.
-pub const FORMAT: u32 = 2;
 
 const MOST_RUNS: u32 = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
+    /// The format that its files are in. Older ones are migrated as they are read.
     pub format: u32,
     /// In RFC 3339, UTC.
     pub created: String,
@@ -36,8 +39,7 @@ pub struct Manifest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Versions {
     pub cepbench: String,
-    /// Rises when cepbench changes what a figure measures.
-    #[serde(default = "first_method")]
+    /// As [`METHOD`](super::METHOD) was then.
     pub method: u32,
     pub wasmtime: String,
     pub compiler_settings: String,
@@ -78,93 +80,16 @@ pub struct EngineRecord {
     #[serde(default)]
     pub name: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub entry: Option<crate::format::Entry>,
-    #[serde(default = "crate::format::FuelPrices::of_format_1")]
-    pub fuel_prices: crate::format::FuelPrices,
+    pub entry: Option<Entry>,
+    #[serde(default = "FuelPrices::of_format_1")]
+    pub fuel_prices: FuelPrices,
     #[serde(flatten)]
     pub loaded: Loaded,
     /// Present if it failed before it was given any workload.
     pub failure: Option<Failure>,
 }
 
-/// A workload with its params. With an engine it makes a cell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Scenario {
-    pub workload: String,
-    pub description: String,
-    pub workload_sha256: String,
-    pub queries_sha256: String,
-    pub inputs: Vec<InputFile>,
-    /// The params that tell it from other scenarios of the same workload.
-    pub swept: Params,
-    /// All that differ from the workload's defaults, and then all that are in effect.
-    pub set: Params,
-    pub params: Params,
-    pub batch_size: usize,
-    pub cut: Cut,
-    pub pacing: Option<Pacing>,
-    pub survey: Survey,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct InputFile {
-    /// As the stored workload writes it.
-    pub name: String,
-    pub sha256: String,
-    pub bytes: u64,
-    /// False for a big file, which is known by its hash alone.
-    pub is_stored: bool,
-}
-
-/// A search for the highest load that meets an objective. Each probe is a scenario.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Capacity {
-    pub vary: Vary,
-    pub objective: String,
-    /// In the order made.
-    pub probes: Vec<Probe>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Vary {
-    Rate,
-    Queries,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Probe {
-    pub scenario: usize,
-    pub load: u64,
-    pub mix: QueryMix,
-    /// Why the load is too high, if it is.
-    pub breach: Option<String>,
-}
-
-/// Queries by CEPBen's three kinds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct QueryMix {
-    pub filters: u64,
-    pub transformations: u64,
-    pub patterns: u64,
-}
-
 impl Manifest {
-    /// Of a result set that is begun now, here.
-    pub fn new(settings: Settings, engines: Vec<EngineRecord>) -> Manifest {
-        Manifest {
-            format: FORMAT,
-            created: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
-            versions: Versions::this(),
-            machine: Machine::this(),
-            settings,
-            shard: None,
-            engines,
-            scenarios: Vec::new(),
-            capacity: None,
-        }
-    }
-
     /// Each scenario with each of its rounds' numbers, that this set or shard is to hold.
     ///
     /// A shard takes whole rounds, so that the engines compared in one always share a machine.
@@ -203,11 +128,15 @@ impl Manifest {
     }
 
     /// A manifest may be a stranger's, and its hashes become file names.
-    pub(super) fn validate(&self) -> Result<()> {
+    ///
+    /// # Errors
+    /// If it holds what no run could have written.
+    pub fn validate(&self) -> Result<()> {
         ensure!(self.format > 0, "there is no format 0");
         let of_scenarios = self.scenarios.iter().flat_map(|scenario| {
             let inputs = scenario.inputs.iter().map(|input| &input.sha256);
-            inputs.chain([&scenario.workload_sha256, &scenario.queries_sha256])
+            let events = scenario.stored_events().map(|events| &events.sha256);
+            inputs.chain(events).chain([&scenario.workload_sha256, &scenario.queries_sha256])
         });
         for hash in of_scenarios.chain(self.engines.iter().map(|engine| &engine.sha256)) {
             let is_hash = hash.len() == 64 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -232,22 +161,6 @@ impl Manifest {
             "a probe has no scenario"
         );
         Ok(())
-    }
-}
-
-fn first_method() -> u32 {
-    1
-}
-
-impl Versions {
-    pub fn this() -> Versions {
-        Versions {
-            cepbench: env!("CARGO_PKG_VERSION").to_string(),
-            method: 2,
-            wasmtime: WASMTIME_VERSION.to_string(),
-            compiler_settings: compiler_settings(),
-            is_debug_build: cfg!(debug_assertions),
-        }
     }
 }
 
@@ -279,30 +192,6 @@ impl Settings {
             (self.baseline != other.baseline, "--baseline"),
         ];
         flags.into_iter().find(|(differs, _)| *differs).map_or("--rank-by", |(_, flag)| flag)
-    }
-}
-
-impl Scenario {
-    /// The swept params as `k=v`, joined by `;`.
-    pub fn swept_text(&self) -> String {
-        self.swept.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(";")
-    }
-
-    /// All that decides where batches end and what their watermarks are.
-    pub fn batching(&self) -> (usize, i64, Option<i64>) {
-        (self.batch_size, self.survey.max_delay_ns, self.survey.heartbeat_ns)
-    }
-
-    /// Printable, and distinct within a result set.
-    pub fn title(&self) -> String {
-        printable(format!("{} {}", self.workload, self.swept_text()).trim_end())
-    }
-}
-
-impl Capacity {
-    /// The probe with the highest load that met the objective.
-    pub fn highest(&self) -> Option<&Probe> {
-        self.probes.iter().filter(|probe| probe.breach.is_none()).max_by_key(|probe| probe.load)
     }
 }
 

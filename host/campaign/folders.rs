@@ -10,17 +10,13 @@ use crate::workload::{Definition, Params, Workload};
 
 /// The absolute folders of a result set's workloads, numbered in order of first use.
 #[derive(Default)]
-pub struct Folders(IndexSet<String>);
+pub(super) struct Folders(IndexSet<String>);
 
 /// What stands for each folder of one workload. The longest is first, since one may begin with another.
-pub(super) struct Aliases(pub Vec<(String, String)>);
+pub(super) struct Aliases(Vec<(String, String)>);
 
 impl Folders {
-    pub(super) fn aliases(
-        &mut self,
-        definition: &Definition,
-        workload: &Workload,
-    ) -> Result<Aliases> {
+    pub fn aliases(&mut self, definition: &Definition, workload: &Workload) -> Result<Aliases> {
         let is_written = |folder: &&Path| {
             let folder = &*folder.to_string_lossy();
             definition.text.contains(folder) || definition.set.values().any(|v| v.contains(folder))
@@ -51,23 +47,32 @@ impl Folders {
 }
 
 impl Aliases {
-    /// Replaces each folder where it starts a path, and not where it is merely part of a word.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn hide(&self, text: &str) -> String {
-        let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-        self.0.iter().fold(text.to_string(), |text, (folder, alias)| {
-            let mut hidden = String::new();
-            let mut pieces = text.split(folder.as_str());
-            hidden.extend(pieces.next());
-            for piece in pieces {
-                let is_path = !hidden.ends_with(is_in_name) && !piece.starts_with(is_in_name);
-                hidden += if is_path { alias } else { folder };
-                hidden += piece;
-            }
-            hidden
-        })
+        let mut text = text.to_string();
+        for (folder, alias) in &self.0 {
+            text = replace_folder(&text, folder, alias);
+        }
+        text
     }
 
     pub fn hide_in(&self, params: &Params) -> Params {
         params.iter().map(|(key, value)| (key.clone(), self.hide(value))).collect()
     }
+}
+
+/// Replaces the folder where it starts a path, and not where it is merely part of a word.
+fn replace_folder(text: &str, folder: &str, alias: &str) -> String {
+    let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+    let mut pieces = text.split(folder);
+    let mut replaced = String::from_iter(pieces.next());
+    for piece in pieces {
+        let is_path = !replaced.ends_with(is_in_name) && !piece.starts_with(is_in_name);
+        replaced += if is_path { alias } else { folder };
+        replaced += piece;
+    }
+    replaced
 }
