@@ -2,7 +2,7 @@
 
 use crate::column::Reader;
 use crate::queries::{Attribute, Operation};
-use crate::{Column, Scope, Value};
+use crate::{Column, Scope, Stamp, Value};
 
 /// The events of one `push`.
 #[derive(Clone, Copy)]
@@ -87,6 +87,12 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn time_ns(&self) -> i64 {
         self.table.times_ns[self.index]
+    }
+
+    /// The stamp of a select's result for this event, which is its trigger and its target.
+    #[inline]
+    pub fn stamp(&self) -> Stamp {
+        Stamp { time_ns: self.time_ns(), trigger: Some(self.id()), target: self.id() }
     }
 
     #[inline]

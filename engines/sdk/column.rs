@@ -42,7 +42,7 @@ impl<'a> Texts<'a> {
 impl<'a> Column<'a> {
     #[inline]
     pub fn is_null(&self, row: usize) -> bool {
-        self.validity.is_some_and(|words| words[row / 64] >> (row % 64) & 1 == 0)
+        self.validity.is_some_and(|words| (words[row / 64] >> (row % 64)) & 1 == 0)
     }
 
     /// # Panics
@@ -85,6 +85,7 @@ impl<'a> Reader<'a> {
         bytemuck::cast_slice(&line[..size])
     }
 
+    /// A line of two numbers of 32 bits.
     #[inline]
     pub fn pair(&mut self) -> (u32, usize) {
         let pair = self.array::<u32>(2);

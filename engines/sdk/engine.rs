@@ -1,7 +1,7 @@
 use crate::queries::{Query, StreamSchema};
-use crate::{Batch, Description, Results};
+use crate::{Batch, Description, Results, check_names};
 
-/// An engine. `wit/0.1.0/engine.wit` says what each call promises and owes.
+/// An engine. `wit/0.2.0/engine.wit` says what each call promises and owes.
 ///
 /// Whatever a call adds to `results` is emitted by the time that call returns.
 pub trait Engine: Sized {
@@ -10,6 +10,15 @@ pub trait Engine: Sized {
     /// # Errors
     /// With a message for the user, to refuse an option's value or to decline the streams.
     fn open(streams: Vec<StreamSchema>, options: Vec<(String, String)>) -> Result<Self, String>;
+
+    /// Runs before [`Engine::add_query`]. By default it declines the functions and aggregates that
+    /// the SDK does not have. Replace it if the engine has its own.
+    ///
+    /// # Errors
+    /// With the reason, to decline the query.
+    fn check_names(query: &Query) -> Result<(), String> {
+        check_names(query)
+    }
 
     /// # Errors
     /// With the reason, to decline the query.
@@ -46,6 +55,7 @@ impl<E: Engine> Driver<E> {
     /// # Errors
     /// As [`Engine::add_query`].
     pub fn add_query(&mut self, query: Query) -> Result<(), String> {
+        E::check_names(&query)?;
         self.results.declare(query.id, query.columns.iter().map(|column| column.value_type));
         self.engine.add_query(query)
     }
@@ -53,6 +63,8 @@ impl<E: Engine> Driver<E> {
     pub fn remove_query(&mut self, id: u32) {
         self.engine.remove_query(id, &mut self.results);
         self.results.flush();
+        #[cfg(feature = "regex")]
+        crate::function::regex::forget_all();
     }
 
     /// # Panics

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::Value;
-use crate::queries::{BinaryOperator, Expr, InList, Node, Operation, UnaryOperator};
+use smallvec::SmallVec;
+
+use crate::queries::{BinaryOperator, Call, Expr, InList, Node, Operation, UnaryOperator};
+use crate::{Function, Value};
 
 /// What an expression can read. A [`crate::Row`] is a scope for expressions on one event.
 pub trait Scope {
-    /// The value of `current`, `bound`, `previous`, `aggregate`, `group-key`, `window-start` or
-    /// `window-end`. It is asked only for those that the expression holds.
+    /// The value of an operation that has no operands and is no literal, such as `current`, `bound`
+    /// or `aggregate`. It is asked only for those that the expression holds.
     fn read(&self, leaf: &Operation) -> Value<'_>;
 }
 
@@ -19,6 +21,9 @@ pub fn holds(nodes: &[Node], condition: Option<Expr>, scope: &impl Scope) -> boo
 }
 
 /// The value of the expression at `nodes[expr]`.
+///
+/// # Panics
+/// If it calls a function that [`crate::check_names`] declines.
 #[inline]
 pub fn evaluate<'a>(nodes: &'a [Node], expr: Expr, scope: &'a impl Scope) -> Value<'a> {
     match &nodes[expr as usize].operation {
@@ -48,8 +53,18 @@ fn compute<'a>(nodes: &'a [Node], operation: &Operation, scope: &'a impl Scope) 
             let mut values = items.iter().map(|&item| value_of(item));
             values.find(|value| !value.is_null()).unwrap_or(Value::Null)
         }
+        Operation::Call(node) => call(nodes, node, scope),
         leaf => scope.read(leaf),
     }
+}
+
+/// It stands apart so that the room for its arguments is not on the stack at every level.
+#[inline(never)]
+fn call(nodes: &[Node], call: &Call, scope: &impl Scope) -> Value<'static> {
+    let function = Function::named(&call.function).expect("its name was checked");
+    let arguments: SmallVec<[Value<'_>; 3]> =
+        call.arguments.iter().map(|&argument| evaluate(nodes, argument, scope)).collect();
+    function.apply(&arguments)
 }
 
 fn is_in<'a>(needle: &Value<'a>, items: impl Iterator<Item = Value<'a>>) -> Value<'static> {
@@ -135,13 +150,18 @@ pub fn like(text: &[u8], pattern: &[u8]) -> bool {
                 in_pattern += 1;
                 retry = Some((in_text, in_pattern));
             }
-            Some(b'_') => (in_text, in_pattern) = (next_character(in_text), in_pattern + 1),
+            Some(b'_') => {
+                in_text = next_character(in_text);
+                in_pattern += 1;
+            }
             Some(&byte) if byte == text[in_text] => {
-                (in_text, in_pattern) = (in_text + 1, in_pattern + 1);
+                in_text += 1;
+                in_pattern += 1;
             }
             _ => {
                 let Some((taken, after_wildcard)) = retry else { return false };
-                (in_text, in_pattern) = (next_character(taken), after_wildcard);
+                in_text = next_character(taken);
+                in_pattern = after_wildcard;
                 retry = Some((in_text, in_pattern));
             }
         }

@@ -14,7 +14,8 @@ pub fn log_panics() {
     }));
 }
 
-/// Makes an [`Engine`](crate::Engine) the component's export, with the counting allocator and the panic hook.
+/// Makes an [`Engine`](crate::Engine) the component's export, and installs the counting allocator
+/// and the panic hook.
 ///
 /// Natively it exports nothing, so that one program can link several engines.
 #[macro_export]
@@ -27,7 +28,9 @@ macro_rules! export_engine {
         const _: () = {
             use ::std::cell::RefCell;
 
-            use $crate::bindings::exports::cepbench::engine::engine::{Guest, SelfReport};
+            use $crate::bindings::exports::cepbench::engine::engine::{
+                Accepted, Guest, SelfReport,
+            };
             use $crate::export::{CountingAllocator, log_panics};
 
             #[global_allocator]
@@ -59,8 +62,9 @@ macro_rules! export_engine {
                     Ok(())
                 }
 
-                fn add_query(query: $crate::queries::Query) -> Result<(), String> {
-                    with_driver(|driver| driver.add_query(query))
+                fn add_query(query: $crate::queries::Query) -> Result<Accepted, String> {
+                    with_driver(|driver| driver.add_query(query))?;
+                    Ok(Accepted { translation: None, values_only: false })
                 }
 
                 fn remove_query(id: u32) {

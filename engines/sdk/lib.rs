@@ -3,16 +3,25 @@
 //! The crate also compiles natively. There a [`Driver`] stands in for the component, and results
 //! go to the function given to [`host::set_sink`].
 
+mod aggregate;
 mod batch;
+mod bound_events;
 mod column;
 mod engine;
 mod evaluate;
+mod event;
 #[doc(hidden)]
 pub mod export;
+mod function;
 mod heap;
 pub mod host;
+mod names;
+mod query;
+mod reorder;
+mod result_table;
 mod results;
 mod rows;
+mod stamp;
 mod table_writer;
 #[cfg(test)]
 mod tests;
@@ -21,7 +30,7 @@ mod value;
 #[doc(hidden)]
 pub mod bindings {
     wit_bindgen::generate!({
-        path: "../../wit/0.1.0",
+        path: "../../wit/0.2.0",
         world: "cep-engine",
         pub_export_macro: true,
         default_bindings_module: "::cepbench_sdk::bindings",
@@ -29,12 +38,20 @@ pub mod bindings {
     });
 }
 
+pub use aggregate::{Accumulator, AggregateFunction, Aggregates, ExactSum, Retention};
 pub use batch::{Batch, Row, Table};
 pub use bindings::cepbench::engine::queries;
 pub use bindings::exports::cepbench::engine::engine::{Description, OptionHelp};
+pub use bound_events::BoundEvents;
 pub use column::{Column, Texts, Values};
 pub use engine::{Driver, Engine};
 pub use evaluate::{Scope, binary, evaluate, holds, like, unary};
-pub use results::{ResultTable, Results, Stamp};
-pub use table_writer::{NO_TRIGGER, TableWriter};
+pub use event::Event;
+pub use function::Function;
+pub use names::check_names;
+pub use reorder::Reorder;
+pub use result_table::ResultTable;
+pub use results::Results;
+pub use stamp::{NO_TRIGGER, Stamp};
+pub use table_writer::TableWriter;
 pub use value::Value;

@@ -1,20 +1,10 @@
-use crate::column::Reader;
-use crate::queries::ValueType;
+use crate::queries::{Expr, Query, ValueType};
 use crate::rows::Rows;
 use crate::table_writer::Buffer;
-use crate::{Column, TableWriter, Value};
+use crate::{Scope, Stamp, TableWriter, Value, evaluate};
 
 /// A query's rows become a table at this size, which bounds the memory that results hold.
 const ROWS_BYTES: usize = 16 << 10;
-
-/// All of a result but its query and its values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp {
-    pub time_ns: i64,
-    /// None when the clock completed the result.
-    pub trigger: Option<u64>,
-    pub target: u64,
-}
 
 /// Collects results by row or by column, and emits them in calls of at most 16 MiB.
 ///
@@ -57,6 +47,16 @@ impl Results {
         }
     }
 
+    /// Adds the result whose values are those of `items` in `scope`, unless the query only feeds
+    /// others.
+    #[inline]
+    pub fn push_items(&mut self, query: &Query, stamp: Stamp, items: &[Expr], scope: &impl Scope) {
+        if query.emit {
+            let values = items.iter().map(|&item| evaluate(&query.nodes, item, scope));
+            self.push(query.id, stamp, values);
+        }
+    }
+
     /// Starts a table to be written in place.
     #[inline]
     pub fn table(&mut self, rows: usize) -> TableWriter<'_> {
@@ -70,49 +70,5 @@ impl Results {
             self.rows[query as usize].write(query, &mut self.buffer);
         }
         self.buffer.emit();
-    }
-}
-
-/// Results of one query, as columns of equal length.
-#[derive(Clone, Debug)]
-pub struct ResultTable<'a> {
-    pub query: u32,
-    pub times_ns: &'a [i64],
-    /// An event's id, or [`crate::NO_TRIGGER`].
-    pub triggers: &'a [u64],
-    pub targets: &'a [u64],
-    pub columns: Vec<Column<'a>>,
-}
-
-impl<'a> ResultTable<'a> {
-    /// The tables of one `emit`, as a sink receives them.
-    ///
-    /// # Panics
-    /// If the bytes are not tables of results.
-    pub fn read_all(emitted: &'a [u8]) -> impl Iterator<Item = ResultTable<'a>> {
-        let mut reader = Reader(emitted);
-        std::iter::from_fn(move || {
-            let left_bytes = reader.0.len();
-            let (query, rows) = (left_bytes > 0).then(|| reader.pair())?;
-            let (columns, size_bytes) = reader.pair();
-            let times_ns = reader.array(rows);
-            let (triggers, targets) = (reader.array(rows), reader.array(rows));
-            let columns = (0..columns).map(|_| reader.column(rows)).collect();
-            assert_eq!(left_bytes - reader.0.len(), size_bytes, "a table states its size");
-            Some(ResultTable { query, times_ns, triggers, targets, columns })
-        })
-    }
-
-    /// Fills `writer` with the rows that start at `first_row`.
-    pub(crate) fn write(&self, mut writer: TableWriter<'_>, first_row: usize, queries: &[u32]) {
-        let (times, triggers, targets) = writer.stamps();
-        let rows = first_row..first_row + times.len();
-        times.copy_from_slice(&self.times_ns[rows.clone()]);
-        triggers.copy_from_slice(&self.triggers[rows.clone()]);
-        targets.copy_from_slice(&self.targets[rows]);
-        for column in &self.columns {
-            writer.copy_column(column, first_row);
-        }
-        writer.finish(queries);
     }
 }

@@ -40,7 +40,7 @@ impl Rows {
                 (Value::Text(text), ValueType::Text) => {
                     let start = self.text.len();
                     self.text.extend_from_slice(text.as_bytes());
-                    (start as u64) << 32 | text.len() as u64
+                    ((start as u64) << 32) | text.len() as u64
                 }
                 (Value::Null, _) => {
                     self.nulls.push(self.cells.len());
@@ -67,7 +67,8 @@ impl Rows {
         fill(targets, cells_at(2));
         for (place, &value_type) in (STAMP_CELLS..).zip(&self.types) {
             let nulls = self.nulls.iter().filter(|&cell| cell % width == place);
-            let bitmap = table.begin_column(value_type, nulls.clone().next().is_some());
+            let has_nulls = nulls.clone().next().is_some();
+            let bitmap = table.begin_column(value_type, has_nulls);
             bitmap.fill(u64::MAX);
             for row in nulls.map(|cell| cell / width) {
                 bitmap[row / 64] &= !(1 << (row % 64));
@@ -79,7 +80,8 @@ impl Rows {
                     let mut end = 0;
                     offsets[0] = 0;
                     for (offset, cell) in offsets[1..].iter_mut().zip(cells_at(place)) {
-                        let text = &self.text[(cell >> 32) as usize..][..cell as u32 as usize];
+                        let (start, length) = ((cell >> 32) as usize, cell as u32 as usize);
+                        let text = &self.text[start..start + length];
                         bytes[end..][..text.len()].copy_from_slice(text);
                         end += text.len();
                         *offset = end as u32;

@@ -7,16 +7,13 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use crate::queries::ValueType;
 use crate::{Column, ResultTable, Values, host};
 
-/// The trigger of a result that the clock completed.
-pub const NO_TRIGGER: u64 = u64::MAX;
-
 /// The most that one `emit` may carry.
 const MAX_EMIT_WORDS: usize = (16 << 20) / 8;
-/// Smaller tables wait for company. At this size the call's cost no longer shows, and the buffer
-/// still stays in the first cache.
-const EAGER_WORDS: usize = (8 << 10) / 8;
-/// A table of this size costs more to copy than to emit once more.
-const REPEAT_WORDS: usize = (2 << 10) / 8;
+/// The buffer is emitted once it has this size. The cost of the call then no longer shows, and the
+/// buffer still fits in the processor's first cache.
+const EMIT_AT_WORDS: usize = (8 << 10) / 8;
+/// A table of this size that several queries share is emitted for each, which is cheaper than a copy.
+const LARGE_TABLE_WORDS: usize = (2 << 10) / 8;
 
 /// Finished tables that wait to be emitted.
 #[derive(Default)]
@@ -34,6 +31,7 @@ impl Buffer {
         }
     }
 
+    /// These words of the buffer, which grows to have them.
     #[inline]
     fn space(&mut self, words: Range<usize>) -> &mut [u64] {
         if self.words.len() < words.end {
@@ -54,8 +52,9 @@ pub struct TableWriter<'a> {
     end: usize,
 }
 
+/// Two numbers of 32 bits as one word of a layout.
 fn pair(low: usize, high: usize) -> u64 {
-    low as u64 | (high as u64) << 32
+    low as u64 | ((high as u64) << 32)
 }
 
 impl<'a> TableWriter<'a> {
@@ -66,7 +65,7 @@ impl<'a> TableWriter<'a> {
         TableWriter { buffer, rows, columns: 0, end }
     }
 
-    /// The times, triggers and targets. A trigger may be [`NO_TRIGGER`].
+    /// The times, triggers and targets. A trigger may be [`crate::NO_TRIGGER`].
     #[inline]
     pub fn stamps(&mut self) -> (&mut [i64], &mut [u64], &mut [u64]) {
         let words = &mut self.buffer.words[self.buffer.used + 2..][..3 * self.rows];
@@ -111,7 +110,7 @@ impl<'a> TableWriter<'a> {
             let (source, shift) = (&validity[first_row / 64..], first_row % 64);
             for (index, word) in bitmap.iter_mut().enumerate() {
                 let next = source.get(index + 1).copied().unwrap_or(0);
-                *word = source[index] >> shift | next << 1 << (63 - shift);
+                *word = (source[index] >> shift) | next.unbounded_shl(64 - shift as u32);
             }
         }
         match column.values {
@@ -128,6 +127,18 @@ impl<'a> TableWriter<'a> {
                     bytes[..text.len()].copy_from_slice(text);
                 });
             }
+        }
+    }
+
+    /// Fills the whole table with the rows of `source` that start at `first_row`.
+    pub(crate) fn copy_rows(&mut self, source: &ResultTable<'_>, first_row: usize) {
+        let rows = first_row..first_row + self.rows;
+        let (times, triggers, targets) = self.stamps();
+        times.copy_from_slice(&source.times_ns[rows.clone()]);
+        triggers.copy_from_slice(&source.triggers[rows.clone()]);
+        targets.copy_from_slice(&source.targets[rows]);
+        for column in &source.columns {
+            self.copy_column(column, first_row);
         }
     }
 
@@ -158,6 +169,7 @@ impl<'a> TableWriter<'a> {
             return halve(buffer, table, queries);
         }
         for &query in queries {
+            // After the first query, the table is copied to the end of what waits to be emitted.
             if buffer.used != table.start {
                 buffer.space(buffer.used..buffer.used + table.len());
                 buffer.words.copy_within(table.clone(), buffer.used);
@@ -165,12 +177,14 @@ impl<'a> TableWriter<'a> {
             }
             buffer.words[table.start] = pair(query as usize, rows);
             buffer.used = table.end;
-            if buffer.used >= EAGER_WORDS || (queries.len() > 1 && table.len() >= REPEAT_WORDS) {
+            let is_large_and_shared = queries.len() > 1 && table.len() >= LARGE_TABLE_WORDS;
+            if buffer.used >= EMIT_AT_WORDS || is_large_and_shared {
                 buffer.emit();
             }
         }
     }
 
+    /// Adds a line of the layout, padded to whole words.
     #[inline]
     fn line<T: Pod>(&mut self, length: usize) -> &mut [T] {
         let start = self.end;
@@ -188,6 +202,8 @@ fn halve(buffer: &mut Buffer, table: Range<usize>, queries: &[u32]) {
     let rows = whole.times_ns.len();
     assert!(rows > 1 || words.len() <= MAX_EMIT_WORDS, "one result is larger than 16 MiB");
     for half in [0..rows / 2, rows / 2..rows].into_iter().filter(|half| !half.is_empty()) {
-        whole.write(TableWriter::new(buffer, half.len()), half.start, queries);
+        let mut writer = TableWriter::new(buffer, half.len());
+        writer.copy_rows(&whole, half.start);
+        writer.finish(queries);
     }
 }

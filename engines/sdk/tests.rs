@@ -3,7 +3,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crate::heap::CountingAllocator;
-use crate::queries::{BinaryOperator, ValueType};
+use crate::queries::{Attribute, BinaryOperator, BoundAttribute, Operation, Source, ValueType};
 use crate::*;
 
 type Emitted = (u32, Stamp, Vec<Value<'static>>);
@@ -16,11 +16,9 @@ fn emitted(write: impl FnOnce(&mut Results)) -> (Vec<Emitted>, usize) {
         let (rows, largest) = &mut *sink.borrow_mut();
         *largest = bytes.len().max(*largest);
         for table in ResultTable::read_all(bytes) {
-            for (row, &time_ns) in table.times_ns.iter().enumerate() {
-                let trigger = Some(table.triggers[row]).filter(|&id| id != NO_TRIGGER);
+            for row in 0..table.times_ns.len() {
                 let values = table.columns.iter().map(|column| column.get(row).into_owned());
-                let stamp = Stamp { time_ns, trigger, target: table.targets[row] };
-                rows.push((table.query, stamp, values.collect()));
+                rows.push((table.query, table.stamp(row), values.collect()));
             }
         }
     });
@@ -61,7 +59,11 @@ fn a_table_beyond_16_mib_is_split_with_its_nulls_and_text() {
     let ids: Vec<u64> = (0..rows as u64).collect();
     let (times_ns, columns) = (&vec![0; rows], vec![column]);
     let table = ResultTable { query: 1, times_ns, triggers: &ids, targets: &ids, columns };
-    let (seen, largest_bytes) = emitted(|results| table.write(results.table(rows), 0, &[1]));
+    let (seen, largest_bytes) = emitted(|results| {
+        let mut writer = results.table(rows);
+        writer.copy_rows(&table, 0);
+        writer.finish(&[1]);
+    });
     assert!(largest_bytes <= 16 << 20);
     assert_eq!(seen.len(), rows);
     for (row, (_, stamp, values)) in seen.iter().enumerate() {
@@ -122,4 +124,48 @@ fn the_allocator_counts_what_is_live() {
         allocator.dealloc(block, layout(40));
     }
     assert_eq!(allocator.heap().live_bytes, 0);
+}
+
+fn event(id: u64, time_ns: i64) -> Event {
+    let stamp = Stamp { time_ns, trigger: Some(id), target: id };
+    Event { source: Source::Raw(0), stamp, values: Box::new([Value::Int(id as i64)]) }
+}
+
+#[test]
+fn events_are_released_in_order_as_soon_as_the_watermark_reaches_them() {
+    for (batch_size, delay_ns) in [(1, 0), (1, 40), (7, 40), (100, 5), (100, 1_000)] {
+        let time_ns = |id: u64| (id / 3) as i64 - (id * id * 7_919) as i64 % (delay_ns + 1);
+        let events: Vec<Event> = (0..1_000).map(|id| event(id, time_ns(id))).collect();
+        let mut reorder = Reorder::default();
+        let mut released = Vec::new();
+        let mut arrived = 0;
+        for batch in events.chunks(batch_size) {
+            for event in batch {
+                reorder.add(Rc::new(event.clone()));
+            }
+            arrived += batch.len();
+            let watermark_ns = arrived as i64 / 3 - delay_ns;
+            released.extend(reorder.release(watermark_ns).map(|event| event.stamp.target));
+            let due = events[..arrived].iter().filter(|event| event.time_ns() <= watermark_ns);
+            assert_eq!(released.len(), due.count());
+        }
+        released.extend(reorder.release(i64::MAX).map(|event| event.stamp.target));
+        let mut sorted: Vec<u64> = (0..1_000).collect();
+        sorted.sort_by_key(|&id| time_ns(id));
+        assert_eq!(released, sorted);
+    }
+}
+
+#[test]
+fn prev_reads_the_latest_bound_event_and_an_empty_slot_is_null() {
+    let [first, second, candidate] = [1, 2, 3].map(|id| event(id, 0));
+    let slots = [Some(&first), Some(&second), None];
+    let attribute = Attribute::Field(0);
+    let prev = Operation::Previous(vec![Some(attribute); 3]);
+    let scope = BoundEvents::new(&slots).with_candidate(&candidate);
+    assert_eq!(scope.read(&Operation::Current(attribute)), Value::Int(3));
+    assert_eq!(scope.read(&Operation::Bound(BoundAttribute { slot: 2, attribute })), Value::Null);
+    assert_eq!(scope.read(&prev), Value::Int(2));
+    assert_eq!(scope.with_latest(0).read(&prev), Value::Int(1));
+    assert_eq!(BoundEvents::new(&slots[2..]).read(&prev), Value::Null);
 }

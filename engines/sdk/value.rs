@@ -82,12 +82,49 @@ impl<'a> From<&'a queries::Value> for Value<'a> {
     }
 }
 
+impl From<i64> for Value<'_> {
+    #[inline]
+    fn from(number: i64) -> Self {
+        Value::Int(number)
+    }
+}
+
+/// As [`Value::finite`].
+impl From<f64> for Value<'_> {
+    #[inline]
+    fn from(number: f64) -> Self {
+        Value::finite(number)
+    }
+}
+
+impl From<String> for Value<'_> {
+    #[inline]
+    fn from(text: String) -> Self {
+        Value::Text(Cow::Owned(text))
+    }
+}
+
+impl From<bool> for Value<'_> {
+    #[inline]
+    fn from(flag: bool) -> Self {
+        Value::Boolean(flag)
+    }
+}
+
+/// None is null.
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    #[inline]
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Value::Null, Into::into)
+    }
+}
+
 impl Ord for Value<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Value::Int(a), Value::Int(b)) => a.cmp(b),
-            // -0.0 + 0.0 is 0.0.
+            // Adding 0.0 turns -0.0 into 0.0.
             (Value::Float(a), Value::Float(b)) => (a + 0.0).total_cmp(&(b + 0.0)),
             (Value::Text(a), Value::Text(b)) => a.cmp(b),
             (Value::Boolean(a), Value::Boolean(b)) => a.cmp(b),

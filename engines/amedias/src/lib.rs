@@ -22,7 +22,7 @@ mod subranges;
 mod tree;
 mod value_set;
 
-use cepbench_sdk::queries::{Body, Query, StreamSchema};
+use cepbench_sdk::queries::{Body, Operation, Query, StreamSchema};
 use cepbench_sdk::{Batch, Description, Engine, Results};
 
 use client::Client;
@@ -62,9 +62,16 @@ impl Engine for Amedias {
     fn add_query(&mut self, mut query: Query) -> Result<(), String> {
         let refuse =
             |what| Err(format!("profiles filter events and find sequences, without {what}"));
+        let calls_function =
+            query.nodes.iter().any(|it| matches!(it.operation, Operation::Call(_)));
         let client = Client::new(&mut query);
         match query.body {
-            Body::Window(_) => refuse("windows"),
+            _ if calls_function => refuse("functions"),
+            Body::Window(_) | Body::Ranking(_) => refuse("windows"),
+            Body::RowPattern(_) => refuse("MATCH_RECOGNIZE"),
+            Body::Select(branches) if branches.iter().any(|branch| branch.throttle.is_some()) => {
+                refuse("THROTTLE")
+            }
             Body::Join(_) => refuse("joins or lookups"),
             Body::Pattern(_) if !query.aggregates.is_empty() => refuse("aggregates"),
             Body::Pattern(pattern) => {

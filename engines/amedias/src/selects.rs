@@ -1,7 +1,7 @@
 //! Selects: clients of primitive profiles, notified as soon as an event arrives.
 
 use cepbench_sdk::queries::Branch;
-use cepbench_sdk::{Results, Row, Stamp};
+use cepbench_sdk::{Results, Row};
 
 use crate::client::Client;
 use crate::filter::{Filter, Subscription};
@@ -51,8 +51,7 @@ impl Selects {
 
     pub fn notify(&mut self, event: Row<'_>, matched: &[ProfileId], results: &mut Results) {
         let Some(by_profile) = self.subscribers.get_mut(event.stream() as usize) else { return };
-        let stamp =
-            Stamp { time_ns: event.time_ns(), trigger: Some(event.id()), target: event.id() };
+        let stamp = event.stamp();
         for &profile in matched {
             let Some(subscribers) = by_profile.get_mut(profile as usize) else { continue };
             subscribers.retain(|&(id, branch)| {

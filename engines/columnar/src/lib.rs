@@ -45,6 +45,9 @@ pub struct Columnar {
 
 impl Columnar {
     fn add_select(&mut self, query: &Query, branches: &[Branch]) -> Option<()> {
+        if branches.iter().any(|branch| branch.throttle.is_some()) {
+            return None;
+        }
         let streams = branches.iter().map(|branch| raw_stream(branch.source));
         for (stream, branch) in streams.collect::<Option<Vec<_>>>()?.into_iter().zip(branches) {
             let parts = &conjuncts(&query.nodes, branch.filter);
@@ -82,7 +85,7 @@ impl Columnar {
             self.operators.run(&self.feeds.run(&settled, watermark_ns), &mut sink);
         }
         if let Some(network) = sink.network {
-            network.run(watermark_ns, sink.results);
+            network.run(batch.map(|batch| batch.watermark_ns), sink.results);
         }
     }
 }
@@ -118,6 +121,7 @@ impl Engine for Columnar {
             Body::Window(body) => operators.add_window(feeds, &query, body),
             Body::Join(body) => operators.add_join(feeds, &query, body),
             Body::Pattern(body) => operators.add_pattern(feeds, schemas, &query, body),
+            Body::Ranking(_) | Body::RowPattern(_) => None,
         };
         if taken.is_none() {
             self.fallback_queries += 1;

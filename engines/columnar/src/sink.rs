@@ -1,6 +1,6 @@
 use cepbench_sdk::queries::Source;
-use cepbench_sdk::{NO_TRIGGER, Results, Stamp, TableWriter};
-use reference::{Event, Network};
+use cepbench_sdk::{Event, Results, TableWriter};
+use reference::Network;
 
 /// Where results go: to the host, and to the queries that read them.
 pub struct Sink<'a> {
@@ -34,9 +34,8 @@ fn feed(network: &mut Network, query: u32, table: &mut TableWriter<'_>) {
         return;
     }
     let table = table.view();
-    for (row, &time_ns) in table.times_ns.iter().enumerate() {
-        let trigger = Some(table.triggers[row]).filter(|&id| id != NO_TRIGGER);
-        let stamp = Stamp { time_ns, trigger, target: table.targets[row] };
-        network.feed(Event::derived(query, stamp, table.columns.iter().map(|c| c.get(row))));
+    for row in 0..table.times_ns.len() {
+        let values = table.columns.iter().map(|column| column.get(row));
+        network.feed(Event::derived(query, table.stamp(row), values));
     }
 }

@@ -22,6 +22,10 @@ impl Engine for Floor {
         Ok(Floor { events: 0 })
     }
 
+    fn check_names(_: &Query) -> Result<(), String> {
+        Ok(())
+    }
+
     fn add_query(&mut self, _: Query) -> Result<(), String> {
         Ok(())
     }

@@ -29,27 +29,35 @@ pub fn operands(operation: &Operation) -> Vec<Expr> {
             arms.chain([case.otherwise]).collect()
         }
         Operation::Coalesce(items) => items.clone(),
+        Operation::Call(call) => call.arguments.clone(),
         _ => Vec::new(),
     }
 }
 
-/// Whether every leaf of an expression is a literal, or one that `allowed` accepts.
-fn reads_only(nodes: &[Node], expr: Expr, allowed: &impl Fn(&Operation) -> bool) -> bool {
-    let operation = &nodes[expr as usize].operation;
-    match operands(operation).as_slice() {
-        [] => matches!(operation, Operation::Literal(_)) || allowed(operation),
-        operands => operands.iter().all(|&operand| reads_only(nodes, operand, allowed)),
+/// All that some expressions read: their operations that have no operands and are no literals.
+pub fn leaves<'a>(nodes: &'a [Node], exprs: &[Expr]) -> Vec<&'a Operation> {
+    let mut leaves = Vec::new();
+    let mut unvisited = exprs.to_vec();
+    while let Some(expr) = unvisited.pop() {
+        let operation = &nodes[expr as usize].operation;
+        let operands = operands(operation);
+        if operands.is_empty() && !matches!(operation, Operation::Literal(_)) {
+            leaves.push(operation);
+        }
+        unvisited.extend(operands);
     }
+    leaves
 }
 
 /// Whether an expression reads nothing but the event in hand.
 pub fn reads_only_current(nodes: &[Node], expr: Expr) -> bool {
-    reads_only(nodes, expr, &|leaf| matches!(leaf, Operation::Current(_)))
+    leaves(nodes, &[expr]).iter().all(|leaf| matches!(leaf, Operation::Current(_)))
 }
 
 /// Whether an expression reads nothing but the event in one slot of a join or a pattern.
 pub fn reads_only_slot(nodes: &[Node], expr: Expr, slot: u32) -> bool {
-    reads_only(nodes, expr, &|leaf| matches!(leaf, Operation::Bound(bound) if bound.slot == slot))
+    let is_of_slot = |leaf| matches!(leaf, &Operation::Bound(bound) if bound.slot == slot);
+    leaves(nodes, &[expr]).into_iter().all(is_of_slot)
 }
 
 /// Whether all the parts of a condition are true.

@@ -5,12 +5,10 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Expr, Node};
-use cepbench_sdk::{Value, evaluate};
+use cepbench_sdk::{Event, Value, evaluate};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use smallvec::SmallVec;
-
-use crate::Event;
 
 /// A key that is kept.
 pub type Key = Rc<[Value<'static>]>;
@@ -75,5 +73,19 @@ impl<T> Keyed<T> {
 
     pub fn iter(&self) -> impl Iterator<Item = (&Key, &T)> {
         self.0.iter().map(|(key, state)| (key, state))
+    }
+
+    pub fn into_values(self) -> impl Iterator<Item = T> {
+        self.0.into_iter().map(|(_, state)| state)
+    }
+}
+
+impl<T> Keyed<VecDeque<T>> {
+    /// Drops the front of a key's queue, and the key with its last item.
+    pub fn pop_oldest(&mut self, key: &[Value<'_>]) {
+        match self.get_mut(key) {
+            Some(queue) if queue.len() > 1 => drop(pop_expired(queue, |_| true)),
+            _ => self.remove(key),
+        }
     }
 }

@@ -1,19 +1,15 @@
 //! `reference` answers the whole query language, one event and one query at a time.
 //!
 //! A [`Network`] puts events in order and carries them from query to query. Each query is one
-//! operator: `select`, `window`, `join`, `lookup` or `pattern`. Queries share nothing.
+//! operator: `select`, `window`, `join`, `pattern` or `row_pattern`. Queries share nothing.
 
-mod aggregate;
-mod event;
-mod exact_sum;
 pub mod expression;
 mod join;
 mod keyed;
-mod lookup;
 mod network;
 mod operator;
-mod pairs;
 mod pattern;
+mod row_pattern;
 mod select;
 mod stream;
 mod window;
@@ -21,10 +17,8 @@ mod window;
 use cepbench_sdk::queries::{Query, StreamSchema};
 use cepbench_sdk::{Batch, Description, Engine, Results};
 
-pub use event::Event;
-pub use exact_sum::ExactSum;
+pub use join::{Conditions, LEFT, RIGHT};
 pub use network::Network;
-pub use pairs::{Conditions, LEFT, RIGHT};
 
 pub struct Reference(Network);
 
@@ -54,11 +48,11 @@ impl Engine for Reference {
 
     fn push(&mut self, batch: &Batch<'_>, results: &mut Results) {
         batch.tables().for_each(|table| self.0.feed_table(&table));
-        self.0.run(batch.watermark_ns, results);
+        self.0.run(Some(batch.watermark_ns), results);
     }
 
     fn finish(&mut self, results: &mut Results) {
-        self.0.run(i64::MAX, results);
+        self.0.run(None, results);
     }
 }
 

@@ -2,16 +2,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Body, Extent, Pairing, Query, Source};
-use cepbench_sdk::{Results, Table};
+use cepbench_sdk::{Event, Results, Table};
 
-use crate::event::Origin;
-use crate::join::Join;
-use crate::lookup::Lookup;
 use crate::operator::{Operator, Output};
 use crate::pattern::Matcher;
+use crate::row_pattern::RowMatcher;
 use crate::select::Select;
 use crate::stream::Stream;
-use crate::{Event, window};
+use crate::window::Ranking;
+use crate::{join, window};
 
 /// Queries, and the streams between them.
 ///
@@ -19,14 +18,14 @@ use crate::{Event, window};
 /// its input up to the watermark is known when its turn comes.
 #[derive(Default)]
 pub struct Network {
-    queries: BTreeMap<u32, Running>,
+    queries: BTreeMap<u32, Installed>,
     /// The streams that some query reads.
-    streams: BTreeMap<Origin, Stream>,
+    streams: BTreeMap<Source, Stream>,
     /// The queries whose answer does not depend on the order of their input.
     order_free: BTreeSet<u32>,
 }
 
-struct Running {
+struct Installed {
     query: Query,
     operator: Box<dyn Operator>,
     input: Input,
@@ -34,39 +33,40 @@ struct Running {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Input {
-    origins: Vec<Origin>,
+    sources: Vec<Source>,
     /// Whether events are taken as they arrive, without waiting for the watermark.
     eager: bool,
 }
 
 impl Network {
     pub fn add(&mut self, query: Query) {
-        let input = Input { origins: origins(&query.body), eager: self.classify(&query) };
+        let input = Input { sources: query.sources(), eager: self.classify(&query) };
         self.count_readers(&input, |readers| readers + 1);
         let operator: Box<dyn Operator> = match &query.body {
-            Body::Select(branches) => Box::new(Select(branches.clone())),
+            Body::Select(branches) => Box::new(Select::new(branches)),
             Body::Window(body) => window::operator(body.clone()),
-            Body::Join(body) => match body.pairing {
-                Pairing::Within(extent) => Box::new(Join::new(&query, body.clone(), extent)),
-                Pairing::Lookup => Box::new(Lookup::new(&query, body.clone())),
-            },
+            Body::Join(body) => join::operator(&query, body.clone()),
             Body::Pattern(body) => Box::new(Matcher::new(&query, body.clone())),
+            Body::Ranking(body) => Box::new(Ranking::new(body.clone())),
+            Body::RowPattern(body) => Box::new(RowMatcher::new(&query, body)),
         };
-        self.queries.insert(query.id, Running { query, operator, input });
+        self.queries.insert(query.id, Installed { query, operator, input });
     }
 
     /// Notes whether a query is free of order, which its readers need to know. Call it for a query
     /// that runs elsewhere, and whose results come through [`Network::feed`].
     pub fn classify(&mut self, query: &Query) -> bool {
         let kind_is_free = match &query.body {
-            Body::Select(_) => true,
-            Body::Join(join) => matches!(join.pairing, Pairing::Within(Extent::Duration(_))),
-            Body::Window(_) | Body::Pattern(_) => false,
+            Body::Select(branches) => branches.iter().all(|branch| branch.throttle.is_none()),
+            Body::Join(join) => {
+                join.outer.is_none() && matches!(join.pairing, Pairing::Within(Extent::Duration(_)))
+            }
+            Body::Window(_) | Body::Pattern(_) | Body::Ranking(_) | Body::RowPattern(_) => false,
         };
         let is_free = kind_is_free
-            && origins(&query.body).iter().all(|origin| match origin {
-                Origin::Raw(_) => true,
-                Origin::Derived(query) => self.order_free.contains(query),
+            && query.sources().iter().all(|source| match source {
+                Source::Raw(_) => true,
+                Source::Derived(query) => self.order_free.contains(query),
             });
         if is_free {
             self.order_free.insert(query.id);
@@ -75,59 +75,65 @@ impl Network {
     }
 
     pub fn remove(&mut self, id: u32) {
-        if let Some(running) = self.queries.remove(&id) {
-            self.count_readers(&running.input, |readers| readers - 1);
+        if let Some(installed) = self.queries.remove(&id) {
+            self.count_readers(&installed.input, |readers| readers - 1);
         }
     }
 
     /// Whether any query here reads the stream.
     pub fn reads(&self, source: Source) -> bool {
-        self.streams.contains_key(&source.into())
+        self.streams.contains_key(&source)
     }
 
     /// Takes raw events, for the next [`Network::run`].
     pub fn feed_table(&mut self, table: &Table<'_>) {
-        if let Some(stream) = self.streams.get_mut(&Origin::Raw(table.stream)) {
-            stream.arrived.extend(table.rows().map(Event::raw).map(Rc::new));
+        if let Some(stream) = self.streams.get_mut(&Source::Raw(table.stream)) {
+            stream.arrived.extend(table.rows().map(Event::from).map(Rc::new));
         }
     }
 
     /// Takes a result of a query that runs elsewhere, in the call in which it becomes decidable.
     pub fn feed(&mut self, event: Event) {
-        if let Some(stream) = self.streams.get_mut(&event.origin) {
+        if let Some(stream) = self.streams.get_mut(&event.source) {
             stream.arrived.push(Rc::new(event));
         }
     }
 
-    /// Adds to `results` all that has become decidable.
-    pub fn run(&mut self, watermark_ns: i64, results: &mut Results) {
-        for (origin, stream) in &mut self.streams {
-            if !matches!(origin, Origin::Derived(query) if self.queries.contains_key(query)) {
+    /// Adds to `results` all that has become decidable. The watermark is none at the end of the
+    /// input.
+    pub fn run(&mut self, watermark_ns: Option<i64>, results: &mut Results) {
+        let is_last_call = watermark_ns.is_none();
+        let watermark_ns = watermark_ns.unwrap_or(i64::MAX);
+        for (source, stream) in &mut self.streams {
+            if !matches!(source, Source::Derived(query) if self.queries.contains_key(query)) {
                 stream.settle(watermark_ns);
             }
         }
         let mut merged: BTreeMap<&Input, Vec<Rc<Event>>> = BTreeMap::new();
-        for (&id, Running { query, operator, input }) in &mut self.queries {
-            let events_of = |origin| {
-                let stream: &Stream = &self.streams[origin];
+        for (&id, Installed { query, operator, input }) in &mut self.queries {
+            let events_of = |source| {
+                let stream: &Stream = &self.streams[source];
                 if input.eager { &stream.arrived } else { &stream.settled }
             };
-            let events = match input.origins.as_slice() {
-                [origin] => events_of(origin),
-                origins => merged.entry(input).or_insert_with(|| {
-                    let mut events: Vec<_> = origins.iter().flat_map(events_of).cloned().collect();
+            let events = match input.sources.as_slice() {
+                [source] => events_of(source),
+                sources => merged.entry(input).or_insert_with(|| {
+                    let mut events: Vec<_> = sources.iter().flat_map(events_of).cloned().collect();
                     events.sort();
                     events
                 }),
             };
-            let derived = self.streams.contains_key(&Origin::Derived(id)).then(Vec::new);
+            let derived = self.streams.contains_key(&Source::Derived(id)).then(Vec::new);
             let mut output = Output { results, derived };
             for event in between(events, query.start, query.stop) {
                 operator.advance(query, event.time_ns().min(watermark_ns), &mut output);
                 operator.accept(query, event, &mut output);
             }
             operator.advance(query, watermark_ns, &mut output);
-            if let Some(stream) = self.streams.get_mut(&Origin::Derived(id)) {
+            if is_last_call {
+                operator.finish(query, &mut output);
+            }
+            if let Some(stream) = self.streams.get_mut(&Source::Derived(id)) {
                 stream.arrived = output.derived.unwrap_or_default();
                 stream.settle(watermark_ns);
             }
@@ -136,27 +142,16 @@ impl Network {
     }
 
     fn count_readers(&mut self, input: &Input, change: impl Fn(usize) -> usize) {
-        for origin in &input.origins {
-            let stream = self.streams.entry(*origin).or_default();
+        for source in &input.sources {
+            let stream = self.streams.entry(*source).or_default();
             let readers =
                 if input.eager { &mut stream.eager_readers } else { &mut stream.ordered_readers };
             *readers = change(*readers);
             if !stream.is_read() {
-                self.streams.remove(origin);
+                self.streams.remove(source);
             }
         }
     }
-}
-
-/// The streams that a query reads, each once.
-fn origins(body: &Body) -> Vec<Origin> {
-    let sources = match body {
-        Body::Select(branches) => branches.iter().map(|branch| branch.source).collect(),
-        Body::Window(window) => vec![window.source],
-        Body::Join(join) => vec![join.left, join.right],
-        Body::Pattern(pattern) => pattern.atoms.iter().map(|atom| atom.source).collect(),
-    };
-    Vec::from_iter(sources.into_iter().map(Origin::from).collect::<BTreeSet<_>>())
 }
 
 /// Those of the sorted events with times in `[start_ns, stop_ns)`.

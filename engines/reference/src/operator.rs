@@ -1,9 +1,7 @@
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Expr, Query};
-use cepbench_sdk::{Results, Scope, Stamp, evaluate};
-
-use crate::Event;
+use cepbench_sdk::{Event, Results, Scope, Stamp, evaluate};
 
 /// The state of one query.
 pub trait Operator {
@@ -13,6 +11,9 @@ pub trait Operator {
     /// Hears that no event with a time below `now_ns` is still to come. So it closes the spans
     /// that end by then, and forgets what can no longer matter.
     fn advance(&mut self, _query: &Query, _now_ns: i64, _output: &mut Output<'_>) {}
+
+    /// Hears that the input has ended, after the last `advance`.
+    fn finish(&mut self, _query: &Query, _output: &mut Output<'_>) {}
 }
 
 /// Where one query's results go: to the host, to the queries that read it, or both.
@@ -25,12 +26,10 @@ pub struct Output<'a> {
 impl Output<'_> {
     /// Adds the result whose values are those of `items` in `scope`.
     pub fn push(&mut self, query: &Query, stamp: Stamp, items: &[Expr], scope: &impl Scope) {
-        let values = items.iter().map(|&item| evaluate(&query.nodes, item, scope));
         if let Some(derived) = &mut self.derived {
-            derived.push(Rc::new(Event::derived(query.id, stamp, values.clone())));
+            let values = items.iter().map(|&item| evaluate(&query.nodes, item, scope));
+            derived.push(Rc::new(Event::derived(query.id, stamp, values)));
         }
-        if query.emit {
-            self.results.push(query.id, stamp, values);
-        }
+        self.results.push_items(query, stamp, items, scope);
     }
 }

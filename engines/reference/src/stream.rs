@@ -1,8 +1,6 @@
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-use crate::Event;
+use cepbench_sdk::{Event, Reorder};
 
 /// One stream's events on their way to the queries that read it.
 #[derive(Default)]
@@ -14,8 +12,7 @@ pub struct Stream {
     pub arrived: Vec<Rc<Event>>,
     /// The events that the watermark reached in this call.
     pub settled: Vec<Rc<Event>>,
-    /// The events above the watermark, which a later arrival may still overtake.
-    unsettled: BinaryHeap<Reverse<Rc<Event>>>,
+    reorder: Reorder,
 }
 
 impl Stream {
@@ -25,18 +22,17 @@ impl Stream {
 
     /// Sorts `arrived` and fills `settled`, once all of this call's events have come.
     pub fn settle(&mut self, watermark_ns: i64) {
-        self.arrived.sort();
+        if self.eager_readers > 0 {
+            self.arrived.sort();
+        }
         if self.ordered_readers == 0 {
-            self.unsettled = BinaryHeap::new();
+            self.reorder = Reorder::default();
             return;
         }
-        while self.unsettled.peek().is_some_and(|first| first.0.time_ns() <= watermark_ns) {
-            self.settled.extend(self.unsettled.pop().map(|first| first.0));
+        for event in &self.arrived {
+            self.reorder.add(Rc::clone(event));
         }
-        let reached = self.arrived.partition_point(|event| event.time_ns() <= watermark_ns);
-        self.settled.extend_from_slice(&self.arrived[..reached]);
-        self.settled.sort();
-        self.unsettled.extend(self.arrived[reached..].iter().cloned().map(Reverse));
+        self.settled.extend(self.reorder.release(watermark_ns));
     }
 
     pub fn end_call(&mut self) {

@@ -1,6 +1,7 @@
 //! The largest queries that the language allows, and times at the ends of their range.
 
-use crate::support::{Scratch, Summary};
+use super::run;
+use crate::support::Scratch;
 
 const INPUT: &str = "batch_size = 16\nstream.A = { n = 'int', k = 'int' }\n\
                      [[source]]\nevents = 40\nrate = 1000\n\
@@ -24,11 +25,7 @@ fn fallback_queries(input: &str, queries: &[String]) -> f64 {
     });
     let scratch = Scratch::new();
     scratch.write("w.toml", format!("{input}{tables}"));
-    let engines = ["-e", "reference", "-e", "columnar"];
-    let run = ["run", "w.toml", "--runs=1", "--no-pace", "--no-fuel", "--out=out"];
-    scratch.run(&[&run[..], &engines].concat()).exits(0);
-    let summary = Summary::of(&scratch, "out");
-    assert_eq!(["reference", "columnar"].map(|engine| summary.status(engine)), ["ok"; 2]);
+    let summary = run(&scratch, &["reference", "columnar"], &["w.toml", "--no-fuel"]);
     assert!(summary.value("columnar", "results") > 0.0);
     summary.value("columnar", "counter_fallback_queries")
 }

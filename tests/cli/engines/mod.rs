@@ -1,33 +1,29 @@
 //! The built-in engines. The conformance and property tests run on them too, elsewhere.
 
 mod events;
+mod growth;
 mod limits;
-mod memory;
 mod queries;
 mod shared_work;
 
-use cepbench::internals::cache::Cache;
-use cepbench::internals::drive::Input;
-use cepbench::internals::engine::Engine;
-use cepbench::internals::format::Run;
-use cepbench::internals::worker::{Harness, Mode, Verifier};
-
-use crate::support::{BINARY, cache_dir, repository};
-
-fn harness() -> Harness {
-    Harness::new(BINARY, Cache::at(cache_dir()))
-}
+use crate::support::{Scratch, Summary, repository};
 
 /// The checked-in file, so that a rebuilt engine can be tested without rebuilding the host.
-fn prebuilt(name: &str) -> Engine {
-    Engine::from_file(&repository(&format!("engines/prebuilt/{name}.wasm"))).unwrap()
+fn prebuilt(name: &str) -> String {
+    repository(&format!("engines/prebuilt/{name}.wasm")).display().to_string()
 }
 
-/// One run, which must be right.
-fn run(engine: &Engine, input: Input) -> Run {
-    let harness = harness();
-    let verifier = Verifier::new(&harness, input, &|_| {}).unwrap();
-    let (run, fault) = verifier.measure(engine, false, Mode::FlatOut, 0, &|_| {}).unwrap();
-    assert!(fault.is_none(), "{}: {fault:?}", engine.label);
-    run.unwrap()
+/// Runs the workloads that `args` names once on each of the engines, which must all be right.
+#[track_caller]
+fn run(scratch: &Scratch, engines: &[&str], args: &[&str]) -> Summary {
+    let files: Vec<String> = engines.iter().map(|name| prebuilt(name)).collect();
+    let mut all_args = vec!["run", "--runs=1", "--no-pace", "--out=out"];
+    all_args.extend(args);
+    all_args.extend(files.iter().flat_map(|file| ["-e", file]));
+    scratch.run(&all_args).exits(0);
+    let summary = Summary::of(scratch, "out");
+    for row in &summary.0 {
+        assert_eq!(row.status, "ok", "{row:?}");
+    }
+    summary
 }

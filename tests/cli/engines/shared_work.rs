@@ -4,18 +4,13 @@
 
 use std::fmt::Write;
 
-use cepbench::internals::drive::Input;
-use cepbench::internals::format::Cut;
-use cepbench::internals::oracle::Oracle;
-use cepbench::internals::verify::difference_between;
-use cepbench::internals::workload::Definition;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::queries::Queries;
-use super::{events, harness, prebuilt, run};
-use crate::support::expected;
+use super::{events, run};
+use crate::support::Scratch;
 
 const EVENTS: i64 = 1_200;
 
@@ -57,37 +52,21 @@ fn workload(
 
 fn assert_engines_agree(count: usize, has_readers: bool, query: fn(&mut Queries) -> String) {
     let seeds = std::env::var("CEPBENCH_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
-    let [reference, columnar] = ["reference", "columnar"].map(prebuilt);
     for seed in 0..seeds {
-        let definition =
-            Definition::from_text("random", &workload(seed, count, has_readers, query));
-        let (mut input, workload) = Input::survey(&definition, Cut::default()).unwrap();
-        let network = &workload.network;
-        let oracle = Oracle::new(network, input.survey.earliest_ns);
-        let due = expected(oracle, workload.batches(&input.survey, 100));
-        assert!(due.len() > count, "seed {seed} has too few results to show anything");
-
-        for (engine, batch_size) in
-            [(&reference, 7), (&columnar, 1), (&columnar, 90), (&columnar, 20_000)]
-        {
-            input.batch_size = batch_size;
-            let case = format!("{} on seed {seed} in batches of {batch_size}", engine.label);
-            let emitted = harness().results(engine, &input).unwrap().expect(&case);
-            if let Some(difference) = difference_between(network, &due, &emitted).expect(&case) {
-                let wrong = &difference
-                    .first_missing
-                    .iter()
-                    .chain(&difference.first_extra)
-                    .next()
-                    .unwrap()
-                    .query;
-                let query = network.queries.iter().find(|query| query.name == *wrong).unwrap();
-                panic!("{case}: {}\n{difference:?}", query.text);
+        // A test's output is shown when it fails.
+        println!("seed {seed}");
+        let text = workload(seed, count, has_readers, query);
+        for (engine, batch_sizes) in [("reference", "7"), ("columnar", "1,90,20000")] {
+            let scratch = Scratch::new();
+            scratch.write("w.toml", &text);
+            let sweep = format!("--sweep=batch_size={batch_sizes}");
+            let summary = run(&scratch, &[engine], &["w.toml", "--no-fuel", &sweep]);
+            let results = summary.value(engine, "results");
+            assert!(results > count as f64, "there are too few results to show anything");
+            if engine == "columnar" && !has_readers {
+                let fallbacks = summary.value(engine, "counter_fallback_queries");
+                assert_eq!(fallbacks, 0.0, "the test misses its aim");
             }
-        }
-        if seed == 0 && !has_readers {
-            let counters = run(&columnar, input).counters;
-            assert_eq!(counters, [("fallback_queries".into(), 0)], "the test misses its aim");
         }
     }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bytemuck::cast_slice;
 use cepbench_sdk::queries::{UnaryOperator, ValueType};
-use cepbench_sdk::{Column, Table, TableWriter, Values};
+use cepbench_sdk::{Column, Function, Table, TableWriter, Value, Values};
 
 use super::kernels::{self, Right};
 use super::{Graph, Id, Op};
@@ -156,8 +156,37 @@ impl<'a> Evaluator<'a> {
                     kernels::unary(UnaryOperator::IsNull, &first.view(), ValueType::Boolean);
                 kernels::choose(&is_null.view(), &second.view(), &first.view())
             }
+            Op::Call(function, ref arguments) => self.call(id, function, arguments, rows, operand),
             Op::Ordinal(number) => kernels::ordinals(&operand(number).view()),
             Op::Input(_) | Op::Time | Op::Target => unreachable!("inputs are not computed"),
         }
+    }
+
+    /// Applies a function row by row. A literal argument is never made into a column.
+    #[inline(never)]
+    fn call(
+        &self,
+        id: Id,
+        function: Function,
+        arguments: &[Id],
+        rows: usize,
+        operand: &dyn Fn(Id) -> Operand<'a>,
+    ) -> Vector {
+        let mut operands = Vec::new();
+        for (place, &argument) in arguments.iter().enumerate() {
+            if self.graph.literal(argument).is_none() {
+                operands.push((place, operand(argument)));
+            }
+        }
+        let columns: Vec<_> = operands.iter().map(|(place, it)| (*place, it.view())).collect();
+        let literal = |&argument| self.graph.literal(argument).map_or(Value::Null, Value::borrowed);
+        let mut values: Vec<Value<'_>> = arguments.iter().map(literal).collect();
+        let results = (0..rows).map(|row| {
+            for (place, column) in &columns {
+                values[*place] = column.get(row);
+            }
+            function.apply(&values)
+        });
+        Vector::of_values(self.graph.value_type(id), results)
     }
 }

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use cepbench_sdk::queries::{
     Attribute, BinaryOperator, BoundAttribute, Expr, Node, Operation, UnaryOperator, ValueType,
 };
-use cepbench_sdk::{Value, binary, unary};
+use cepbench_sdk::{Function, Value, binary, unary};
 
 /// An expression in a [`Graph`]. Equal expressions have the same id.
 pub type Id = u32;
@@ -22,6 +22,7 @@ pub enum Op {
     If(Id, Id, Id),
     /// The first where it is not null, and otherwise the second.
     Coalesce(Id, Id),
+    Call(Function, Vec<Id>),
     /// A float as an int that sorts in the same way.
     Ordinal(Id),
 }
@@ -135,6 +136,11 @@ impl Graph {
                     items.iter().map(|&item| self.add(nodes, item, leaf)).collect();
                 let first_of = |rest, item| self.intern(Op::Coalesce(item, rest), *value_type);
                 return items.into_iter().rev().reduce(first_of).expect("coalesce has an operand");
+            }
+            Operation::Call(call) => {
+                let function = Function::named(&call.function).expect("its name was checked");
+                let arguments = call.arguments.iter().map(|&it| self.add(nodes, it, leaf));
+                Op::Call(function, arguments.collect())
             }
             other => leaf(other, *value_type),
         };

@@ -42,8 +42,12 @@ pub struct Rest {
 }
 
 impl Plan {
-    /// None for a lookup whose `ON` needs more of both events than that their keys are equal.
+    /// None for an outer join, and for a lookup whose `ON` needs more of both events than that
+    /// their keys are equal.
     pub fn new(feeds: &mut Feeds, query: &Query, body: &queries::Join) -> Option<(Plan, Rest)> {
+        if body.outer.is_some() {
+            return None;
+        }
         let streams = [raw_stream(body.left)?, raw_stream(body.right)?];
         let [on, filter] = [body.on, body.filter].map(|part| conjuncts(&query.nodes, part));
         let (method, conditions) = match body.pairing {

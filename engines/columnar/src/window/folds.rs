@@ -4,9 +4,8 @@
 
 use std::collections::VecDeque;
 
-use cepbench_sdk::Column;
-use cepbench_sdk::queries::{AggregateFunction as Function, ValueType};
-use reference::ExactSum;
+use cepbench_sdk::queries::ValueType;
+use cepbench_sdk::{AggregateFunction as Function, Column, ExactSum};
 
 use crate::column::{mirror_negative, words};
 

@@ -3,8 +3,9 @@
 mod folds;
 mod spans;
 
-use cepbench_sdk::queries::{self, AggregateFunction as Function, Operation, Query, ValueType};
-use reference::expression::conjuncts;
+use cepbench_sdk::queries::{self, Operation, Query, ValueType};
+use cepbench_sdk::{AggregateFunction as Function, Value};
+use reference::expression::{conjuncts, leaves};
 
 use self::folds::{Aggregator, Script, aggregator};
 use self::spans::{Planner, Span};
@@ -24,22 +25,36 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// None for `ORDER BY`, `count(DISTINCT ..)`, and aggregates whose values are not numbers.
+    /// None for a window that needs more than the folds here can give.
     pub fn new(feeds: &mut Feeds, query: &Query, body: &queries::Window) -> Option<Plan> {
         let stream = raw_stream(body.source)?;
-        let is_number = |expr: u32| {
-            matches!(query.nodes[expr as usize].value_type, ValueType::Int | ValueType::Float)
-        };
-        let folds = query.aggregates.iter().all(|aggregate| match aggregate.function {
-            Function::Count => true,
-            Function::CountDistinct => false,
-            _ => aggregate.argument.is_some_and(is_number),
-        });
-        (folds && body.top.is_none()).then(|| {
-            let key = feeds.exprs(stream, query, &body.group_by);
-            let feed = feeds.add(stream, query, &conjuncts(&query.nodes, body.filter), key);
-            Plan { feed, span: body.span.into() }
-        })
+        let span = Span::new(body.span)?;
+        let outputs = [&body.items, body.having.as_slice()].concat();
+        let reads_event =
+            leaves(&query.nodes, &outputs).iter().any(|it| matches!(it, Operation::Current(_)));
+        let all_fold = query.aggregates.iter().all(|aggregate| has_fold(query, aggregate));
+        if body.top.is_some() || reads_event || !all_fold {
+            return None;
+        }
+        let key = feeds.exprs(stream, query, &body.group_by);
+        let feed = feeds.add(stream, query, &conjuncts(&query.nodes, body.filter), key);
+        Some(Plan { feed, span })
+    }
+}
+
+fn function_of(aggregate: &queries::Aggregate) -> Function {
+    Function::named(&aggregate.function).expect("its name was checked")
+}
+
+fn has_fold(query: &Query, aggregate: &queries::Aggregate) -> bool {
+    use Function::{Avg, Count, First, Last, Max, Min, Sum};
+    match function_of(aggregate) {
+        Count => true,
+        Sum | Avg | Min | Max | First | Last => {
+            let argument = &query.nodes[aggregate.arguments[0] as usize];
+            matches!(argument.value_type, ValueType::Int | ValueType::Float)
+        }
+        _ => false,
     }
 }
 
@@ -94,16 +109,23 @@ impl Window {
             Operation::Aggregate(place) => Leaf::Aggregate(places[*place as usize]),
             Operation::GroupKey(part) => Leaf::Key(*part as usize),
             Operation::WindowStart => Leaf::Start,
-            _ => Leaf::End,
+            Operation::WindowEnd => Leaf::End,
+            _ => unreachable!("a window that reads anything else has no plan"),
         });
     }
 
     fn require(&mut self, feeds: &mut Feeds, query: &Query, wanted: &queries::Aggregate) -> usize {
-        let (stream, function) = (self.plan.feed.stream, wanted.function);
+        let (stream, function) = (self.plan.feed.stream, function_of(wanted));
         // `count(*)` counts the ids.
-        let argument = feeds.exprs(stream, query, wanted.argument.as_slice()).pop();
+        let argument = feeds.exprs(stream, query, &wanted.arguments).pop();
         let mut argument = argument.unwrap_or(self.aggregates[0].argument);
         let value_type = feeds.graph(stream).value_type(argument);
+        if let Some(filter) = feeds.exprs(stream, query, wanted.filter.as_slice()).pop() {
+            // An event that fails `FILTER` gives a null, which every fold skips.
+            let graph = feeds.graph(stream);
+            let null = graph.intern(Op::Literal(Value::Null), value_type);
+            argument = graph.intern(Op::If(filter, argument, null), value_type);
+        }
         if matches!(function, Function::Min | Function::Max) {
             argument = feeds.graph(stream).sortable(argument);
         }

@@ -16,22 +16,21 @@ pub enum Span {
     Session { gap_ns: i64 },
 }
 
-impl From<queries::Span> for Span {
-    fn from(span: queries::Span) -> Span {
-        use queries::Span::{Hopping, Session, Sliding, Tumbling};
+impl Span {
+    pub fn new(span: queries::Span) -> Option<Span> {
+        use queries::Span::{Hopping, Running, Session, Sliding, Tumbling};
         let size = |events: u64| i64::try_from(events).unwrap_or(i64::MAX);
-        match span {
+        Some(match span {
             Sliding(Extent::Duration(length_ns)) => Span::SlidingTime { length_ns },
             Sliding(Extent::Events(events)) => Span::SlidingCount { size: size(events) },
             Tumbling(Extent::Events(events)) => Span::TumblingCount { size: size(events) },
             Tumbling(Extent::Duration(ns)) => Span::Hopping { length_ns: ns, every_ns: ns },
             Hopping(hop) => Span::Hopping { length_ns: hop.length, every_ns: hop.every },
             Session(gap_ns) => Span::Session { gap_ns },
-        }
+            Running => return None,
+        })
     }
-}
 
-impl Span {
     /// Whether some of a group's events leave while others stay.
     pub fn slides(self) -> bool {
         match self {

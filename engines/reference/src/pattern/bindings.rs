@@ -1,10 +1,7 @@
 use std::rc::Rc;
 
-use cepbench_sdk::queries::{AfterMatch, Attribute, Operation, Pattern, Query};
-use cepbench_sdk::{Scope, Value};
-
-use crate::Event;
-use crate::aggregate::{Accumulator, Mode, argument};
+use cepbench_sdk::queries::{AfterMatch, Pattern, Query};
+use cepbench_sdk::{Aggregates, BoundEvents, Event, Retention};
 
 /// What the query can still ask about the events that an attempt has bound.
 #[derive(Clone)]
@@ -19,7 +16,7 @@ pub struct Bindings {
     /// By atom number.
     last_events: Vec<Option<Rc<Event>>>,
     last_atom: usize,
-    accumulators: Vec<Accumulator>,
+    aggregates: Aggregates,
 }
 
 impl Bindings {
@@ -32,7 +29,7 @@ impl Bindings {
             trail: Vec::new(),
             last_events: vec![None; pattern.atoms.len()],
             last_atom: 0,
-            accumulators: Accumulator::all_of(query, Mode::Growing),
+            aggregates: Aggregates::new(query, Retention::Growing),
         }
     }
 
@@ -61,42 +58,13 @@ impl Bindings {
         next.length += 1;
         next.last_atom = atom as usize;
         next.last_events[atom as usize] = Some(Rc::clone(event));
-        for (accumulator, aggregate) in next.accumulators.iter_mut().zip(&query.aggregates) {
-            if aggregate.atom == Some(atom) {
-                accumulator.add(argument(query, aggregate, event));
-            }
-        }
+        next.aggregates.add_bound(query, atom, &**event);
         next
     }
 
-    fn get(&self, atom: usize, attribute: Attribute) -> Value<'_> {
-        self.last_events[atom].as_ref().map_or(Value::Null, |event| event.get(attribute))
-    }
-}
-
-impl Scope for Bindings {
-    fn read(&self, leaf: &Operation) -> Value<'_> {
-        match leaf {
-            Operation::Bound(bound) => self.get(bound.slot as usize, bound.attribute),
-            Operation::Previous(by_atom) => (by_atom.get(self.last_atom).copied().flatten())
-                .map_or(Value::Null, |attribute| self.get(self.last_atom, attribute)),
-            Operation::Aggregate(place) => self.accumulators[*place as usize].value(),
-            _ => unreachable!("a match has no current event and no window"),
-        }
-    }
-}
-
-/// An event as a step's condition sees it: beside the events bound so far.
-pub struct Candidate<'a> {
-    pub event: &'a Event,
-    pub bindings: &'a Bindings,
-}
-
-impl Scope for Candidate<'_> {
-    fn read(&self, leaf: &Operation) -> Value<'_> {
-        match leaf {
-            Operation::Current(attribute) => self.event.get(*attribute),
-            _ => self.bindings.read(leaf),
-        }
+    #[inline]
+    pub fn scope(&self) -> BoundEvents<'_, Rc<Event>> {
+        let events = BoundEvents::new(&self.last_events);
+        events.with_latest(self.last_atom).with_aggregates(&self.aggregates)
     }
 }

@@ -7,14 +7,12 @@ mod rules;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use cepbench_sdk::holds;
 use cepbench_sdk::queries::{AfterMatch, Attribute, Extent, Keep, Pattern, Query};
+use cepbench_sdk::{Event, Stamp, holds};
 
 use self::bindings::Bindings;
 use self::partition::Partition;
 use self::rules::{Attempt, Rules};
-use crate::Event;
-use crate::event::closes;
 use crate::keyed::{Key, KeyOf, Keyed, pop_expired};
 use crate::operator::{Operator, Output};
 
@@ -35,7 +33,7 @@ impl Matcher {
 }
 
 fn partition_key<'a>(pattern: &Pattern, event: &'a Event) -> KeyOf<'a> {
-    let atom = pattern.atoms.iter().find(|atom| event.origin == atom.source.into());
+    let atom = pattern.atoms.iter().find(|atom| event.source == atom.source);
     let fields = &atom.expect("a pattern sees only its own streams").partition_by;
     fields.iter().map(|&field| event.get(Attribute::Field(field))).collect()
 }
@@ -78,14 +76,15 @@ impl Operator for Matcher {
                 attempt.step == pattern.steps.len() && pattern.absent.is_empty()
             };
             let matches = made.extract_if(.., is_match).map(|attempt| attempt.bindings);
-            let mut matches: Vec<Rc<Bindings>> =
-                matches.filter(|found| holds(&query.nodes, pattern.filter, &**found)).collect();
+            let mut matches: Vec<Rc<Bindings>> = matches
+                .filter(|found| holds(&query.nodes, pattern.filter, &found.scope()))
+                .collect();
             partition.extend(made.drain(..));
             if let Some(after) = pattern.after_match.filter(|_| !matches.is_empty()) {
                 after_match(after, &mut matches, partition);
             }
             for found in matches {
-                output.push(query, event.completes(found.target), &pattern.items, &*found);
+                output.push(query, event.completes(found.target), &pattern.items, &found.scope());
             }
         }
 
@@ -110,9 +109,11 @@ impl Operator for Matcher {
         while let Some((_, key)) = pop_expired(&mut self.deadlines, |due| due.0 <= now_ns) {
             let Some(partition) = self.partitions.get_mut(&key) else { continue };
             let ended = |Attempt { step, bindings, .. }| {
-                if step == pattern.steps.len() && holds(&query.nodes, pattern.filter, &*bindings) {
-                    let stamp = closes(end_ns(&bindings), bindings.target);
-                    output.push(query, stamp, &pattern.items, &*bindings);
+                if step == pattern.steps.len()
+                    && holds(&query.nodes, pattern.filter, &bindings.scope())
+                {
+                    let stamp = Stamp::closing(end_ns(&bindings), bindings.target);
+                    output.push(query, stamp, &pattern.items, &bindings.scope());
                 }
             };
             partition.expire(|bindings| end_ns(bindings) <= now_ns, ended);

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use cepbench_sdk::Event;
 use cepbench_sdk::queries::{Expr, Link, Pattern, Query, Shape, Step};
 use smallvec::SmallVec;
 
-use super::bindings::{Bindings, Candidate};
-use crate::Event;
+use super::bindings::Bindings;
 use crate::expression::{all_hold, conjuncts, reads_only_current};
 
 pub struct Attempt {
@@ -76,7 +76,7 @@ impl Rules {
         event: &'a Rc<Event>,
     ) -> Option<Offer<'a>> {
         let may_fit = |&atom: &u32| {
-            event.origin == self.pattern.atoms[atom as usize].source.into()
+            event.source == self.pattern.atoms[atom as usize].source
                 && all_hold(&query.nodes, &self.conditions[atom as usize].0, &**event)
         };
         let Watch { atoms, guards, is_strict } = &self.watches[step];
@@ -96,7 +96,7 @@ impl Rules {
         attempt: &Attempt,
         made: &mut Vec<Attempt>,
     ) -> bool {
-        let candidate = Candidate { event: offer.event, bindings: &attempt.bindings };
+        let candidate = attempt.bindings.scope().with_candidate(offer.event);
         let fits =
             |atom: u32| all_hold(&offer.query.nodes, &self.conditions[atom as usize].1, &candidate);
         let mut fitted = false;

@@ -1,11 +1,9 @@
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Query, Span, Window};
+use cepbench_sdk::{Event, Retention};
 
-use super::admit;
-use super::group::{Ending, Group, Summary};
-use crate::Event;
-use crate::aggregate::Mode;
+use super::group::{Ending, Group, Summary, admit};
 use crate::keyed::Keyed;
 use crate::operator::{Operator, Output};
 
@@ -13,29 +11,33 @@ use crate::operator::{Operator, Output};
 pub struct Counted {
     window: Window,
     size: u64,
-    mode: Mode,
+    retention: Retention,
     groups: Keyed<Group>,
 }
 
 impl Counted {
     pub fn new(window: Window, size: u64) -> Counted {
-        let mode =
-            if matches!(window.span, Span::Sliding(_)) { Mode::Sliding } else { Mode::Growing };
-        Counted { window, size, mode, groups: Keyed::default() }
+        let retention = if matches!(window.span, Span::Sliding(_)) {
+            Retention::Sliding
+        } else {
+            Retention::Growing
+        };
+        Counted { window, size, retention, groups: Keyed::default() }
     }
 }
 
 impl Operator for Counted {
     fn accept(&mut self, query: &Query, event: &Rc<Event>, output: &mut Output<'_>) {
         let Some(key) = admit(query, &self.window, event) else { return };
-        let (_, group) = self.groups.get_or_insert(&key, || Group::new(query, self.mode));
+        let (_, group) =
+            self.groups.get_or_insert(&key, || Group::new(query, self.retention, event));
         group.add(query, event);
         let is_full = group.size == self.size;
-        if is_full || self.mode == Mode::Sliding {
+        if is_full || self.retention == Retention::Sliding {
             let summary = Summary { key: &key, group, ending: Ending::Event(event) };
             summary.report(query, &self.window, output);
         }
-        if is_full && self.mode == Mode::Sliding && self.size > 1 {
+        if is_full && self.retention == Retention::Sliding && self.size > 1 {
             group.remove_oldest(query);
         } else if is_full {
             self.groups.remove(&key);

@@ -3,49 +3,53 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Operation, Query, Window};
-use cepbench_sdk::{Scope, Value, holds};
+use cepbench_sdk::{Aggregates, Event, Retention, Scope, Stamp, Value, holds};
 
-use crate::Event;
-use crate::aggregate::{Accumulator, Mode, argument};
-use crate::event::closes;
-use crate::keyed::{Keyed, pop_expired};
+use crate::keyed::{KeyOf, Keyed, key_of, pop_expired};
 use crate::operator::Output;
+
+/// The key of the group that an event joins, if it passes `WHERE`.
+pub fn admit<'a>(query: &'a Query, window: &Window, event: &'a Event) -> Option<KeyOf<'a>> {
+    holds(&query.nodes, window.filter, event).then(|| key_of(&query.nodes, &window.group_by, event))
+}
 
 /// The events of one key in one window, and their aggregates.
 pub struct Group {
-    mode: Mode,
-    /// Oldest first. A group that only grows keeps just the first.
+    retention: Retention,
+    /// Oldest first. A group that only grows keeps none.
     events: VecDeque<Rc<Event>>,
     pub size: u64,
-    accumulators: Vec<Accumulator>,
+    /// That of its oldest event.
+    target: u64,
+    aggregates: Aggregates,
 }
 
 impl Group {
-    pub fn new(query: &Query, mode: Mode) -> Group {
-        let accumulators = Accumulator::all_of(query, mode);
-        Group { mode, events: VecDeque::new(), size: 0, accumulators }
-    }
-
-    pub fn first(&self) -> &Event {
-        &self.events[0]
+    /// An empty group, to which `first` is about to be added.
+    pub fn new(query: &Query, retention: Retention, first: &Event) -> Group {
+        Group {
+            retention,
+            events: VecDeque::new(),
+            size: 0,
+            target: first.stamp.target,
+            aggregates: Aggregates::new(query, retention),
+        }
     }
 
     pub fn add(&mut self, query: &Query, event: &Rc<Event>) {
-        if self.size == 0 || self.mode == Mode::Sliding {
+        if self.retention == Retention::Sliding {
             self.events.push_back(Rc::clone(event));
         }
         self.size += 1;
-        for (accumulator, aggregate) in self.accumulators.iter_mut().zip(&query.aggregates) {
-            accumulator.add(argument(query, aggregate, event));
-        }
+        self.aggregates.add(query, &**event);
     }
 
+    /// It must have another event besides.
     pub fn remove_oldest(&mut self, query: &Query) {
         let event = pop_expired(&mut self.events, |_| true).expect("a group is never empty");
         self.size -= 1;
-        for (accumulator, aggregate) in self.accumulators.iter_mut().zip(&query.aggregates) {
-            accumulator.remove_oldest(argument(query, aggregate, &event));
-        }
+        self.target = self.events[0].stamp.target;
+        self.aggregates.remove_oldest(query, &*event);
     }
 }
 
@@ -71,15 +75,17 @@ pub enum Ending<'a> {
 }
 
 impl Summary<'_> {
+    pub fn stamp(&self) -> Stamp {
+        match &self.ending {
+            Ending::Event(event) => event.completes(self.group.target),
+            Ending::Clock(bounds) => Stamp::closing(bounds.end, self.group.target),
+        }
+    }
+
     /// Gives the window's result, if it passes `HAVING`.
     pub fn report(&self, query: &Query, window: &Window, output: &mut Output<'_>) {
-        let target = self.group.first().stamp.target;
-        let stamp = match &self.ending {
-            Ending::Event(event) => event.completes(target),
-            Ending::Clock(bounds) => closes(bounds.end, target),
-        };
         if holds(&query.nodes, window.having, self) {
-            output.push(query, stamp, &window.items, self);
+            output.push(query, self.stamp(), &window.items, self);
         }
     }
 }
@@ -87,11 +93,12 @@ impl Summary<'_> {
 impl Scope for Summary<'_> {
     fn read(&self, leaf: &Operation) -> Value<'_> {
         match (leaf, &self.ending) {
-            (Operation::Aggregate(place), _) => self.group.accumulators[*place as usize].value(),
+            (Operation::Aggregate(place), _) => self.group.aggregates.get(*place),
             (Operation::GroupKey(place), _) => self.key[*place as usize].borrowed(),
+            (Operation::Current(attribute), Ending::Event(event)) => event.get(*attribute),
             (Operation::WindowStart, Ending::Clock(bounds)) => Value::Int(bounds.start),
             (Operation::WindowEnd, Ending::Clock(bounds)) => Value::Int(bounds.end),
-            _ => unreachable!("a window's result reads aggregates, keys and the clock's bounds"),
+            _ => unreachable!("a window's result reads aggregates, keys, and what completed it"),
         }
     }
 }

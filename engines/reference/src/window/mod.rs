@@ -3,29 +3,28 @@
 mod counted;
 mod group;
 mod hopping;
+mod ranking;
+mod running;
 mod session;
 mod sliding;
+mod top;
 
-use cepbench_sdk::holds;
-use cepbench_sdk::queries::{Extent, Query, Span, Window};
+use cepbench_sdk::queries::{Extent, Hop, Span, Window};
 
-use crate::Event;
-use crate::keyed::{KeyOf, key_of};
+pub use self::ranking::Ranking;
 use crate::operator::Operator;
 
 pub fn operator(window: Window) -> Box<dyn Operator> {
     match window.span {
-        Span::Tumbling(Extent::Duration(ns)) => Box::new(hopping::Hopping::new(window, ns, ns)),
-        Span::Hopping(hop) => Box::new(hopping::Hopping::new(window, hop.length, hop.every)),
+        Span::Tumbling(Extent::Duration(ns)) => {
+            Box::new(hopping::Hopping::new(window, Hop { length: ns, every: ns }))
+        }
+        Span::Hopping(hop) => Box::new(hopping::Hopping::new(window, hop)),
         Span::Session(gap_ns) => Box::new(session::Sessions::new(window, gap_ns)),
         Span::Sliding(Extent::Duration(ns)) => Box::new(sliding::Sliding::new(window, ns)),
         Span::Sliding(Extent::Events(size)) | Span::Tumbling(Extent::Events(size)) => {
             Box::new(counted::Counted::new(window, size))
         }
+        Span::Running => Box::new(running::Running::new(window)),
     }
-}
-
-/// The group of an event that passes `WHERE`.
-fn admit<'a>(query: &'a Query, window: &Window, event: &'a Event) -> Option<KeyOf<'a>> {
-    holds(&query.nodes, window.filter, event).then(|| key_of(&query.nodes, &window.group_by, event))
 }

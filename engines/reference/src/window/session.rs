@@ -2,11 +2,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Query, Window};
+use cepbench_sdk::{Event, Retention};
 
-use super::admit;
-use super::group::{Ending, Group, Summary};
-use crate::Event;
-use crate::aggregate::Mode;
+use super::group::{Ending, Group, Summary, admit};
 use crate::keyed::{Key, Keyed, pop_expired};
 use crate::operator::{Operator, Output};
 
@@ -21,6 +19,7 @@ pub struct Sessions {
 
 struct Session {
     group: Group,
+    start_ns: i64,
     end_ns: i64,
 }
 
@@ -34,7 +33,11 @@ impl Operator for Sessions {
     fn accept(&mut self, query: &Query, event: &Rc<Event>, _: &mut Output<'_>) {
         let Some(key) = admit(query, &self.window, event) else { return };
         let end_ns = event.time_ns() + self.gap_ns;
-        let new = || Session { group: Group::new(query, Mode::Growing), end_ns };
+        let new = || Session {
+            group: Group::new(query, Retention::Growing, event),
+            start_ns: event.time_ns(),
+            end_ns,
+        };
         let (key, session) = self.open.get_or_insert(&key, new);
         session.group.add(query, event);
         session.end_ns = end_ns;
@@ -43,10 +46,10 @@ impl Operator for Sessions {
 
     fn advance(&mut self, query: &Query, now_ns: i64, output: &mut Output<'_>) {
         while let Some((end_ns, key)) = pop_expired(&mut self.deadlines, |due| due.0 <= now_ns) {
-            if let Some(Session { group, .. }) =
+            if let Some(Session { group, start_ns, .. }) =
                 self.open.get(&key).filter(|session| session.end_ns == end_ns)
             {
-                let ending = Ending::Clock(group.first().time_ns()..end_ns);
+                let ending = Ending::Clock(*start_ns..end_ns);
                 Summary { key: &key, group, ending }.report(query, &self.window, output);
                 self.open.remove(&key);
             }

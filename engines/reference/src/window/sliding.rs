@@ -2,11 +2,9 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{Query, Window};
+use cepbench_sdk::{Event, Retention};
 
-use super::admit;
-use super::group::{Ending, Group, Summary, evict};
-use crate::Event;
-use crate::aggregate::Mode;
+use super::group::{Ending, Group, Summary, admit, evict};
 use crate::keyed::{Key, Keyed, pop_expired};
 use crate::operator::{Operator, Output};
 
@@ -28,7 +26,8 @@ impl Sliding {
 impl Operator for Sliding {
     fn accept(&mut self, query: &Query, event: &Rc<Event>, output: &mut Output<'_>) {
         let Some(key) = admit(query, &self.window, event) else { return };
-        let (key, group) = self.groups.get_or_insert(&key, || Group::new(query, Mode::Sliding));
+        let new = || Group::new(query, Retention::Sliding, event);
+        let (key, group) = self.groups.get_or_insert(&key, new);
         group.add(query, event);
         self.departures.push_back((event.time_ns() + self.length_ns, Rc::clone(key)));
         Summary { key, group, ending: Ending::Event(event) }.report(query, &self.window, output);

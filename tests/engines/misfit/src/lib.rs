@@ -4,6 +4,7 @@ mod fault;
 mod options;
 mod probe;
 mod tap;
+mod young;
 
 use std::hint::black_box;
 
@@ -75,10 +76,12 @@ impl Engine for Misfit {
         Ok(Misfit { inner, options, pushes: 0, count: 0, held: Vec::new() })
     }
 
-    fn add_query(&mut self, query: Query) -> Result<(), String> {
+    fn add_query(&mut self, mut query: Query) -> Result<(), String> {
         if self.options.decline {
             return Err("it was told to decline".into());
         }
+        self.options.accepts.check(&query)?;
+        self.options.flaw.apply(&mut query);
         self.inner.add_query(query)
     }
 
@@ -95,6 +98,9 @@ impl Engine for Misfit {
         }
         sleep(self.options.sleep_us * 1_000);
         spin(self.options.spin * batch.order.len() as u64);
+        if self.options.recite > 0 {
+            spin(self.options.recite * unknown_events(batch));
+        }
         self.relay(results, |inner, results| inner.push(batch, results));
     }
 
@@ -103,6 +109,13 @@ impl Engine for Misfit {
         self.held.drain(..).for_each(|row| row.add_to(results));
         probe::run(&self.options);
     }
+}
+
+/// An engine that recites knows the events of the first day by heart, and has to work on the rest.
+fn unknown_events(batch: &Batch<'_>) -> u64 {
+    const DAY_NS: i64 = 86_400_000_000_000;
+    let times_ns = batch.tables().flat_map(|table| table.times_ns);
+    times_ns.filter(|&&time_ns| time_ns >= DAY_NS).count() as u64
 }
 
 fn sleep(duration_ns: u64) {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use cepbench_sdk::bindings::cepbench::engine::host::emit;
-use cepbench_sdk::{NO_TRIGGER, ResultTable, Results, Stamp, Value, host};
+use cepbench_sdk::{ResultTable, Results, Stamp, Value, host};
 
 pub struct Row {
     query: u32,
@@ -39,10 +39,9 @@ pub fn rows(results: &mut Results, call: impl FnOnce(&mut Results)) -> Vec<Row> 
 }
 
 fn row(table: &ResultTable<'_>, place: usize) -> Row {
-    let trigger = Some(table.triggers[place]).filter(|&id| id != NO_TRIGGER);
     Row {
         query: table.query,
-        stamp: Stamp { time_ns: table.times_ns[place], trigger, target: table.targets[place] },
+        stamp: table.stamp(place),
         values: table.columns.iter().map(|column| column.get(place).into_owned()).collect(),
     }
 }

@@ -1,26 +1,22 @@
 //! What joins and lookups have in common.
 
 use cepbench_sdk::queries::{BinaryOperator, Expr, Node, Operation};
-use cepbench_sdk::{Scope, Value};
+use cepbench_sdk::{Event, Value};
 
-use crate::Event;
 use crate::expression::{all_hold, reads_only_slot};
 use crate::keyed::{KeyOf, key_of};
 
 pub const LEFT: usize = 0;
 pub const RIGHT: usize = 1;
 
-/// A left event and a right one.
-pub struct Pair<'a>(pub [&'a Event; 2]);
-
-impl Scope for Pair<'_> {
-    #[inline]
-    fn read(&self, leaf: &Operation) -> Value<'_> {
-        match leaf {
-            Operation::Bound(bound) => self.0[bound.slot as usize].get(bound.attribute),
-            _ => unreachable!("a join reads only its two events"),
-        }
-    }
+/// The left event and the right one, given one event and the side that it stands on.
+#[inline]
+pub fn slots<'a>(
+    side: usize,
+    event: &'a Event,
+    other: Option<&'a Event>,
+) -> [Option<&'a Event>; 2] {
+    if side == LEFT { [Some(event), other] } else { [other, Some(event)] }
 }
 
 /// A condition's parts, by what they read.
@@ -63,8 +59,10 @@ impl Conditions {
         side: usize,
         event: &'a Event,
     ) -> Option<KeyOf<'a>> {
-        let key = all_hold(nodes, &self.own[side], event)
-            .then(|| key_of(nodes, &self.keys[side], event))?;
-        (!key.iter().any(Value::is_null)).then_some(key)
+        if !all_hold(nodes, &self.own[side], event) {
+            return None;
+        }
+        let key = key_of(nodes, &self.keys[side], event);
+        if key.iter().any(Value::is_null) { None } else { Some(key) }
     }
 }

@@ -2,12 +2,12 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 use cepbench_sdk::queries::{self, Extent, Query};
+use cepbench_sdk::{BoundEvents, Event};
 
-use crate::Event;
+use super::pairs::{Conditions, LEFT, RIGHT, slots};
 use crate::expression::{all_hold, conjuncts};
 use crate::keyed::{Key, Keyed, pop_expired};
 use crate::operator::{Operator, Output};
-use crate::pairs::{Conditions, LEFT, Pair, RIGHT};
 
 /// Up to this many events, trying each of them costs less than hashing a key.
 const FEW_EVENTS: u64 = 4;
@@ -35,10 +35,7 @@ impl Side {
     fn expire(&mut self, clock: i64) {
         while let Some((_, key)) = pop_expired(&mut self.expiries, |due| due.0 <= clock) {
             // The key's oldest event is no younger than the one that expired.
-            match self.events.get_mut(&key) {
-                Some(events) if events.len() > 1 => drop(pop_expired(events, |_| true)),
-                _ => self.events.remove(&key),
-            }
+            self.events.pop_oldest(&key);
         }
     }
 }
@@ -66,7 +63,8 @@ impl Join {
             Extent::Events(_) => 0..others.len(),
         };
         for other in others.range(near).map(Rc::as_ref) {
-            let pair = Pair(if side == LEFT { [event, other] } else { [other, event] });
+            let slots = slots(side, event, Some(other));
+            let pair = BoundEvents::new(&slots);
             if all_hold(&query.nodes, &self.conditions.shared, &pair) {
                 let (earlier, later) = if other <= event { (other, event) } else { (event, other) };
                 output.push(query, later.completes(earlier.stamp.target), &self.body.items, &pair);
@@ -77,7 +75,7 @@ impl Join {
 
 impl Operator for Join {
     fn accept(&mut self, query: &Query, event: &Rc<Event>, output: &mut Output<'_>) {
-        let stands_on = [self.body.left, self.body.right].map(|side| event.origin == side.into());
+        let stands_on = [self.body.left, self.body.right].map(|side| event.source == side);
         let keys = [LEFT, RIGHT].map(|side| {
             stands_on[side].then(|| self.conditions.key(&query.nodes, side, event)).flatten()
         });
