@@ -15,6 +15,7 @@ mod recording;
 pub mod setting;
 pub mod source;
 mod tape;
+mod traffic;
 
 pub use batch_bytes::{COLUMN_TYPES, decode_times_ns, encode_batch, set_watermark};
 pub use export::{CsvWriter, ParquetEvents, ParquetWriter};

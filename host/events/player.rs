@@ -11,6 +11,7 @@ use super::generator::{Generator, Maker, Turn};
 use super::limits;
 use super::random::Random;
 use super::source::{Content, Phase, Source, Timing};
+use super::traffic::Traffic;
 use crate::model::{Event, Stream};
 
 /// An event that has yet to get its id and `arrival_ns`.
@@ -67,6 +68,7 @@ struct Playing<'a> {
     turn: Turn,
     delay: Option<Generator>,
     reader: Option<Reader<'a>>,
+    traffic: Option<Traffic<'a>>,
     lap: Lap,
 }
 
@@ -117,6 +119,7 @@ impl<'a> Player<'a> {
             turn: Turn::default(),
             delay: phase.delay.clone(),
             reader: None,
+            traffic: None,
             lap: Lap::default(),
         });
     }
@@ -156,6 +159,16 @@ impl<'a> Player<'a> {
                 (Some(offset_ns), Content::Generated(mix)) => {
                     let time_ns = self.source.fit(start_ns + i128::from(offset_ns))?;
                     Some(self.maker.make(mix, &mut playing.turn, time_ns)?)
+                }
+                (Some(_), Content::Traffic(roads)) => {
+                    let begin = || Traffic::new(roads, self.source.seed, &self.source.label);
+                    match playing.traffic.get_or_insert_with(begin).next() {
+                        Some(event) => {
+                            let time_ns = self.source.fit(start_ns + i128::from(event.time_ns))?;
+                            Some(Event { time_ns, ..event })
+                        }
+                        None => None,
+                    }
                 }
                 (Some(offset_ns), Content::File { .. }) => match playing.read(self.streams)? {
                     Some(event) => {

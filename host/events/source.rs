@@ -7,6 +7,7 @@ use super::file::{self, EventFile};
 use super::generator::{self, Generator, Mix, Recipes};
 use super::limits;
 use super::setting::Setting;
+use super::traffic::{self, Roads};
 use crate::document::{Kind, Node, Parsed};
 
 /// The keys that only a source takes, and those that only a phase takes.
@@ -38,13 +39,14 @@ pub struct Phase {
 #[derive(Clone, Debug)]
 pub enum Content {
     Generated(Mix),
+    Traffic(Roads),
     File { file: Box<EventFile>, loops: u64 },
 }
 
 #[derive(Clone, Debug)]
 pub enum Timing {
     Clock(Clock),
-    /// The file's own times.
+    /// The file's or the traffic's own times.
     Written,
     /// All at the start, as for a reference table.
     AtOnce,
@@ -59,7 +61,7 @@ pub fn shared_keys() -> Vec<&'static str> {
 impl Source {
     pub fn parse(table: &Node, label: String, setting: &Setting<'_>) -> Parsed<Source> {
         let keys = shared_keys();
-        table.allow(&[&keys[..], &OWN_KEYS].concat())?;
+        table.allow(&[&keys[..], &OWN_KEYS, &[traffic::KEY]].concat())?;
         let mut source = Source {
             label,
             seed: setting.seed,
@@ -67,6 +69,13 @@ impl Source {
             phases: Vec::new(),
             recipes: Recipes::default(),
         };
+        if let Some(roads) = table.get(traffic::KEY) {
+            table.allow(&[traffic::KEY, "duration", "start", "when", "delay"])?;
+            let content = Content::Traffic(Roads::parse(table, roads, setting.streams)?);
+            let delay = table.read("delay", Generator::parse_duration)?;
+            source.phases.push(Phase { name: None, content, timing: Timing::Written, delay });
+            return Ok(source);
+        }
         for (number, phase) in table.list("phase").iter().enumerate() {
             phase.allow(&[&keys[..], &PHASE_KEYS].concat())?;
             let name = phase.read("name", Node::text)?.unwrap_or(format!("phase {}", number + 1));
@@ -136,13 +145,16 @@ impl Source {
     fn event_files(&self) -> impl Iterator<Item = &EventFile> {
         self.phases.iter().filter_map(|phase| match &phase.content {
             Content::File { file, .. } => Some(&**file),
-            Content::Generated(_) => None,
+            Content::Generated(_) | Content::Traffic(_) => None,
         })
     }
 
     /// As far as is known without reading files.
     pub fn planned_events(&self) -> f64 {
-        self.clocks().filter_map(Clock::expected_events).sum()
+        match &self.phases[0].content {
+            Content::Traffic(roads) => roads.expected_events(),
+            _ => self.clocks().filter_map(Clock::expected_events).sum(),
+        }
     }
 
     pub fn varies_its_rate(&self) -> bool {

@@ -46,6 +46,22 @@ fn built_in_texts() -> Vec<(String, &'static str)> {
     texts
 }
 
+/// The file of a built-in workload or suite.
+///
+/// # Errors
+/// If none has that name.
+pub fn built_in_text(name: &str) -> Result<&'static str> {
+    let texts = built_in_texts();
+    if let Some((_, text)) = texts.iter().find(|(known, _)| known == name) {
+        return Ok(text);
+    }
+    let remedy = match nearest(name, texts.iter().map(|(name, _)| name.as_str())) {
+        Some(known) => format!("did you mean `{known}`?"),
+        None => "see `cepbench list`".to_string(),
+    };
+    bail!("`{}` is no built-in workload or suite; {remedy}", excerpt(name, 200))
+}
+
 pub fn is_suite(root: &Node) -> bool {
     root.get("entry").is_some()
 }

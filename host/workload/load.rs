@@ -1,39 +1,27 @@
 //! From a definition to a workload: params, streams, sources, queries and pace.
 
-use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::thread;
 
 use anyhow::Result;
 
-use super::definition::{DEFAULT_SEED, Definition, path_params};
-use super::template::{Templates, is_template};
-use super::{Pace, Tempo, Workload, limits};
+use super::definition::{Definition, path_params};
+use super::expansion::{Expansion, Replica, Sources, TimeColumns, on_large_stack};
+use super::template::is_template;
+use super::{Pace, Tempo, Workload, limits, trial};
 use crate::document::{Kind, Node, Parsed};
 use crate::events::limits::GENERATED_EVENTS;
 use crate::events::setting::Setting;
-use crate::events::source::{self, Source};
+use crate::events::source::Source;
 use crate::files::sha256;
 use crate::format::Cut;
 use crate::model::{Field, Stream, Type};
 use crate::query::{self, Declaration, Network};
 
 const DEFAULT_BATCH_SIZE: usize = 1_000;
-/// Enough for the deepest template that the limits allow, whatever stack the caller has.
-const STACK_BYTES: usize = 64 << 20;
-pub const SETTINGS: [&str; 6] =
-    ["description", "max_delay", "heartbeat", "batch_size", "stream", "pace"];
-pub const SECTIONS: [&str; 5] = ["params", "choices", "let", "source", "query"];
-pub const QUERY_KEYS: [&str; 7] = ["name", "text", "count", "when", "emit", "start", "stop"];
-pub const TYPES: [(&str, Type); 4] =
+const QUERY_KEYS: [&str; 7] = ["name", "text", "count", "when", "emit", "start", "stop"];
+const TYPES: [(&str, Type); 4] =
     [("int", Type::Int), ("float", Type::Float), ("string", Type::String), ("bool", Type::Bool)];
-
-#[derive(Clone, Copy)]
-enum Sources {
-    Parsed,
-    Skipped,
-}
 
 impl Workload {
     /// Expands the templates, checks the queries and finds the header of each file.
@@ -70,11 +58,8 @@ impl Workload {
     fn load_with(definition: &Definition, wanted: Sources) -> Result<Workload> {
         let root = definition.parse()?;
         let params = definition.params(&root)?;
-        let built = thread::scope(|scope| {
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            let builder = builder.spawn_scoped(scope, || build(definition, &root, &params, wanted));
-            builder.map(|builder| builder.join().unwrap_or_else(|panic| resume_unwind(panic)))
-        })?;
+        trial::check(definition, &root, wanted)?;
+        let built = on_large_stack(|| build(definition, &root, &params, wanted))?;
         built.map_err(|fault| definition.locate(fault))
     }
 
@@ -93,24 +78,10 @@ fn build(
     params: &[Node],
     wanted: Sources,
 ) -> Parsed<Workload> {
-    root.allow(&[&SETTINGS[..], &SECTIONS].concat())?;
-    let seed =
-        params.iter().find(|param| &*param.key == "seed").map_or(Ok(DEFAULT_SEED), Node::int)?;
-    let mut templates = Templates::new(seed);
-    params.iter().for_each(|param| templates.define(param));
-    for value in root.read("let", Node::entries)?.unwrap_or_default() {
-        if params.iter().any(|param| param.key == value.key) {
-            return Err(value.fault(format!("`{}` is a param already; rename one", value.key)));
-        }
-        let value = templates.expand(value, &format!("let {}", value.key), None)?;
-        templates.define(&value);
-    }
-    let settings = SETTINGS.iter().filter_map(|key| root.get(key));
-    let settings = settings.map(|setting| templates.expand(setting, &setting.key, None));
-    let settings = root.with(Kind::Table(settings.collect::<Parsed<_>>()?));
-
-    let mut streams = streams(&settings)?;
-    add_time_columns(root, &mut templates, &mut streams);
+    let expansion = Expansion::of(root, params, wanted, Box::new(|_, _| {}))?;
+    let (seed, settings) = (expansion.seed, &expansion.settings);
+    let mut streams = streams(settings)?;
+    add_time_columns(&expansion.time_columns, &mut streams);
     let setting = Setting {
         origin: &definition.origin,
         text: &definition.text,
@@ -122,7 +93,7 @@ fn build(
         seed,
     };
     let (sources, sources_sha256) = match wanted {
-        Sources::Parsed => sources(root, &mut templates, &setting)?,
+        Sources::Parsed => sources(root, &expansion.sources, &setting)?,
         Sources::Skipped => Default::default(),
     };
     let mut pace = settings.read("pace", Pace::parse)?.unwrap_or_default();
@@ -137,7 +108,7 @@ fn build(
         pace,
         max_delay_ns: settings.read("max_delay", Node::duration_ns)?,
         heartbeat_ns: settings.read("heartbeat", Node::duration_ns)?.filter(|ns| *ns > 0),
-        network: network(root, &mut templates, streams)?,
+        network: network(root, &expansion.queries, streams)?,
         origin: definition.origin.clone(),
         sources,
         sources_sha256,
@@ -171,86 +142,35 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
     }
 }
 
-/// Tells each stream the columns that its times come from. It opens no file, since queries are also
-/// checked where the files are not at hand. Faults are left for the sources to report.
-fn add_time_columns(root: &Node, templates: &mut Templates, streams: &mut [Stream]) {
-    for source in root.list("source") {
-        for table in source.list("phase").iter().chain([source]) {
-            let mut texts = |key: &str| {
-                let written = table.get(key).or(source.get(key))?;
-                templates.expand(written, key, Some(0)).ok()?.texts().ok()
-            };
-            let Some(columns) = texts("time") else { continue };
-            let fed = texts("stream");
-            for stream in streams.iter_mut() {
-                if fed.as_ref().is_none_or(|names| names.contains(&stream.name)) {
-                    stream.time_columns.extend(columns.iter().cloned());
-                    stream.time_columns.dedup();
-                }
+/// A row pattern's `ORDER BY` may name the column that a stream's times come from.
+fn add_time_columns(all: &[TimeColumns], streams: &mut [Stream]) {
+    for TimeColumns { columns, streams: fed } in all {
+        for stream in streams.iter_mut() {
+            if fed.as_ref().is_none_or(|names| names.contains(&stream.name)) {
+                stream.time_columns.extend(columns.iter().cloned());
+                stream.time_columns.dedup();
             }
         }
     }
 }
 
-/// One of the tables that a `[[source]]` or a `[[query]]` stands for.
-struct Replica<'a> {
-    written: &'a Node,
-    /// The written table's place in its list.
-    number: usize,
-    /// The value of `i`, where it has a `count`.
-    index: Option<u64>,
-    expanded: Node,
-}
-
-/// Visits each table of a list, expanded, as many times as its `count` and `when` say.
-fn each_copy<'a>(
-    tables: &'a [Node],
-    most: u64,
-    templates: &mut Templates,
-    mut visit: impl FnMut(Replica<'a>) -> Parsed<()>,
-) -> Parsed<()> {
-    let mut total = 0;
-    for (number, table) in tables.iter().enumerate() {
-        // A template in its place could give a `count` or a `when` too late to be heeded.
-        table.entries()?;
-        let purpose = format!("{} {number}", table.key);
-        let mut expand =
-            |key: &Node| templates.expand(key, &format!("{purpose} {}", key.key), None);
-        if table.read("when", |when| expand(when)?.flag())? == Some(false) {
-            continue;
-        }
-        let count = table.read("count", |count| expand(count)?.count(0..=most))?;
-        total += count.unwrap_or(1);
-        if total > most {
-            return Err(table.fault(format!("a workload has at most {most} of [[{}]]", table.key)));
-        }
-        for index in 0..count.unwrap_or(1) {
-            let index = count.map(|_| index);
-            let expanded = templates.expand(table, &purpose, index)?;
-            templates.charge(table, source::inherited_bytes(&expanded))?;
-            visit(Replica { written: table, number, index, expanded })?;
-        }
-    }
-    Ok(())
-}
-
 /// The sources, and a hash of all that they were parsed from.
 fn sources(
     root: &Node,
-    templates: &mut Templates,
+    replicas: &[Replica],
     setting: &Setting<'_>,
 ) -> Parsed<(Vec<Source>, String)> {
     let mut hash = setting.seed.to_string();
     let mut sources: Vec<Source> = Vec::new();
     let mut planned_events = 0.0;
-    each_copy(root.list("source"), limits::SOURCES, templates, |replica| {
-        let (table, number) = (replica.expanded, replica.number + 1);
+    for replica in replicas {
+        let (table, number) = (&replica.expanded, replica.number + 1);
         let label = match replica.index {
             None => format!("source {number}"),
             Some(index) => format!("source {number} (i = {index})"),
         };
         hash = sha256(format!("{hash} {label} {table:?}"));
-        let source = Source::parse(&table, label, setting)?;
+        let source = Source::parse(table, label, setting)?;
         planned_events += source.planned_events();
         if planned_events > GENERATED_EVENTS as f64 {
             let most = GENERATED_EVENTS;
@@ -258,8 +178,7 @@ fn sources(
             return Err(table.fault(format!("a workload makes at most {most} events; {remedy}")));
         }
         sources.push(source);
-        Ok(())
-    })?;
+    }
     if sources.is_empty() {
         let remedy = "add a [[source]] with a `file`, or with `events` to generate";
         return Err(root.fault(format!("the workload has no events; {remedy}")));
@@ -267,10 +186,9 @@ fn sources(
     Ok((sources, hash))
 }
 
-fn network(root: &Node, templates: &mut Templates, streams: Vec<Stream>) -> Parsed<Network> {
+fn network(root: &Node, replicas: &[Replica], streams: Vec<Stream>) -> Parsed<Network> {
     let (mut declarations, mut places) = (Vec::new(), Vec::new());
-    each_copy(root.list("query"), limits::QUERIES, templates, |replica| {
-        let Replica { written, index, expanded: query, .. } = replica;
+    for Replica { written, index, expanded: query, .. } in replicas {
         query.allow(&QUERY_KEYS)?;
         let is_templated = written.read("name", Node::text)?.is_some_and(|name| is_template(&name));
         let name = match (query.read("name", Node::text)?, index) {
@@ -288,8 +206,7 @@ fn network(root: &Node, templates: &mut Templates, streams: Vec<Stream>) -> Pars
         let text = text.text()?.trim().to_string();
         declarations.push(Declaration { name, text, emit, start_ns, stop_ns });
         places.push(written.get("text").unwrap_or(written));
-        Ok(())
-    })?;
+    }
     query::check(streams, &declarations)
         .map_err(|error| places.get(error.query).unwrap_or(&root).fault(&error))
 }

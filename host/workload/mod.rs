@@ -5,6 +5,7 @@
 
 mod catalog;
 mod definition;
+mod expansion;
 mod infer;
 mod input;
 mod limits;
@@ -14,18 +15,18 @@ mod recordings;
 mod suite;
 mod survey;
 mod template;
-#[cfg(feature = "internals")]
-mod vocabulary;
+#[cfg(test)]
+pub(crate) mod tests;
+mod trial;
 
-pub use catalog::built_ins;
+pub use catalog::{built_in_text, built_ins};
 pub use definition::{Definition, Params};
 pub use infer::{Hints, infer};
 pub use input::{Input, parse_batch_size};
 pub use pace::{Due, Pace, Tempo};
 pub use recordings::Recordings;
 pub use suite::{Selection, select, select_one};
-#[cfg(feature = "internals")]
-pub use vocabulary::vocabulary;
+pub use trial::{TRIAL_ARGUMENT, serve_trial, try_templates_in};
 
 use std::sync::OnceLock;
 

@@ -9,6 +9,7 @@ mod frozen_workloads;
 mod fuzz;
 mod harness;
 mod language;
+mod layers;
 mod library;
 mod manual;
 mod reports;

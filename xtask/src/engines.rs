@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use serde_json::Value;
+use cargo_metadata::{Metadata, MetadataCommand};
 
-use crate::output_of;
+use crate::process::output_of;
 use crate::toolchain::{TARGET, Toolchain};
 
 struct Engine {
@@ -17,13 +17,11 @@ struct Engine {
 }
 
 /// Builds the engines named, or all. Gives false if `check` finds a file out of date.
-pub fn build(names: &[&str], check: bool) -> Result<bool> {
+pub fn build(names: &[String], check: bool) -> Result<bool> {
     let toolchain = Toolchain::find()?;
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent")?;
-    let metadata = ["metadata", "--format-version=1", "--no-deps"];
-    let metadata = output_of(toolchain.cargo().current_dir(root).args(metadata))?;
-    let metadata: Value = serde_json::from_str(&metadata)?;
-    let target_dir = Path::new(text(&metadata["target_directory"])?).join("engines");
+    let metadata = MetadataCommand::new().current_dir(root).no_deps().exec()?;
+    let target_dir = metadata.target_directory.as_std_path().join("engines");
 
     let engines = select(discover(&metadata)?, names)?;
     // The paths to remap exist only once the sources are unpacked.
@@ -48,24 +46,18 @@ pub fn build(names: &[&str], check: bool) -> Result<bool> {
             eprintln!("{shown} is out of date; run `cargo xtask engines {package}` and commit it");
             up_to_date = false;
         } else {
-            (path.parent().map_or(Ok(()), fs::create_dir_all))
-                .and_then(|()| fs::write(&path, &built))
-                .with_context(|| format!("cannot write {shown}"))?;
+            fs::write(&path, &built).with_context(|| format!("cannot write {shown}"))?;
             eprintln!("wrote {shown} ({} bytes)", built.len());
         }
     }
     Ok(up_to_date)
 }
 
-fn text(value: &Value) -> Result<&str> {
-    value.as_str().context("`cargo metadata` lacks a field")
-}
-
-fn discover(metadata: &Value) -> Result<Vec<Engine>> {
+fn discover(metadata: &Metadata) -> Result<Vec<Engine>> {
     let mut engines = Vec::new();
-    for package in metadata["packages"].as_array().context("`cargo metadata` lists nothing")? {
-        let Some(table) = package["metadata"].get("cepbench") else { continue };
-        let package = text(&package["name"])?.to_owned();
+    for member in &metadata.packages {
+        let Some(table) = member.metadata.get("cepbench") else { continue };
+        let package = member.name.to_string();
         let output = table["output"].as_str().with_context(|| {
             format!(
                 "[package.metadata.cepbench] of `{package}` needs a line such as \
@@ -77,12 +69,12 @@ fn discover(metadata: &Value) -> Result<Vec<Engine>> {
     Ok(engines)
 }
 
-fn select(mut engines: Vec<Engine>, names: &[&str]) -> Result<Vec<Engine>> {
+fn select(mut engines: Vec<Engine>, names: &[String]) -> Result<Vec<Engine>> {
     let known: Vec<&str> = engines.iter().map(|engine| engine.package.as_str()).collect();
-    if let Some(name) = names.iter().find(|name| !known.contains(name)) {
+    if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
         bail!("there is no engine `{name}`; the engines are {}", known.join(", "));
     }
-    engines.retain(|engine| names.is_empty() || names.contains(&engine.package.as_str()));
+    engines.retain(|engine| names.is_empty() || names.contains(&engine.package));
     Ok(engines)
 }
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::output_of;
+use crate::process::output_of;
 
 const VERSION: &str = "1.96.0";
 pub const TARGET: &str = "wasm32-unknown-unknown";

@@ -1,19 +1,23 @@
 //! The functions by which a template draws at random.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use minijinja::value::{Value, ValueKind};
 use minijinja::{Environment, Error, ErrorKind};
 
-use super::lock;
 use crate::events::random::{Random, Zipf};
 
-pub const NAMES: [&str; 7] =
+const NAMES: [&str; 7] =
     ["randint", "uniform", "normal", "exponential", "zipf", "choice", "shuffle"];
 
 /// Whether a template may draw: a function can be called in many ways, but not without its name.
 pub fn mentions_a_draw(text: &str) -> bool {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| NAMES.contains(&word))
+}
+
+/// minijinja wants its functions to be `Sync`, so what they share is under a lock.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn add(environment: &mut Environment<'static>, random: &Arc<Mutex<Random>>) {

@@ -1,12 +1,13 @@
 //! Expands the Jinja templates in a workload's values, within a budget of fuel and size.
 
-pub mod draws;
+mod draws;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use minijinja::value::{Value, ValueKind};
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, UndefinedBehavior};
 
+use self::draws::lock;
 pub use self::draws::mentions_a_draw;
 use super::limits;
 use crate::document::{Fault, Kind, MOST_KEYS, Node, Parsed};
@@ -16,7 +17,7 @@ use crate::query::{quote_name, quote_string};
 /// Keys of a source or a phase that hold events, whose text is data and never a template.
 const VERBATIM: [&str; 2] = ["csv", "jsonl"];
 
-pub const FILTERS: [(&str, Quoter); 2] = [("quote", quote_string), ("name", quote_name)];
+const FILTERS: [(&str, Quoter); 2] = [("quote", quote_string), ("name", quote_name)];
 type Quoter = fn(&str) -> String;
 
 /// Jinja's filters for markup and debugging, whose output no release of minijinja promises.
@@ -24,7 +25,11 @@ const REMOVED_FILTERS: [&str; 6] = ["e", "escape", "indent", "pprint", "safe", "
 
 const LIST_IN_TEXT: &str = "a list or a table cannot stand in text; write `| join(', ')`";
 
+/// Is told of each template just before it is worked out, and of the steps taken so far.
+pub type Observer = Box<dyn FnMut(&Node, u64)>;
+
 pub struct Templates {
+    observer: Observer,
     environment: Environment<'static>,
     /// Both are shared with the functions that templates call.
     random: Arc<Mutex<Random>>,
@@ -36,6 +41,14 @@ pub struct Templates {
 
 pub fn is_template(text: &str) -> bool {
     text.contains("{{") || text.contains("{%")
+}
+
+pub fn holds_a_template(node: &Node) -> bool {
+    match &node.kind {
+        Kind::Text(text) => is_template(text),
+        Kind::List(within) | Kind::Table(within) => within.iter().any(holds_a_template),
+        _ => false,
+    }
 }
 
 /// Whether the text is a single `{{ expression }}`.
@@ -62,35 +75,32 @@ fn check_depth(node: &Node, text: &str) -> Parsed<()> {
     Ok(())
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Templates {
-    pub fn new(seed: i64) -> Templates {
+    pub fn new(seed: i64, observer: Observer) -> Templates {
         let random = Arc::new(Mutex::new(Random::new(seed, "")));
         let last_printed = Arc::new(Mutex::new(Value::UNDEFINED));
         let mut environment = Environment::new();
         environment.set_undefined_behavior(UndefinedBehavior::Strict);
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(limits::FUEL_PER_TEMPLATE));
-        // It could hold itself, which `check_depth` has no way to see.
+        // A namespace could hold itself, which `check_depth` has no way to see.
         environment.remove_global("namespace");
         environment.remove_global("debug");
         REMOVED_FILTERS.iter().for_each(|filter| environment.remove_filter(filter));
         // No template has the empty name, so `include`, `import` and `extends` find nothing.
         environment.set_path_join_callback(|_, _| "".into());
-        // A template's name is its text.
+        // A template that is one expression gives its value, not text, so the formatter keeps what it
+        // was last asked to print. It knows such a template by its name, which is its text.
         let printed = last_printed.clone();
         environment.set_formatter(move |output, state, value| {
             *lock(&printed) = value.clone();
             match value.kind() {
                 // Fuel is paid after printing, and lists that share items can be endlessly long.
                 ValueKind::Seq | ValueKind::Iterable | ValueKind::Map => {
-                    match is_sole(state.name()) {
-                        true => Ok(()),
-                        false => Err(Error::new(ErrorKind::InvalidOperation, LIST_IN_TEXT)),
+                    if is_sole(state.name()) {
+                        return Ok(());
                     }
+                    Err(Error::new(ErrorKind::InvalidOperation, LIST_IN_TEXT))
                 }
                 ValueKind::Bool => Ok(write!(output, "{}", value.is_true())?),
                 _ => minijinja::escape_formatter(output, state, value),
@@ -101,7 +111,7 @@ impl Templates {
         }
         draws::add(&mut environment, &random);
         let (fuel_left, bytes_left) = (limits::FUEL_PER_WORKLOAD, limits::EXPANDED_BYTES);
-        Templates { environment, random, last_printed, seed, fuel_left, bytes_left }
+        Templates { observer, environment, random, last_printed, seed, fuel_left, bytes_left }
     }
 
     /// Gives later templates the value under its key.
@@ -144,6 +154,7 @@ impl Templates {
     }
 
     fn render(&mut self, node: &Node, text: &str, scope: &Value) -> Parsed<Value> {
+        (self.observer)(node, limits::FUEL_PER_WORKLOAD - self.fuel_left);
         if self.environment.get_template(text).is_err() {
             check_depth(node, text)?;
             let added = self.environment.add_template_owned(text.to_string(), text.to_string());
@@ -157,10 +168,10 @@ impl Templates {
             let most = limits::FUEL_PER_WORKLOAD;
             node.fault(format!("the templates take more than {most} steps in all; shorten them"))
         })?;
-        Ok(match is_sole(text) {
-            true => lock(&self.last_printed).clone(),
-            false => Value::from(rendered.into_output()),
-        })
+        if is_sole(text) {
+            return Ok(lock(&self.last_printed).clone());
+        }
+        Ok(Value::from(rendered.into_output()))
     }
 
     fn explain(&self, node: &Node, text: &str, error: &Error) -> Fault {

@@ -1,13 +1,11 @@
 //! Workload files, event files, the generator, `init`, `events` and the built-in suites.
 
-mod built_in;
+mod commands;
 mod event_files;
-mod generator;
 mod init;
+mod linear_road;
 mod runs;
 mod sources;
-mod suites;
-mod workload_files;
 
 use anyhow::Result;
 use cepbench::internals::model::{Batch, Event, Value};

@@ -1,8 +1,7 @@
 use super::*;
-use crate::support::Scratch;
-use cepbench::internals::workload::{Selection, select};
+use crate::workload::{Selection, select};
 
-fn unfold(scratch: &Scratch, suite: &str) -> Result<Vec<Selection>> {
+fn unfold(scratch: &Folder, suite: &str) -> Result<Vec<Selection>> {
     select(scratch.write("s/suite.toml", suite).path("s/suite.toml").to_str().unwrap())
 }
 
@@ -10,7 +9,7 @@ fn unfold(scratch: &Scratch, suite: &str) -> Result<Vec<Selection>> {
 fn an_outer_suite_overrides_the_suites_that_it_lists() {
     let suite =
         "[[entry]]\nworkload = 'quick'\nname = 'deep'\nset.queries = 7\nsweep.depth = [3, 4]";
-    let selections = unfold(&Scratch::new(), suite).unwrap();
+    let selections = unfold(&Folder::new(), suite).unwrap();
     let [filter, _, pattern] = &selections[..] else { panic!("{selections:?}") };
     assert_eq!(filter.definition.name, "deep/cepben/filter");
     assert_eq!(
@@ -23,7 +22,7 @@ fn an_outer_suite_overrides_the_suites_that_it_lists() {
 
 #[test]
 fn paths_in_a_suite_are_from_its_folder() {
-    let scratch = Scratch::new();
+    let scratch = Folder::new();
     let workload =
         "params.file = ''\n[stream.T]\nn = 'int'\n[[source]]\nfile = '{{ file }}'\nrate = 1";
     scratch.write("s/w/w.toml", workload).write("s/e.csv", "n\n5");
@@ -42,11 +41,6 @@ fn an_unsound_suite_is_refused_with_its_remedy() {
         (filter.replace("filter", "filtre"), [":2:", "did you mean `cepben/filter`?"]),
         (filter.replace("cepben/filter", "suite.toml"), ["suite.toml -> ", "without end"]),
     ] {
-        assert_refused(unfold(&Scratch::new(), &suite), &parts);
+        assert_refused(unfold(&Folder::new(), &suite), &parts);
     }
-}
-
-#[test]
-fn a_command_for_one_workload_refuses_a_suite() {
-    Scratch::new().run(&["events", "quick"]).exits(2).says("one of its workloads: cepben/filter, ");
 }

@@ -1,19 +1,18 @@
 use std::collections::HashSet;
 use std::fs;
 
-use cepbench::internals::workload::{built_ins, select};
+use crate::workload::{built_ins, select};
 
 use super::*;
-use crate::support::{Output, Scratch, repository};
 
 /// What makes any generated built-in workload small.
-pub const SMALL: (&str, &str) = ("size", "0.01");
+const SMALL: (&str, &str) = ("size", "0.01");
 
 fn built_in(name: &str, set: &[(&str, &str)]) -> Definition {
     with(select(name).unwrap().remove(0).definition, set)
 }
 
-pub fn generated_workloads() -> impl Iterator<Item = String> {
+fn generated_workloads() -> impl Iterator<Item = String> {
     let workloads = built_ins().into_iter().filter(|listing| !listing.is_suite);
     workloads.map(|listing| listing.name).filter(|name| !name.starts_with("examples/"))
 }
@@ -21,7 +20,9 @@ pub fn generated_workloads() -> impl Iterator<Item = String> {
 #[test]
 fn every_file_under_workloads_is_listed_with_a_description() {
     let listed: HashSet<String> = built_ins().into_iter().map(|listing| listing.name).collect();
-    for suite in ["quick", "cepben", "amedias", "disorder", "patterns", "nexmark", "scale"] {
+    let suites =
+        "quick rules cepben amedias disorder patterns nexmark linear-road debs yahoo beast scale";
+    for suite in suites.split(' ') {
         assert!(listed.contains(suite), "{suite}");
         for file in fs::read_dir(repository(&format!("workloads/{suite}"))).into_iter().flatten() {
             let name = format!("{suite}/{}", file.unwrap().path().file_stem().unwrap().display());
@@ -41,6 +42,24 @@ fn every_swept_value_of_every_suite_loads() {
                     Workload::load(&with(small.clone(), &[(param, value)])).unwrap();
                 }
             }
+        }
+    }
+}
+
+#[test]
+fn a_suite_that_takes_queries_one_at_a_time_leaves_none_out() {
+    let emitting = |definition: &Definition| -> HashSet<String> {
+        let queries = Workload::load(definition).unwrap().network.queries.into_iter();
+        queries.filter(|query| query.emit).map(|query| query.name).collect()
+    };
+    for suite in ["rules", "nexmark", "beast", "debs"] {
+        for selection in select(suite).unwrap() {
+            let [(param, values)] = &selection.sweep[..] else { continue };
+            let alone = |value| emitting(&with(selection.definition.clone(), &[(param, value)]));
+            let each: Vec<_> = values.iter().map(|value| alone(value)).collect();
+            assert!(each.iter().all(|names| !names.is_empty()), "{each:?}");
+            let all: HashSet<String> = each.into_iter().flatten().collect();
+            assert_eq!(all, emitting(&selection.definition));
         }
     }
 }
@@ -80,7 +99,7 @@ fn cepben_comes_within_a_quarter_of_the_thesis_result_counts() {
 }
 
 #[test]
-fn a_seed_gives_the_same_events_at_any_batch_size_and_in_any_zone() {
+fn a_seed_gives_the_same_events_at_any_batch_size() {
     let hash = |name, batches, batch_size, seed| {
         let set = [("batches", batches), ("batch_size", batch_size), ("seed", seed)];
         try_load(&built_in(name, &set)).unwrap().survey.sha256
@@ -91,11 +110,4 @@ fn a_seed_gives_the_same_events_at_any_batch_size_and_in_any_zone() {
         assert_eq!(hash(name, "20", "1000", "1"), pinned, "{name}");
     }
     assert_ne!(hash("cepben/filter", "20", "1000", "2"), pinned);
-
-    let scratch = Scratch::new();
-    let printed = |zone| {
-        let mut command = scratch.command(&["events", "cepben/filter", "--set", "events=50"]);
-        Output::of(command.env("TZ", zone)).exits(0).stdout
-    };
-    assert_eq!(printed("UTC"), printed("Asia/Kathmandu"));
 }

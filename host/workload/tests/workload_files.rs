@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
 
-use cepbench::internals::workload::{Due, Pace, Tempo, select};
+use crate::workload::{Due, Pace, Tempo, select};
 
 use super::*;
-use crate::support::Scratch;
 
 const TICKS: &str = "[stream.T]\nn = 'int'\n[[source]]\nevents = 5\nfields.n = { sequence = 0 }\n";
 
@@ -132,7 +131,7 @@ fn a_workload_saved_by_windows_is_the_same_workload() {
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin: Vec<u8> = text.chars().map(|c| c as u8).collect();
     for bytes in [utf16, latin, format!("\u{feff}{text}").into_bytes()] {
-        let scratch = Scratch::new();
+        let scratch = Folder::new();
         let path = scratch.write("w.toml", bytes).path("w.toml");
         let loaded = try_load(&select(path.to_str().unwrap()).unwrap()[0].definition).unwrap();
         assert_eq!((loaded.workload.description.as_str(), loaded.events.len()), ("Café", 5));
@@ -143,18 +142,8 @@ const FROM_A_PARAM: &str =
     "params.file = 'e.csv'\n[stream.T]\nn = 'int'\n[[source]]\nfile = '{{ file }}'\nrate = 1";
 
 #[test]
-fn a_path_is_from_the_workloads_folder_unless_the_user_sets_it() {
-    let scratch = Scratch::new();
-    scratch.write("w/w.toml", FROM_A_PARAM).write("w/e.csv", "n\n11").write("e.csv", "n\n22");
-    scratch.run(&["events", "w/w.toml"]).exits(0).prints("0,T,0,11");
-    scratch.run(&["events", "w/w.toml", "--set", "file=e.csv"]).exits(0).prints("0,T,0,22");
-    scratch.run(&["events", "w/w.toml", "--set", "file=no.csv"]).exits(2).says("--set file=PATH");
-    scratch.run(&["events", "e.csv"]).exits(2).says("cepbench init e.csv");
-}
-
-#[test]
 fn a_stored_workload_opens_only_the_files_stored_with_it() {
-    let scratch = Scratch::new();
+    let scratch = Folder::new();
     scratch.write("stored", "n\n11").write("other.csv", "n\n22");
     let mut definition = Definition::from_text("w", FROM_A_PARAM);
     definition.files = Some(BTreeMap::from([("e.csv".to_string(), scratch.path("stored"))]));
@@ -167,7 +156,7 @@ fn a_stored_workload_opens_only_the_files_stored_with_it() {
 
 #[test]
 fn a_file_that_changes_after_the_survey_is_not_read_again() {
-    let scratch = Scratch::new();
+    let scratch = Folder::new();
     let path = scratch.write("e.csv", "n\n1\n2").path("e.csv");
     let definition =
         with(Definition::from_text("w", FROM_A_PARAM), &[("file", path.to_str().unwrap())]);
