@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use super::measuring_args::positive_duration_ns;
 use super::{Exit, print};
-use crate::conformance::{Case, Counterexample, Examiner, Outcome, Report};
+use crate::conformance::{Case, Counterexample, Counts, Examiner, Report};
 use crate::engine::Engine;
 use crate::files::{sha256, write_whole};
 use crate::report::plain_table;
@@ -15,8 +15,9 @@ use crate::worker::Harness;
 
 /// Test an engine against the oracle, and show the smallest workload that it fails
 ///
-/// It runs the built-in cases and random ones, each at batch sizes 1, 7 and 20000, and prints what
-/// the engine supports, feature by feature. Declining a query is not a failure.
+/// It finds out which features the engine accepts by trying each alone. It then runs the built-in
+/// cases, and random ones within what the engine accepts, each at batch sizes 1, 7 and 20000.
+/// Declining a query is not a failure.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  cepbench conform my-engine.wasm\n  \
                         cepbench conform reference --random 1000 --seed 7000")]
@@ -61,15 +62,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         }
     }
 
-    let examiner = Examiner { results: &|input| harness.results(&engine, input) };
-    let fixed = [Case::fixed(), vec![Case::long()]].concat();
-    let total = fixed.len() + args.random as usize;
-    let random = (0..args.random).map(|number| Case::random(args.seed.wrapping_add(number.into())));
-    let progress = ProgressBar::new(total as u64);
-    let report = examiner.examine(fixed.into_iter().chain(random), &|| progress.inc(1));
+    let progress = ProgressBar::no_length();
+    let examiner = Examiner {
+        results: &|input| harness.results(&engine, input),
+        on_case: &|| progress.inc(1),
+    };
+    let report = examine(&examiner, &args, &progress);
     progress.finish_and_clear();
     let report = report?;
-    print_report(&report, &label, total)?;
+    print_report(&report, &label)?;
 
     let Some(smallest) =
         report.counterexamples.into_iter().min_by_key(|each| each.case.text().len())
@@ -81,12 +82,22 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     Ok(Exit::Failure)
 }
 
-fn print_report(report: &Report, label: &str, total_cases: usize) -> Result<()> {
+fn examine(examiner: &Examiner, args: &Args, progress: &ProgressBar) -> Result<Report> {
+    let mut report = Report::default();
+    let abilities = examiner.discover(&mut report)?;
+    let fixed = [Case::fixed(), vec![Case::long()]].concat();
+    let seeds = (0..args.random).map(|number| args.seed.wrapping_add(number.into()));
+    progress.set_length((report.cases + fixed.len() + seeds.len()) as u64);
+    let random = seeds.map(|seed| Case::random(seed, &abilities));
+    examiner.examine(fixed.into_iter().chain(random), &mut report)?;
+    Ok(report)
+}
+
+fn print_report(report: &Report, label: &str) -> Result<()> {
     const MOST_REASONS: usize = 8;
-    let rows = report.features().into_iter().map(|tally| {
-        let words =
-            [tally.feature.area.into(), tally.feature.name.into(), tally.support.to_string()];
-        let counts = [tally.right, tally.failed, tally.declined].map(|count| count.to_string());
+    let rows = report.features().map(|(feature, support, counts)| {
+        let words = [feature.area.into(), feature.name.into(), support.to_string()];
+        let counts = [counts.right, counts.failed, counts.declined].map(|count| count.to_string());
         [words, counts].concat()
     });
     let headings = ["area", "feature", "supported", ">right", ">failed", ">declined"];
@@ -94,17 +105,21 @@ fn print_report(report: &Report, label: &str, total_cases: usize) -> Result<()> 
     for (reason, count) in report.reasons().into_iter().take(MOST_REASONS) {
         writeln!(out, "declined {count} times: {}", excerpt(reason, 200))?;
     }
+    let features = report.features().map(|(feature, ..)| feature);
+    let culprits = Vec::from_iter(features.filter(|feature| report.failed_alone.contains(feature)));
+    for of_area in culprits.chunk_by(|a, b| a.area == b.area) {
+        let names: Vec<&str> = of_area.iter().map(|feature| feature.name).collect();
+        writeln!(out, "fails with {}: {}", of_area[0].area, names.join("; "))?;
+    }
 
-    let right = report.count(|outcome| *outcome == Outcome::Right);
-    let failed = report.count(|outcome| *outcome == Outcome::Failed);
-    let declined = report.queries.len() - right - failed;
+    let Counts { right, failed, declined } = Counts::of(&report.trials);
     let Report { cases, results, .. } = report;
     writeln!(
         out,
         "{label}: {right} queries right ({results} results), {failed} failed, {declined} declined, in {cases} cases"
     )?;
-    if *cases < total_cases {
-        writeln!(out, "it hung, so {} cases were not run", total_cases - cases)?;
+    if report.has_hung() {
+        writeln!(out, "it hung, so the remaining cases were not run")?;
     }
     if right + failed == 0 {
         eprintln!("warning: {label} declined every query, so nothing was tested");

@@ -6,12 +6,12 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, include_dir};
 use toml::{Table, Value};
 
-use crate::drive::Input;
 use crate::format::Cut;
 use crate::model::Expected;
 use crate::oracle::{Oracle, OracleLimit};
 use crate::query::{Network, Source};
 use crate::workload::Definition;
+use crate::workload::Input;
 
 static FIXED: Dir = include_dir!("$CARGO_MANIFEST_DIR/workloads/cases");
 
@@ -115,8 +115,8 @@ impl Case {
         let most_results = MOST_RESULTS.max(MOST_RESULTS_PER_EVENT * self.rows.len());
         let mut due = Vec::new();
         Oracle::with_limit(&workload.network, input.survey.earliest_ns, MOST_STATE_BYTES)
-            .each_expected(workload.batches(&input.survey, 1), |result| {
-                due.push(result);
+            .each_expected(workload.batches(&input.survey, 1), |expected| {
+                due.push(expected);
                 ensure!(due.len() <= most_results, TooLarge);
                 Ok(())
             })

@@ -1,15 +1,22 @@
-//! Tests an engine against the oracle on small workloads, some fixed and some random.
+//! Tests an engine against the oracle on small workloads: probes of each feature, fixed cases, and
+//! random ones within what the probes showed it to accept.
 
+mod abilities;
 mod case;
+mod catalog;
+mod dice;
+mod discovery;
 mod examine;
 mod feature;
+mod probe;
 mod random;
+mod report;
 mod shrink;
+#[cfg(test)]
+mod tests;
 
 pub use case::Case;
-pub use examine::{Counterexample, Examiner, Outcome, Report};
+pub use examine::Examiner;
+pub use report::{Counterexample, Counts, Report};
 #[cfg(feature = "internals")]
-pub use {
-    case::Prepared,
-    feature::{FEATURES, Feature, Support},
-};
+pub use {abilities::Abilities, catalog::FEATURES, report::Outcome};

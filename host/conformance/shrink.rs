@@ -7,7 +7,8 @@ use anyhow::Result;
 use toml::Value;
 
 use super::case::Case;
-use super::examine::{Counterexample, Examiner, Verdict};
+use super::examine::{Examiner, Verdict};
+use super::report::Counterexample;
 use crate::format::Status;
 use crate::query::{Declaration, Network, check, token_ranges};
 
@@ -62,7 +63,7 @@ impl Shrinker<'_> {
                 break;
             }
             let Ok(prepared) = candidate.prepare() else { continue };
-            let verdict = self.examiner.judge(&candidate, &prepared)?;
+            let verdict = self.examiner.judge(&candidate, &prepared.input, &prepared)?;
             self.trials += match &verdict {
                 Verdict::Failed(found) if found.failure.status == Status::Timeout => {
                     TRIALS_IN_A_HANG
@@ -126,7 +127,7 @@ fn without_a_stream_or_field(case: &Case) -> Vec<Case> {
             fields.push(field.as_str());
         }
     }
-    // The first two columns of every case are the stream and the time.
+    // The first two columns are the stream and the time, or else cannot be cut validly.
     for (column, _) in
         case.header.split(',').enumerate().skip(2).filter(|(_, name)| !fields.contains(name))
     {

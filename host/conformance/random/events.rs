@@ -2,7 +2,7 @@
 
 use toml::Table;
 
-use super::{COMMON_FIELDS, Generator, Readable};
+use super::generator::{COMMON_FIELDS, Generator, Readable};
 use crate::model::Type;
 
 pub const STRINGS: [&str; 9] =
@@ -19,14 +19,14 @@ pub fn raw_streams() -> Vec<Readable> {
     let stream = |(place, (name, own)): (usize, (&str, [_; 2]))| {
         let mut fields = [&COMMON_FIELDS[..], &own].concat();
         fields.rotate_left(place);
-        Readable { name: name.to_string(), fields }
+        Readable { name: name.to_string(), fields, is_decided_late: false }
     };
     own_fields.into_iter().enumerate().map(stream).collect()
 }
 
 impl Generator {
     /// The CSV's header and rows, and the time that they span. Sets how late an event may be.
-    pub(super) fn events(&mut self, settings: &mut Table) -> (String, Vec<String>, i64) {
+    pub fn events(&mut self, settings: &mut Table) -> (String, Vec<String>, i64) {
         // The longest has more rows of one stream than a word of a null bitmap holds.
         let count = self.dice.pick(&[25, 40, 60, 90, 250]);
         let longest_gap = self.dice.pick(&[1, 2, 2, 4]);

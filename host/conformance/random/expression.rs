@@ -1,12 +1,9 @@
 //! Random well-typed expressions.
 
 use super::events::{EXTREME_INTS, STRINGS};
-use super::{Generator, Readable};
+use super::generator::{Generator, Leaf, Readable};
 use crate::model::Type::{self, Bool, Float, Int};
 use crate::query::{quote_name, quote_string};
-
-/// Something that an expression can read where it stands, as text.
-pub type Leaf = (String, Type);
 
 pub const TYPES: [Type; 6] = [Int, Int, Float, Type::String, Type::String, Bool];
 
@@ -17,7 +14,7 @@ pub fn fields(stream: &Readable, prefix: &str) -> Vec<Leaf> {
 
 impl Generator {
     /// A stream's fields and, now and then, its time. The prefix is empty or the alias and a dot.
-    pub(super) fn leaves(&mut self, stream: &Readable, alias: &str, prefix: &str) -> Vec<Leaf> {
+    pub fn leaves(&mut self, stream: &Readable, alias: &str, prefix: &str) -> Vec<Leaf> {
         let mut leaves = fields(stream, prefix);
         if self.adds(0.3) {
             leaves.push((
@@ -28,7 +25,7 @@ impl Generator {
         leaves
     }
 
-    pub(super) fn condition(&mut self, leaves: &[Leaf]) -> String {
+    pub fn condition(&mut self, leaves: &[Leaf]) -> String {
         if self.adds(0.5) {
             return self.expression(leaves, Bool, 2);
         }
@@ -37,7 +34,7 @@ impl Generator {
     }
 
     /// A leaf against a literal.
-    fn plain_test(&mut self, leaves: &[Leaf]) -> String {
+    pub fn plain_test(&mut self, leaves: &[Leaf]) -> String {
         let (leaf, ty) = self.dice.pick(leaves);
         let operator = match ty {
             Int | Float => self.dice.pick(&["=", "<>", "<", "<=", ">", ">", ">=", ">="]),
@@ -61,13 +58,13 @@ impl Generator {
         }
     }
 
-    pub(super) fn leaf(&mut self, leaves: &[Leaf], ty: Type) -> String {
+    pub fn leaf(&mut self, leaves: &[Leaf], ty: Type) -> String {
         let fitting: Vec<&Leaf> = leaves.iter().filter(|(_, each)| *each == ty).collect();
         if fitting.is_empty() { self.literal(ty) } else { self.dice.pick(&fitting).0.clone() }
     }
 
     /// An operand that meets one of the type: it may be `NULL`, or an int beside a float.
-    fn partner(&mut self, leaves: &[Leaf], ty: Type, depth: u32) -> String {
+    pub fn partner(&mut self, leaves: &[Leaf], ty: Type, depth: u32) -> String {
         match self.dice.between(0, 19) {
             0 => "NULL".to_string(),
             1..=4 if ty == Float => self.expression(leaves, Int, depth),
@@ -77,11 +74,14 @@ impl Generator {
     }
 
     /// It has exactly this type, and can be any operator's operand.
-    pub(super) fn expression(&mut self, leaves: &[Leaf], ty: Type, depth: u32) -> String {
+    pub fn expression(&mut self, leaves: &[Leaf], ty: Type, depth: u32) -> String {
         if depth == 0 || self.dice.chance(if ty == Bool { 0.05 } else { 0.4 }) {
             return self.leaf(leaves, ty);
         }
         let depth = depth - 1;
+        if self.adds(0.25) {
+            return self.call(leaves, ty, depth);
+        }
         let form = self.dice.between(0, 9);
         if ty == Bool && form > 1 {
             return format!("({})", self.test(leaves, depth));
@@ -143,26 +143,6 @@ impl Generator {
             _ => {
                 format!("{a} {} {b}", self.dice.pick(&["=", "!=", "<>", "<", "<=", ">", ">="]))
             }
-        }
-    }
-
-    /// An aggregate over the leaves of one event.
-    pub(super) fn aggregate(&mut self, leaves: &[Leaf]) -> Leaf {
-        let function =
-            self.dice.pick(&["count", "count", "sum", "sum", "avg", "min", "max", "first", "last"]);
-        let is_sum = matches!(function, "sum" | "avg");
-        let usable: Vec<&Leaf> =
-            leaves.iter().filter(|(_, ty)| !is_sum || matches!(ty, Int | Float)).collect();
-        let (leaf, ty) = self.dice.pick(&usable).clone();
-        let argument = match ty {
-            _ if !self.adds(0.3) => leaf,
-            Float if is_sum => format!("{leaf} * 0.5"),
-            _ => format!("coalesce({}, {leaf})", self.expression(leaves, ty, 1)),
-        };
-        match function {
-            "count" => (format!("count({}{argument})", self.dice.pick(&["", "DISTINCT "])), Int),
-            "avg" => (format!("avg({argument})"), Float),
-            _ => (format!("{function}({argument})"), ty),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Random patterns.
 
-use super::expression::{Leaf, fields};
-use super::{COMMON_FIELDS, Generator, Readable};
+use super::expression::fields;
+use super::generator::{COMMON_FIELDS, Generator, Leaf, Readable};
 use crate::model::Type;
 
 const LINKS: [&str; 4] = ["STRICT", "NEXT", "ANY", "ANY"];
@@ -26,7 +26,7 @@ struct Draft {
 }
 
 impl Generator {
-    pub(super) fn pattern(&mut self, feeds: bool) -> String {
+    pub fn pattern(&mut self, feeds: bool) -> String {
         let streams = (0..self.dice.between(1, 3)).map(|_| self.stream()).collect();
         let mut draft = Draft { streams, steps: Vec::new(), bound: Vec::new(), atoms: 0 };
         for place in 0..self.dice.pick(&[1, 2, 2, 2, 3, 3, 4]) {
@@ -82,11 +82,16 @@ impl Generator {
             true => format!("count({alias}), sum({alias}.n * {alias}.n)"),
             false => format!("{alias}.n"),
         };
+        let mut shown: Vec<String> = draft.bound.iter().map(identity).collect();
+        if self.adds(0.1) {
+            let atom = self.dice.pick(&draft.bound);
+            shown.push(self.rounded_aggregate(&fields(&atom.stream, &format!("{}.", atom.alias))));
+        }
         let items = match feeds {
             true => self.common_items(|this, name| {
                 format!("{}.{name}", this.dice.pick(&draft.bound).alias)
             }),
-            false => self.items(draft.bound.iter().map(identity).collect(), &leaves),
+            false => self.items(shown, &leaves),
         };
         format!("SELECT {items} FROM PATTERN {text}")
     }

@@ -37,8 +37,3 @@ fn the_oracle_gives_the_known_answer_of_every_case_at_every_batch_size() {
         }
     }
 }
-
-#[test]
-fn every_built_in_engine_passes_every_case_at_every_batch_size() {
-    super::assert_engines_agree(Case::fixed().into_iter());
-}

@@ -1,12 +1,12 @@
-use cepbench::internals::conformance::{Case, Outcome};
+use cepbench::internals::conformance::Counts;
 
 use super::{assert_agrees_on_random_events, assert_conforms};
 
 #[test]
 #[ignore = "needs adapters/build"]
 fn a_tree_agrees_with_the_oracle_on_the_selects_that_it_accepts() {
-    let report = assert_conforms("a-tree", (0..100).map(Case::random));
-    let right = report.count(|outcome| *outcome == Outcome::Right);
+    let report = assert_conforms("a-tree", (0..100).map(super::random));
+    let right = Counts::of(&report.trials).right;
     assert!(right >= 80 && report.results >= 1000, "{right} queries, {} results", report.results);
 }
 

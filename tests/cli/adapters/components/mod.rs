@@ -7,7 +7,7 @@ mod varpulis;
 use std::ops::Range;
 
 use cepbench::internals::cache::Cache;
-use cepbench::internals::conformance::{Case, Examiner, Report};
+use cepbench::internals::conformance::{Abilities, Case, Examiner, Report};
 use cepbench::internals::engine::Engine;
 use cepbench::internals::worker::Harness;
 use toml::{Table, toml};
@@ -20,12 +20,17 @@ fn built(name: &str) -> String {
     path.display().to_string()
 }
 
+fn random(seed: u64) -> Case {
+    Case::random(seed, &Abilities::default())
+}
+
 /// Panics with the smallest failing workload, whose name holds its seed, if there is one.
 fn assert_conforms(name: &str, cases: impl Iterator<Item = Case> + Send) -> Report {
     let harness = Harness::new(BINARY, Cache::at(cache_dir()));
     let engine = Engine::named(&built(name)).unwrap();
-    let examiner = Examiner { results: &|input| harness.results(&engine, input) };
-    let report = examiner.examine(cases, &|| {}).unwrap();
+    let examiner = Examiner { results: &|input| harness.results(&engine, input), on_case: &|| {} };
+    let mut report = Report::default();
+    examiner.examine(cases, &mut report).unwrap();
     if let Some(found) = report.counterexamples.first() {
         let small = examiner.shrink(found.clone()).unwrap();
         panic!("{}:\n{}\n{:#?}", found.case.name, small.case.text(), small.difference);
@@ -56,7 +61,7 @@ fn assert_agrees_on_random_events(name: &str, seeds: Range<u64>, queries: &[&str
     let (scratch, engine) = (Scratch::new(), built(name));
     let mut all = String::new();
     for seed in seeds {
-        scratch.write("w.toml", with_queries(&Case::random(seed).text(), queries));
+        scratch.write("w.toml", with_queries(&random(seed).text(), queries));
         let due = results(&scratch, &[]);
         assert_eq!(results(&scratch, &["-e", &engine, "--batch-size", "7"]), due, "seed {seed}");
         all.extend(due);

@@ -13,7 +13,7 @@ const OVERFLOWING_AVERAGE: &str = "aggregate-corners";
 #[ignore = "needs adapters/build"]
 fn sqlite_agrees_with_the_oracle_on_every_kind_of_relational_query() {
     let fixed = Case::fixed().into_iter().filter(|case| case.name != OVERFLOWING_AVERAGE);
-    let cases: Vec<Case> = fixed.chain((0..120).map(Case::random)).collect();
+    let cases: Vec<Case> = fixed.chain((0..120).map(super::random)).collect();
     let report = assert_conforms("sqlite", cases.iter().cloned());
     assert_eq!(Vec::from_iter(report.reasons().iter().map(|(reason, _)| *reason)), [NO_PATTERNS]);
 
@@ -23,9 +23,9 @@ fn sqlite_agrees_with_the_oracle_on_every_kind_of_relational_query() {
         let ids = 0..case.network.queries.len() as u32;
         ids.map(move |id| case.due.iter().any(|result| result.result.query == id))
     });
-    let checked: Vec<_> = (report.queries.iter().zip(has_results))
-        .filter(|((_, outcome), has_results)| *outcome == Outcome::Right && *has_results)
-        .flat_map(|((features, _), _)| features)
+    let checked: Vec<_> = (report.trials.iter().zip(has_results))
+        .filter(|(trial, has_results)| trial.outcome == Outcome::Right && *has_results)
+        .flat_map(|(trial, _)| &trial.features)
         .collect();
     for feature in FEATURES.iter().filter(|f| f.area != "pattern" && f.name != "emit = false") {
         let count = checked.iter().filter(|used| ***used == feature).count();
@@ -62,7 +62,7 @@ fn sqlite_follows_the_query_language_where_its_own_habits_differ() {
 fn a_query_past_one_of_sqlites_limits_is_declined_with_its_reason() {
     let wide = format!("SELECT {} FROM A", ["v"; 2500].join(", "));
     let scratch = Scratch::new();
-    scratch.write("w.toml", with_queries(&Case::random(0).text(), &[&wide]));
+    scratch.write("w.toml", with_queries(&super::random(0).text(), &[&wide]));
     let output = scratch.run(&["results", "w.toml", "-e", &built("sqlite")]);
     output.exits(1).says("unsupported").says("too many columns");
 }
