@@ -296,6 +296,10 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
         old.machine,
         new.machine
     );
+    ensure!(
+        metric != Metric::FuelPerEvent || old.engine.fuel_prices == new.engine.fuel_prices,
+        "fuel was counted at different prices; run both engines with one cepbench"
+    );
     let [a, b] = [old, new].map(|cell| excerpt(&cell.engine.loaded.description.name, 64));
     ensure!(
         a == b || metric != Metric::FuelPerEvent || !(old.is_ok() && new.is_ok()),

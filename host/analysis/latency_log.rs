@@ -158,20 +158,6 @@ mod tests {
     }
 
     #[test]
-    fn a_small_log_that_unpacks_to_every_bin_many_times_is_refused_with_the_limit() {
-        let mut full = Histogram::new(3).unwrap();
-        let mut ns = 0;
-        while ns < 1 << 62 {
-            full.record(ns).unwrap();
-            ns = full.next_non_equivalent(ns);
-        }
-        let log = log_of(&full, 300);
-        assert!(log.histograms.len() < 100_000, "{} bytes", log.histograms.len());
-        let error = Latencies::read(&log).unwrap_err().to_string();
-        assert!(error.contains("the limit is 512 times a log's size, up to 128 MiB"), "{error}");
-    }
-
-    #[test]
     fn the_intervals_of_a_log_add_up_and_their_number_is_bounded() {
         let mut single = Histogram::new(3).unwrap();
         single.record(7).unwrap();

@@ -71,13 +71,11 @@ impl<'a> Contest<'a> {
             return Outcome { sentence, is_settled: true };
         }
         if verdict(&pairing) == Verdict::Faster {
-            let (shared, count) = (pairing.scenarios, self.scenario_count);
             let sentence = format!(
-                "{} leads on the {shared} of {count} scenarios that it shares with {leader}, {}. \
-                 {leader} passes {}.",
+                "{leader} leads{scope}, but on the {} that both pass {} is ahead, {}.",
+                pairing.scenarios,
                 name(runner_up),
-                self.lead(runner_up, self.leader),
-                self.leader.passed()
+                self.lead(runner_up, self.leader)
             );
             return Outcome { sentence, is_settled: true };
         }
@@ -157,7 +155,7 @@ pub(super) fn leaders_table<'a>(
     contests: impl IntoIterator<Item = (Entry, Contest<'a>)>,
     pens: &Pens,
 ) -> Table {
-    let headings = [heading, "leader", "ratio (95% interval)", "over", "scenarios", "verdict"];
+    let headings = [heading, "best", "ratio (95% interval)", "over", "scenarios", "verdict"];
     let mut table = Table::new(caption, &headings);
     table.headline(0, 1);
     for (title, contest) in contests {
@@ -173,7 +171,7 @@ pub(super) fn leaders_by_metric(leagues: &[(Metric, &League)], pens: &Pens) -> T
         Some((Entry::from(metric.title()), contest))
     });
     let caption =
-        "The leader in each metric, over its nearest rival on the scenarios that both pass.";
+        "The best in each metric, over its nearest rival on the scenarios that both pass.";
     leaders_table(caption, "metric", contests, pens)
 }
 

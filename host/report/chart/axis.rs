@@ -12,7 +12,7 @@ const WIDEST_LINEAR: f64 = 25.0;
 const MOST_TICKS: usize = 6;
 
 #[derive(Clone)]
-pub(in crate::report) enum Scale {
+pub enum Scale {
     /// From 0, or logarithmic where the values lie far apart.
     Fitted(Unit),
     Linear(Unit),

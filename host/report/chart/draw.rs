@@ -27,7 +27,7 @@ const MOST_STRETCH: f64 = 2.0;
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Frame<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
 
-pub(in crate::report) struct Drawing {
+pub struct Drawing {
     /// A whole document, which a page can also hold inline.
     pub svg: String,
     /// What the curves show. Bars are lettered with their values, and need none.
@@ -203,14 +203,15 @@ fn draw_rules(area: &Area, frame: &mut Frame, curves: &Curves, [x, y]: [&Axis; 2
         let (left, top) = frame.backend_coord(&line[1]);
         let (side, gap) = if left > WIDTH * 3 / 5 { (HPos::Right, -4) } else { (HPos::Left, 4) };
         let style = font(MUTED).pos(Pos::new(side, VPos::Top));
-        area.draw_text(&fitted(name, WIDTH * 2 / 5), &style, (left + gap, top + 3 + 13 * row))?;
+        // A limit is mostly near the top, so where there is one these names keep clear of it.
+        let top = top + 13 * row + if curves.limits.is_empty() { 3 } else { CURVES_HEIGHT / 5 };
+        area.draw_text(&fitted(name, WIDTH * 2 / 5), &style, (left + gap, top))?;
     }
     for (at, name) in &curves.limits {
         let line = [(x.low, *at), (x.high, *at)];
         frame.draw_series(LineSeries::new(line, INK.rgb()))?;
         let (left, level) = frame.backend_coord(&line[0]);
-        // The name goes below a line that is near the top, where the rules have theirs.
-        let top = if level < 45 { level.max(22) + 5 } else { level - LINE_HEIGHT };
+        let top = if level < 2 * LINE_HEIGHT { level + 4 } else { level - LINE_HEIGHT };
         area.draw_text(&fitted(name, WIDTH - left - 4), &font(INK), (left + 4, top))?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use usvg::{Options, Tree, WriteOptions};
 const FAMILIES: [&str; 6] =
     ["Helvetica", "Arial", "Liberation Sans", "Nimbus Sans", "Noto Sans", "DejaVu Sans"];
 
-pub(in crate::report) struct PdfWriter {
+pub struct PdfWriter {
     fonts: Arc<Database>,
 }
 

@@ -4,7 +4,7 @@ use super::axis::{Scale, can_hold};
 use crate::analysis::Estimate;
 use crate::report::palette::Pen;
 
-pub(in crate::report) struct Chart {
+pub struct Chart {
     /// Tells it from its neighbours, in a file's name.
     pub name: String,
     pub title: String,
@@ -13,18 +13,18 @@ pub(in crate::report) struct Chart {
     pub plot: Plot,
 }
 
-pub(in crate::report) enum Plot {
+pub enum Plot {
     Bars { scale: Scale, title: String, bars: Vec<Bar> },
     Curves(Curves),
 }
 
-pub(in crate::report) struct Bar {
+pub struct Bar {
     pub label: String,
     pub pen: Pen,
     pub estimate: Estimate,
 }
 
-pub(in crate::report) struct Curves {
+pub struct Curves {
     pub x: (Scale, String),
     pub y: (Scale, String),
     pub marks: Marks,
@@ -43,13 +43,13 @@ impl Curves {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::report) enum Marks {
+pub enum Marks {
     Line,
     Dots,
     JoinedDots,
 }
 
-pub(in crate::report) struct Series {
+pub struct Series {
     pub label: String,
     pub pen: Pen,
     /// A place with no value breaks the line.

@@ -53,7 +53,7 @@ const OVER_A_RUN: [OverARun; 3] = [
 
 type Points = Vec<(f64, f64)>;
 
-pub(in crate::report) fn charts(subject: &Subject, cells: &[Cell]) -> Vec<Chart> {
+pub fn charts(subject: &Subject, cells: &[Cell]) -> Vec<Chart> {
     let mut charts = Vec::new();
     if subject.metrics.iter().any(|metric| metric.is_paced()) {
         charts.extend(response_charts(subject, cells).into_iter().flatten());

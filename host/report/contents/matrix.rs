@@ -27,7 +27,7 @@ pub(super) fn blocks(subject: &Subject, queries: &ByScenario) -> Vec<Block> {
     blocks
 }
 
-pub(in crate::report) fn statuses(subject: &Subject) -> Table {
+pub fn statuses(subject: &Subject) -> Table {
     let analysis = subject.analysis;
     let metric = analysis.criteria().first();
     let caption = format!(
@@ -73,7 +73,7 @@ fn ordinal(number: usize) -> String {
     format!("{number}{suffix}")
 }
 
-pub(in crate::report) fn features(subject: &Subject, queries: &ByScenario) -> Table {
+pub fn features(subject: &Subject, queries: &ByScenario) -> Table {
     let analysis = subject.analysis;
     let rivals: Vec<_> = analysis.engines().filter(|(_, e)| !e.is_baseline()).collect();
     let mut table = Table::new(

@@ -19,10 +19,10 @@ pub(super) const KINDS: [(&str, &str); 4] = [
 ];
 const MOST_SHOWN_OF_A_KIND: usize = 8;
 
-pub(in crate::report) type ByScenario = HashMap<usize, Rc<Queries>>;
+pub type ByScenario = HashMap<usize, Rc<Queries>>;
 
 #[derive(Default)]
-pub(in crate::report) struct Queries {
+pub struct Queries {
     count: usize,
     /// In the order of [`KINDS`].
     pub(super) of_kind: [usize; KINDS.len()],

@@ -80,7 +80,7 @@ fn charted(subject: &Subject) -> HashSet<usize> {
 }
 
 /// Metrics down and engines across.
-pub(in crate::report) fn metrics(subject: &Subject, cells: &[Cell]) -> Table {
+pub fn metrics(subject: &Subject, cells: &[Cell]) -> Table {
     let figures: Vec<Vec<Figure>> = cells.iter().map(Cell::figures).collect();
     let is_shown = |figure: &&Figure| {
         let is_wanted = !subject.has_chosen_metrics || subject.metrics.contains(&figure.metric);

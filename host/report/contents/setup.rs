@@ -41,7 +41,26 @@ pub(super) fn engines(subject: &Subject) -> Vec<Block> {
             failure.unwrap_or(description.summary.clone()).into(),
         ]);
     }
-    vec![Block::Table(table)]
+    let mut blocks = vec![Block::Table(table)];
+    let installed = installed(subject);
+    if !installed.is_empty() {
+        blocks.push(Block::Table(installed));
+    }
+    blocks
+}
+
+/// The engines that `cepbench install` built, as their entries declare them.
+fn installed(subject: &Subject) -> Table {
+    let headings = ["engine", "release", "licence", "command"];
+    let mut table = Table::new("The outside engines, and how each was started.", &headings);
+    for (_, engine) in subject.analysis.engines() {
+        let Some(entry) = &engine.entry else { continue };
+        let variables = entry.environment.iter().map(|(name, value)| format!("{name}={value}"));
+        let command: Vec<String> = variables.chain(entry.command.iter().cloned()).collect();
+        let texts = [label(&entry.version), label(&entry.licence), command.join(" ")];
+        table.row([subject.engine(engine)].into_iter().chain(texts.map(Entry::from)));
+    }
+    table
 }
 
 /// The definition of each metric that the set has.
@@ -57,18 +76,18 @@ pub(super) fn glossary(analysis: &Analysis) -> Vec<Block> {
     blocks
 }
 
-pub(in crate::report) fn definitions(metrics: &[Metric]) -> Block {
+pub fn definitions(metrics: &[Metric]) -> Block {
     let definition = |metric: &Metric| format!("{} In files it is {metric}.", metric.definition());
     Block::facts(metrics.iter().map(|metric| (metric.title(), definition(metric))))
 }
 
-pub(in crate::report) const READING_RATIOS: &str = "A result's trigger is the event that completes \
+pub const READING_RATIOS: &str = "A result's trigger is the event that completes \
     it. A timing is the geometric mean of its runs, with a 95% confidence interval. A ratio is called \
     same if its interval lies within 5% of 1, faster or slower if the interval excludes 1, and \
     otherwise unsure.";
 
 /// The commands that unpack a published set, check its hashes and measure it again.
-pub(in crate::report) fn reproducing(name: &str) -> String {
+pub fn reproducing(name: &str) -> String {
     format!("tar xzf {name}.tar.gz\ncepbench reproduce {name}")
 }
 

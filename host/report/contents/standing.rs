@@ -48,7 +48,7 @@ pub(super) fn other_ranks(subject: &Subject, cells: &[Cell]) -> Vec<Block> {
 }
 
 /// How to read a chart of the metric.
-pub(in crate::report) fn direction(metric: Metric) -> &'static str {
+pub fn direction(metric: Metric) -> &'static str {
     match metric.better() {
         Some(Better::Higher) => "Higher is better.",
         Some(Better::Lower) => "Lower is better.",
@@ -57,7 +57,7 @@ pub(in crate::report) fn direction(metric: Metric) -> &'static str {
 }
 
 /// For the engines that are `ok` throughout, the geometric mean of each main metric.
-pub(in crate::report) fn overall(subject: &Subject) -> Vec<Chart> {
+pub fn overall(subject: &Subject) -> Vec<Chart> {
     let league = subject.analysis.league();
     let chart = |metric: Metric| {
         let rows = league.table(&Criteria::only(metric));
@@ -73,7 +73,7 @@ pub(in crate::report) fn overall(subject: &Subject) -> Vec<Chart> {
 }
 
 /// The main metrics of the engines that answer queries, in the order of their ranks.
-pub(in crate::report) fn of_scenario(subject: &Subject, cells: &[Cell]) -> Vec<Chart> {
+pub fn of_scenario(subject: &Subject, cells: &[Cell]) -> Vec<Chart> {
     let standings = subject.analysis.standings(cells);
     let chart = |metric: Metric| {
         let rivals = standings.iter().map(|standing| standing.cell);
@@ -142,7 +142,7 @@ fn bar_chart(metric: Metric, lead_in: &str, bars: Vec<Bar>) -> Option<Chart> {
 }
 
 /// Scenarios down and engines across. None if no cell has the metric.
-pub(in crate::report) fn across(subject: &Subject, metric: Metric) -> Option<Table> {
+pub fn across(subject: &Subject, metric: Metric) -> Option<Table> {
     subject.analysis.cells.iter().find_map(|cell| cell.estimate(metric))?;
     let unit = metric.unit();
     let in_unit = if unit.is_rate() { format!(" in {}", unit.symbol()) } else { String::new() };
@@ -157,7 +157,7 @@ pub(in crate::report) fn across(subject: &Subject, metric: Metric) -> Option<Tab
 }
 
 /// As [`across`], but over the engine that the user named. None if there is none.
-pub(in crate::report) fn ratios(subject: &Subject, metric: Metric) -> Option<Table> {
+pub fn ratios(subject: &Subject, metric: Metric) -> Option<Table> {
     let (analysis, yardstick) = (subject.analysis, subject.analysis.yardstick?);
     analysis.cells.iter().find_map(|cell| cell.estimate(metric))?;
     let name = label(&subject.yardstick()?.label);

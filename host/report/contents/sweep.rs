@@ -12,7 +12,7 @@ use crate::report::{each_query, entries, options};
 use crate::text::parse_duration_ns;
 
 /// Charts of one workload or sweep, under a title.
-pub(in crate::report) type Group = (String, Vec<Chart>);
+pub type Group = (String, Vec<Chart>);
 
 /// Cells that differ in one param or option alone.
 pub(super) struct Sweep<'a> {
@@ -30,7 +30,7 @@ pub(super) struct Track<'a> {
     pub cells: Vec<(f64, &'a Cell<'a>)>,
 }
 
-pub(in crate::report) fn groups(subject: &Subject, with_counters: bool) -> Vec<Group> {
+pub fn groups(subject: &Subject, with_counters: bool) -> Vec<Group> {
     let mut groups = Vec::new();
     for sweep in of_params(subject).into_iter().chain(of_options(subject)) {
         let chart = |&metric: &Metric| sweep.chart(metric.name(), metric, |c| c.estimate(metric));

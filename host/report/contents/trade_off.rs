@@ -14,7 +14,7 @@ use crate::report::subject::Subject;
 const USUAL_COSTS: [Metric; 3] = [Metric::ResponseP50, Metric::ResponseP99, Metric::MemoryPeak];
 
 /// A curve for each sweep, and points for each scenario that is in none.
-pub(in crate::report) fn groups(subject: &Subject) -> Vec<Group> {
+pub fn groups(subject: &Subject) -> Vec<Group> {
     let mut groups = Vec::new();
     let mut swept = HashSet::new();
     for sweep in sweep::of_params(subject) {
@@ -60,7 +60,7 @@ fn charts(subject: &Subject, tracks: &[Track], marks: Marks, lead_in: &str) -> V
 }
 
 /// The probes of a capacity search, with a chart for each unit among its metrics.
-pub(in crate::report) fn of_search(analysis: &Analysis, search: &Capacity) -> Vec<Chart> {
+pub fn of_search(analysis: &Analysis, search: &Capacity) -> Vec<Chart> {
     let kinds = [
         (Unit::Nanoseconds, "latency", "Latency against load"),
         (Unit::Ratio, "share", "Utilization against load"),

@@ -1,6 +1,9 @@
 //! `compare`. How often the time gate is right is a benchmark's matter: see benches/harness.
 
+use serde_json::json;
+
 use super::{cepbench, ticks};
+use crate::reports::sample::{self, Set};
 use crate::support::{Scratch, Summary};
 
 fn measure(scratch: &Scratch, out: &str, arguments: &str) {
@@ -69,6 +72,98 @@ fn it_gates_on_time_only_where_the_interval_is_sure() {
         .prints("| slower | **regressed** |");
     cepbench(&scratch, "compare old noisy").exits(0).prints("| unsure | passed |");
     cepbench(&scratch, "compare slower old").exits(0).prints("| faster | passed |");
+}
+
+/// Makes `old` and `new` from the sample's `reference` alone. The change is told which is the new one.
+fn two_sets(change: impl Fn(&mut Set, bool)) -> Scratch {
+    let scratch = Scratch::new();
+    for (folder, is_new) in [("old", false), ("new", true)] {
+        sample::altered(&scratch, folder, |set| {
+            set.list("engines").truncate(1);
+            set.rounds.retain(|round| round.id().1 == sample::REFERENCE);
+            change(set, is_new);
+        });
+    }
+    scratch
+}
+
+#[test]
+fn a_timing_of_one_run_never_passes() {
+    let scratch = two_sets(|set, is_new| {
+        set.rounds.retain(|round| round.id().2 == 0);
+        set.change_rounds(|round| round.set_speed(if is_new { 0.004 } else { 1.0 }));
+    });
+    cepbench(&scratch, "compare old new").exits(2).prints("-99.6%").says("at least 2 runs");
+}
+
+#[test]
+fn the_tolerance_is_told_in_the_terms_of_the_changes_beside_it() {
+    let scratch = two_sets(|set, is_new| {
+        set.change_rounds(|round| round.set_speed(if is_new { 0.086 } else { 1.0 }));
+    });
+    cepbench(&scratch, "compare old new --fail-over 100%")
+        .exits(1)
+        .prints("-91.4%")
+        .prints("2 fell by over 50% (became over 100% costlier)");
+}
+
+#[test]
+fn the_figures_beside_a_change_of_maxima_are_those_that_it_is_the_ratio_of() {
+    let scratch = two_sets(|set, is_new| {
+        let first = set.rounds[0].clone();
+        for (number, longest_ns) in [(0, 1000), (1, if is_new { 250 } else { 1000 })] {
+            let mut round = first.clone();
+            round.json["round"] = json!(number);
+            round.log = Some(sample::log_of_responses([(longest_ns, 1)]));
+            set.rounds.push(round);
+        }
+    });
+    cepbench(&scratch, "compare old new --metric response_max")
+        .prints("| 1.00 µs | 500 ns | -50.0% (")
+        .prints("the geometric mean of the runs' maxima");
+}
+
+#[test]
+fn a_programs_sampled_memory_is_gated_like_a_timing() {
+    for (new_mib, status, gate) in [
+        ([120, 90, 104], 0, "| unsure | passed |"),
+        ([200, 204, 198], 1, "| worse | **regressed** |"),
+    ] {
+        let scratch = two_sets(|set, is_new| {
+            set.manifest["engines"][0]["is_sandboxed"] = json!(false);
+            set.change_rounds(|round| {
+                let mib: u64 = if is_new { new_mib } else { [100, 95, 105] }[round.id().2];
+                round.run("flat_out").unwrap()["memory_peak_bytes"] = json!(mib << 20);
+            });
+        });
+        cepbench(&scratch, "compare old new --metric memory_peak").exits(status).prints(gate);
+    }
+}
+
+#[test]
+fn fuel_at_other_prices_is_not_comparable() {
+    let scratch = ticks();
+    for out in ["old", "new"] {
+        measure(&scratch, out, "--runs 1 -e reference");
+    }
+    // A record with no prices has those of the first format.
+    sample::alter(&scratch, "old", |set| {
+        set.manifest["engines"][0].as_object_mut().unwrap().remove("fuel_prices");
+    });
+    cepbench(&scratch, "compare old new --metric fuel_per_event").exits(2).says("different prices");
+}
+
+#[test]
+fn timings_of_different_methods_are_not_comparable() {
+    for (key, other) in [("method", json!(1)), ("cepbench", json!("99.0.0"))] {
+        let scratch = two_sets(|set, is_new| {
+            if is_new {
+                set.manifest["versions"][key] = other.clone();
+            }
+        });
+        cepbench(&scratch, "compare old new").exits(2).says("measured by different methods");
+        cepbench(&scratch, "compare old new --metric memory_peak").exits(0);
+    }
 }
 
 #[test]

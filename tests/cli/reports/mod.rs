@@ -1,9 +1,10 @@
 //! Tests of reports, files for papers and published sites.
 
 mod browser;
-mod chromium;
+mod choices;
 mod page;
 mod paper;
-mod sample;
+pub mod sample;
 mod site;
+mod spreadsheets;
 mod strangers;

@@ -1,36 +1,82 @@
 //! The figures and tables that `report` writes.
 
+use std::fs;
 use std::process::Command;
 
-use super::sample::{self, assert_holds, files, make_hostile, set_speeds};
+use serde_json::json;
+
+use super::sample::{self, Set, assert_holds, files};
 use crate::support::Scratch;
 
 #[test]
 fn report_writes_figures_and_the_same_table_in_markdown_and_latex() {
     let scratch = Scratch::new();
-    sample::altered(&scratch, "set", |set| set_speeds(set, [1.0; 3], [4.0; 3]));
-    scratch.run(&["report", "set"]).exits(0).says("charts in figures/");
+    sample::altered(&scratch, "set", |set| set.set_speeds([1.0; 3], [4.0; 3]));
+    scratch.run(&["report", "set", "--no-pdf"]).exits(0).says("charts in figures/ as SVG,");
     assert_holds(
         &scratch.read("set/tables/overall.md"),
-        &["| 2 | reference | 2 of 2 | 1.00M | 1.00M to 1.00M | 0.250x (0.250 to 0.250) | slower |"],
+        &[
+            "| 2 | reference | 2 of 2 | 1.00M | 1.00M to 1.00M | 0.250x (0.250 to 0.250) | 2 of 2 | slower |",
+        ],
     );
     assert_holds(
         &scratch.read("set/tables/overall.tex"),
         &[
-            r"\begin{tabular}{rllrlll}",
-            r"2 & reference & 2 of 2 & 1.00M & 1.00M to 1.00M & 0.250x (0.250 to 0.250) & slower \\",
+            r"\begin{tabular}{rllrllll}",
+            r"2 & reference & 2 of 2 & 1.00M & 1.00M to 1.00M & 0.250x (0.250 to 0.250) & 2 of 2 & slower \\",
+            r"1 & misfit & 2 of 2 & \textbf{4.00M} &",
         ],
     );
     assert_holds(&scratch.read("set/figures/overall-throughput.svg"), &["<svg ", "misfit: 4.00M"]);
     let sweep = scratch.read("set/figures/sweep-cepben-filter-by-queries-throughput.svg");
     assert_holds(&sweep, &["reference", "floor (baseline)"]);
     assert!(!sweep.contains("drop=3"), "a wrong engine has no curve");
+    assert_eq!(sweep.matches("stroke-dasharray").count(), 2, "the second engine's line and key");
+    assert_holds(
+        &scratch.read("set/tables/throughput.tex"),
+        &[r"queries=2 & 1.00M (1.00M to 1.00M) & \textbf{4.00M} (4.00M to 4.00M) & wrong"],
+    );
+}
+
+#[test]
+fn a_long_title_or_label_is_wrapped_and_not_cut() {
+    let scratch = Scratch::new();
+    sample::altered(&scratch, "set", |set| {
+        let label = "amedias:order=natural,sharing=true,index=interval-tree,pool=on";
+        set.manifest["engines"][0]["label"] = json!(label);
+        set.change_rounds(|round| {
+            if let Some(run) = round.run("flat_out") {
+                run["counters"] = json!([["partial_matches_discarded_by_the_window", 7]]);
+            }
+        });
+    });
+    scratch.run(&["report", "set", "--no-pdf"]).exits(0);
+    for (name, svg) in files(&scratch, "set/figures", ".svg") {
+        assert!(!svg.contains('…'), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs a font and pdftoppm; .ci/full.d/latex runs it"]
+fn each_figure_has_a_pdf_that_shows_its_words() {
+    let scratch = Scratch::new();
+    sample::copy(&scratch, "set");
+    scratch.run(&["report", "set"]).exits(0).says("as SVG and PDF");
+    for (name, _) in files(&scratch, "set/figures", ".svg") {
+        assert!(fs::read(scratch.path(&name).with_extension("pdf")).unwrap().starts_with(b"%PDF-"));
+    }
+    // The top 16 pixels of a bar chart hold nothing but the first bar's label.
+    let mut draw = Command::new("pdftoppm");
+    draw.args("-gray -r 114 -x 12 -H 16 set/figures/overall-throughput.pdf".split(' '));
+    let pixels = draw.current_dir(scratch.path("")).output().unwrap().stdout;
+    let dark = pixels.iter().skip(20).filter(|shade| **shade < 128).count();
+    assert!((60..2000).contains(&dark), "{dark} of {} pixels", pixels.len());
 }
 
 fn hostile_report() -> Scratch {
     let scratch = Scratch::new();
-    sample::altered(&scratch, "set", make_hostile);
-    scratch.run(&["report", "set"]).exits(0);
+    sample::altered(&scratch, "set", Set::make_hostile);
+    scratch.run(&["report", "set", "--no-pdf"]).exits(0);
     scratch
 }
 
@@ -81,10 +127,11 @@ fn hostile_names_stay_text_in_every_format() {
 fn pdflatex_sets_every_table_even_with_hostile_names() {
     let scratch = hostile_report();
     sample::altered(&scratch, "plain", |set| {
-        set.manifest.engines[0].label = (' '..='\u{17f}').skip(1).step_by(6).collect();
-        set.manifest.engines[1].label = "[*]\"'`~^<>|#--é×ß".to_string();
+        let letters: String = (' '..='\u{17f}').skip(1).step_by(6).collect();
+        set.manifest["engines"][0]["label"] = json!(letters);
+        set.manifest["engines"][1]["label"] = json!("[*]\"'`~^<>|#--é×ß");
     });
-    scratch.run(&["report", "plain"]).exits(0);
+    scratch.run(&["report", "plain", "--no-pdf"]).exits(0);
     let tables = ["set/tables", "plain/tables"].map(|folder| files(&scratch, folder, ".tex"));
     let inputs: String =
         tables.iter().flatten().map(|(name, _)| format!("\\input{{{name}}}\\newpage\n")).collect();

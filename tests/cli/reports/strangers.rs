@@ -5,11 +5,9 @@ use std::os::unix::fs::symlink;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::sample::{self, change_rounds, files};
+use super::sample::{self, files, log_of_responses};
 use crate::support::Scratch;
 
 #[test]
@@ -22,13 +20,13 @@ fn report_writes_through_no_link() {
     for folder in ["set/figures", "set/tables"] {
         fs::remove_dir_all(scratch.path(folder)).ok();
         symlink("../outside", scratch.path(folder)).unwrap();
-        scratch.run(&["report", "set"]).exits(2).says(folder).says("is a link");
+        scratch.run(&["report", "set", "--no-pdf"]).exits(2).says(folder).says("is a link");
         fs::remove_file(scratch.path(folder)).unwrap();
     }
     fs::remove_dir_all(scratch.path("set/figures")).ok();
     fs::create_dir(scratch.path("set/figures")).unwrap();
     symlink("../../outside/kept", scratch.path("set/figures/overall-throughput.svg")).unwrap();
-    scratch.run(&["report", "set"]).exits(0);
+    scratch.run(&["report", "set", "--no-pdf"]).exits(0);
     assert_eq!(files(&scratch, "outside", ""), [("outside/kept".into(), "mine".into())]);
 }
 
@@ -52,7 +50,11 @@ fn publish_copies_no_page_of_a_set_and_stays_within_its_site() {
 /// Turns some of the numbers to extremes, and empties some of the lists.
 fn garble(value: &mut Value, random: &mut ChaCha8Rng, share: f64) {
     match value {
-        Value::Object(fields) => fields.values_mut().for_each(|v| garble(v, random, share)),
+        Value::Object(fields) => {
+            // The number of repeats is the one field that holds only 32 bits.
+            let wide = fields.iter_mut().filter(|(name, _)| *name != "repeats");
+            wide.for_each(|(_, field)| garble(field, random, share));
+        }
         Value::Array(items) if items.iter().all(|item| !item.is_string()) => {
             if random.random_bool(share / 4.0) {
                 items.clear();
@@ -61,23 +63,14 @@ fn garble(value: &mut Value, random: &mut ChaCha8Rng, share: f64) {
         }
         Value::Number(number) if random.random_bool(share) => {
             let pick = random.random_range(0..4);
-            *value = match number.is_f64() {
-                true => json!([0.0, -1e308, 1e308, 5e-324][pick]),
-                false => json!([0, 1, 1 << 53, i64::MAX][pick]),
+            *value = if number.is_f64() {
+                json!([0.0, -1e308, 1e308, 5e-324][pick])
+            } else {
+                json!([0, 1, 1 << 53, i64::MAX][pick])
             };
         }
         _ => {}
     }
-}
-
-fn garble_in_place<T: Serialize + DeserializeOwned>(
-    it: &mut T,
-    random: &mut ChaCha8Rng,
-    share: f64,
-) {
-    let mut value = serde_json::to_value(&*it).unwrap();
-    garble(&mut value, random, share);
-    *it = serde_json::from_value(value).unwrap();
 }
 
 #[test]
@@ -86,32 +79,43 @@ fn absurd_numbers_still_make_a_report_and_a_site() {
         println!("seed {seed}");
         let (scratch, random) = (Scratch::new(), &mut ChaCha8Rng::seed_from_u64(seed));
         sample::altered(&scratch, "set", |set| {
-            for scenario in &mut set.manifest.scenarios {
-                garble_in_place(&mut scenario.survey, random, share);
+            for scenario in set.list("scenarios") {
+                garble(&mut scenario["survey"], random, share);
                 let odd = ["0", "-3", "1e308", "1e-320", "NaN", "2s"];
-                scenario.swept["queries"] = odd[random.random_range(0..odd.len())].to_string();
+                scenario["swept"]["queries"] = json!(odd[random.random_range(0..odd.len())]);
             }
-            garble_in_place(&mut set.manifest.settings.rank_by, random, share);
-            change_rounds(set, |round| {
-                for run in round.passes.iter_mut().filter_map(|pass| pass.outcome.run_mut()) {
-                    garble_in_place(run, random, share);
-                }
-                garble_in_place(&mut round.other_load_cores, random, share);
+            garble(&mut set.manifest["settings"]["rank_by"], random, share);
+            set.change_rounds(|round| {
+                round.passes().iter_mut().for_each(|pass| garble(&mut pass["run"], random, share));
+                garble(&mut round.json["other_load_cores"], random, share);
             });
         });
-        scratch.run(&["report", "set"]).exits(0);
+        scratch.run(&["report", "set", "--no-pdf"]).exits(0);
         scratch.run(&["publish", "set", "--out", "site"]).exits(0);
     }
+}
+
+#[test]
+fn a_small_histogram_log_that_would_unpack_to_hundreds_of_megabytes_is_refused() {
+    let scratch = Scratch::new();
+    let every_bin = (0..52).flat_map(|power| (1024..2048).map(move |step| (step << power, 1)));
+    let log = log_of_responses(every_bin).repeat(300);
+    assert!(log.len() < 100_000, "{} bytes", log.len());
+    sample::altered(&scratch, "set", |set| set.rounds[0].log = Some(log));
+    scratch
+        .run(&["report", "set"])
+        .exits(2)
+        .says("the limit is 512 times a log's size, up to 128 MiB");
 }
 
 #[test]
 fn a_set_with_nothing_measured_says_that_nothing_is_ranked() {
     let scratch = Scratch::new();
     sample::altered(&scratch, "set", |set| {
-        fs::remove_dir_all(set.folder().join("runs")).unwrap();
-        set.manifest.settings.rank_by.clear();
+        set.rounds.clear();
+        set.manifest["settings"]["rank_by"] = json!({});
     });
-    scratch.run(&["report", "set"]).exits(0);
+    scratch.run(&["report", "set", "--no-pdf"]).exits(0);
     scratch.run(&["publish", "set", "--out", "site"]).exits(0);
     sample::assert_holds(
         &scratch.read("set/report.html"),

@@ -1,11 +1,12 @@
 //! Headless Chromium, driven by its DevTools protocol over a pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use super::driver::Browser;
 
 const FLAGS: [&str; 9] = [
     "--headless",
@@ -32,8 +33,7 @@ impl Chromium {
     /// The one that `CHROMIUM` names, or else `chromium` on `PATH`.
     pub fn start() -> Chromium {
         let profile = TempDir::new().unwrap();
-        // SAFETY: `geteuid` has no preconditions.
-        let is_root = unsafe { libc::geteuid() } == 0;
+        let is_root = rustix::process::geteuid().is_root();
         // The protocol runs over descriptors 3 and 4.
         let mut process = Command::new("sh")
             .args([
@@ -60,25 +60,18 @@ impl Chromium {
         chromium
     }
 
-    pub fn open(&mut self, file: &Path, width: u32, scheme: &str) {
+    pub fn emulate(&mut self, width: u32, scheme: &str) {
         let screen =
             json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", screen);
+        self.call("Emulation.setTouchEmulationEnabled", json!({"enabled": true}));
         let features = json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]});
         self.call("Emulation.setEmulatedMedia", features);
-        self.events.clear();
-        self.call("Page.navigate", json!({"url": format!("file://{}", file.display())}));
-        while self.events("Page.loadEventFired").is_empty() {
-            let event = self.receive();
-            self.events.push(event);
-        }
     }
 
-    pub fn evaluate(&mut self, expression: &str) -> Value {
-        let mut reply =
-            self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
-        assert!(reply.get("exceptionDetails").is_none(), "{expression}: {reply}");
-        reply["result"]["value"].take()
+    /// The pages' own scripts, that is. `evaluate` still works.
+    pub fn turn_off_scripts(&mut self) {
+        self.call("Emulation.setScriptExecutionDisabled", json!({"value": true}));
     }
 
     /// The params of each event of this name.
@@ -108,6 +101,46 @@ impl Chromium {
         self.replies.read_until(0, &mut message).unwrap();
         assert_eq!(message.pop(), Some(0), "Chromium has ended; is `chromium` on PATH?");
         serde_json::from_slice(&message).unwrap()
+    }
+}
+
+impl Browser for Chromium {
+    fn open(&mut self, url: &str) {
+        self.events.clear();
+        self.call("Page.navigate", json!({"url": url}));
+        while self.events("Page.loadEventFired").is_empty() {
+            let event = self.receive();
+            self.events.push(event);
+        }
+    }
+
+    fn evaluate(&mut self, expression: &str) -> Value {
+        let mut reply =
+            self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
+        assert!(reply.get("exceptionDetails").is_none(), "{expression}: {reply}");
+        reply["result"]["value"].take()
+    }
+
+    /// A click is the tap of a finger.
+    fn point(&mut self, x: i64, y: i64, clicks: bool) {
+        if clicks {
+            for (kind, fingers) in
+                [("touchStart", json!([{"x": x, "y": y}])), ("touchEnd", json!([]))]
+            {
+                self.call(
+                    "Input.dispatchTouchEvent",
+                    json!({"type": kind, "touchPoints": fingers}),
+                );
+            }
+            // The click that a tap makes comes after the touch has been answered.
+            std::thread::sleep(std::time::Duration::from_millis(400));
+        } else {
+            self.call("Input.dispatchMouseEvent", json!({"type": "mouseMoved", "x": x, "y": y}));
+        }
+    }
+
+    fn picture(&mut self) -> String {
+        self.call("Page.captureScreenshot", json!({}))["data"].as_str().unwrap().to_string()
     }
 }
 

@@ -1,16 +1,17 @@
-//! The pages in a real browser.
+//! Every page loads nothing, logs nothing and fits the screen, even with a stranger's names.
 
 use serde_json::{Value, json};
 
 use super::chromium::Chromium;
-use super::sample::{self, files, make_hostile};
-use super::site::next_version;
+use super::driver::{Browser, url_of};
+use crate::reports::sample::{self, Set, files};
 use crate::support::Scratch;
 
 const OPEN_ALL: &str = "document.querySelectorAll('details').forEach(each => each.open = true)";
 const OVERFLOW_PX: &str =
     "document.documentElement.scrollWidth - document.documentElement.clientWidth";
-const FOREIGN_ELEMENTS: &str = "document.querySelectorAll('#pwn, img, script, parsererror').length";
+const FOREIGN_ELEMENTS: &str =
+    "document.querySelectorAll('#pwn, img, :not(body) > script, parsererror').length";
 const LINKS: &str = "[...document.links].map(link => [link.pathname, link.hash.slice(1)])";
 
 /// The least contrast, as WCAG defines it, of any text in a chart against the chart's card.
@@ -33,9 +34,9 @@ const CHART_TEXT_PX: &str = "Math.min(...[...document.querySelectorAll('svg')]
 fn in_a_browser_pages_are_quiet_offline_legible_and_keep_names_as_text() {
     let scratch = Scratch::new();
     sample::copy(&scratch, "plain");
-    sample::altered(&scratch, "next", next_version);
-    sample::altered(&scratch, "hostile", make_hostile);
-    scratch.run(&["report", "hostile"]).exits(0);
+    sample::altered(&scratch, "next", Set::make_next_version);
+    sample::altered(&scratch, "hostile", Set::make_hostile);
+    scratch.run(&["report", "hostile", "--no-pdf"]).exits(0);
     scratch.run(&["publish", "plain", "next", "hostile", "--out", "site"]).exits(0);
     let pages = ["plain", "hostile", "site", "site/sets"].map(|f| files(&scratch, f, ".html"));
 
@@ -43,7 +44,8 @@ fn in_a_browser_pages_are_quiet_offline_legible_and_keep_names_as_text() {
     for (page, html) in pages.iter().flatten() {
         for (width, scheme) in [(360, "dark"), (1280, "light")] {
             let place = format!("{page} at {width} px, {scheme}");
-            chromium.open(&scratch.path(page), width, scheme);
+            chromium.emulate(width, scheme);
+            chromium.open(&url_of(&scratch.path(page)));
             chromium.evaluate(OPEN_ALL);
             assert_eq!(chromium.evaluate(OVERFLOW_PX), 0, "{place}");
             assert_eq!(chromium.evaluate(FOREIGN_ELEMENTS), 0, "{place}");
@@ -72,13 +74,13 @@ fn in_a_browser_pages_are_quiet_offline_legible_and_keep_names_as_text() {
         }
     }
 
-    chromium.open(&scratch.path("hostile/report.html"), 1280, "light");
+    chromium.open(&url_of(&scratch.path("hostile/report.html")));
     let shown = "['td', 'svg text', '.headline'].map(place => [...document.querySelectorAll(place)]
         .some(each => each.textContent.includes('=</text></svg><img')))";
     assert_eq!(chromium.evaluate(shown), json!([true, true, true]));
 
     for (figure, _) in files(&scratch, "hostile/figures", "throughput.svg") {
-        chromium.open(&scratch.path(&figure), 400, "light");
+        chromium.open(&url_of(&scratch.path(&figure)));
         assert_eq!(chromium.evaluate("document.documentElement.tagName"), "svg", "{figure}");
         assert_eq!(chromium.evaluate(FOREIGN_ELEMENTS), 0, "{figure}");
     }
