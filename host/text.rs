@@ -28,30 +28,55 @@ pub fn parse_duration_ns(text: &str) -> Result<i64, String> {
     let (_, unit_ns) =
         DURATION_UNITS.iter().find(|(name, _)| *name == unit).ok_or_else(malformed)?;
     let number = number.trim_end();
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let exponent = i64::from(exponent.parse::<i16>().map_err(|_| malformed())?);
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = format!("{whole}{fraction}");
-    if digits.is_empty() || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+    let is_signed = number.starts_with(['+', '-']);
+    if is_signed || number.parse::<f64>().is_err() {
         return Err(malformed());
     }
-
-    let significant = digits.trim_end_matches('0');
-    if significant.is_empty() {
-        return Ok(0);
+    match scale_decimal(number, *unit_ns) {
+        Some((ns, true)) => Ok(ns),
+        Some((_, false)) => {
+            Err(format!("`{trimmed}` is not a whole number of nanoseconds; round it"))
+        }
+        None => Err(format!("`{trimmed}` is too long; a duration is at most 106751d")),
     }
-    let power = exponent + (digits.len() - significant.len()) as i64 - fraction.len() as i64;
-    let too_long = || format!("`{trimmed}` is too long; a duration is at most 106751d");
-    let too_fine = || format!("`{trimmed}` is not a whole number of nanoseconds; round it");
-    let scale = u32::try_from(power.abs()).ok().and_then(|power| 10_i128.checked_pow(power));
-    let scaled = significant.parse::<i128>().ok().and_then(|n| n.checked_mul((*unit_ns).into()));
-    let nanoseconds = match (scaled, scale) {
-        (Some(scaled), Some(scale)) if power < 0 && scaled % scale == 0 => Some(scaled / scale),
-        _ if power < 0 => return Err(too_fine()),
-        (Some(scaled), Some(scale)) => scaled.checked_mul(scale),
-        _ => None,
+}
+
+/// A number as Rust spells it, times a factor and cut toward zero, and whether that is exact. None
+/// if the text is no number or the product does not fit.
+pub fn scale_decimal(number: &str, factor: i64) -> Option<(i64, bool)> {
+    /// Times the nanoseconds of a day, so many digits still fit in 128 bits.
+    const MOST_DIGITS: usize = 24;
+    if let Ok(whole) = number.parse::<i64>() {
+        return Some((whole.checked_mul(factor)?, true));
+    }
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let unsigned = mantissa.strip_prefix(['+', '-']).unwrap_or(mantissa);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    let all = format!("{whole}{fraction}");
+    if all.is_empty() || !all.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let digits = all.trim_start_matches('0');
+    let (kept, dropped) = digits.split_at(digits.len().min(MOST_DIGITS));
+    let power =
+        i64::from(exponent.parse::<i32>().ok()?) + dropped.len() as i64 - fraction.len() as i64;
+    let size = kept.bytes().fold(0, |size, digit| size * 10 + i128::from(digit - b'0'));
+    let signed = if mantissa.starts_with('-') { -size } else { size };
+    let (scaled, is_exact) = scale_digits(signed, power, factor)?;
+    Some((scaled, is_exact && dropped.bytes().all(|digit| digit == b'0')))
+}
+
+/// As [`scale_decimal`], for `digits` times ten to the `power`.
+pub fn scale_digits(digits: i128, power: i64, factor: i64) -> Option<(i64, bool)> {
+    let product = digits.checked_mul(factor.into())?;
+    let ten = u32::try_from(power.abs()).ok().and_then(|power| 10_i128.checked_pow(power));
+    let (scaled, is_exact) = match ten {
+        Some(ten) if power < 0 => (product / ten, product % ten == 0),
+        Some(ten) => (product.checked_mul(ten)?, true),
+        None if power < 0 || product == 0 => (0, product == 0),
+        None => return None,
     };
-    nanoseconds.and_then(|ns| i64::try_from(ns).ok()).ok_or_else(too_long)
+    Some((scaled.try_into().ok()?, is_exact))
 }
 
 /// Writes a duration exactly, in the longest unit that divides it, as [`parse_duration_ns`] reads it.

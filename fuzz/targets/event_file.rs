@@ -70,7 +70,7 @@ pub fn run(input: &[u8]) -> Result<()> {
 
 fn read(path: &Path, (fields, keys): (&str, &str)) -> Result<Survey> {
     if keys == INIT {
-        let draft = infer(path, &Hints::default())?;
+        let draft = infer(&[path.into()], &Hints::default())?;
         let workload = Workload::load(&Definition::from_text("w", &draft.text));
         return Ok(workload.and_then(|workload| play(&workload)).expect("what `init` prints runs"));
     }

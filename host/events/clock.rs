@@ -80,21 +80,30 @@ impl Clock {
     /// The next event's time from the start of the phase, or none at its end.
     #[inline]
     pub fn tick(&self, progress: &mut Progress, random: &mut Random) -> Option<i64> {
-        progress.position = match self.random {
-            true => progress.position + random.exponential(1.0),
-            false => progress.events as f64,
-        };
-        let reached = if self.is_counted { progress.events as f64 } else { progress.position };
+        if self.random {
+            progress.position += random.exponential(1.0);
+        } else {
+            progress.position = progress.events as f64;
+        }
+        let has_ended = self.has_ended(progress);
         progress.events += 1;
-        (reached < self.expected_events).then(|| self.time_ns(progress.position))
+        if has_ended { None } else { Some(self.time_ns(progress.position)) }
+    }
+
+    #[inline]
+    fn has_ended(&self, progress: &Progress) -> bool {
+        let reached = if self.is_counted { progress.events as f64 } else { progress.position };
+        reached >= self.expected_events
     }
 
     /// How long the phase has lasted, once its clock or its file has ended.
     pub fn elapsed_ns(&self, progress: &Progress) -> i64 {
-        let reached = if self.is_counted { progress.events as f64 } else { progress.position };
-        match reached >= self.expected_events && !(self.is_counted && self.random) {
-            true => self.duration_ns.round() as i64,
-            false => self.time_ns(progress.position),
+        // A fixed count of events with random gaps takes as long as those gaps happen to be.
+        let has_fixed_duration = !(self.is_counted && self.random);
+        if has_fixed_duration && self.has_ended(progress) {
+            self.duration_ns.round() as i64
+        } else {
+            self.time_ns(progress.position)
         }
     }
 

@@ -10,3 +10,5 @@ pub const ROW_BYTES: usize = 16 << 20;
 pub const COLUMNS: usize = 100_000;
 /// How far down a file its header may be.
 pub const HEAD_LINES: usize = 200;
+/// That the list or pattern of one source names.
+pub const FILES: usize = 100_000;

@@ -13,6 +13,7 @@ mod player;
 pub mod random;
 mod recording;
 pub mod setting;
+mod sort;
 pub mod source;
 mod tape;
 mod traffic;

@@ -6,13 +6,14 @@ use std::collections::BinaryHeap;
 use anyhow::{Context, Result, ensure};
 
 use super::clock::Progress;
-use super::file::Reader;
+use super::file::{EventFile, Reader};
 use super::generator::{Generator, Maker, Turn};
 use super::limits;
 use super::random::Random;
+use super::sort::{RUN_BYTES, Sorted};
 use super::source::{Content, Phase, Source, Timing};
 use super::traffic::Traffic;
-use crate::model::{Event, Stream};
+use crate::model::{Event, Stream, Value};
 
 /// An event that has yet to get its id and `arrival_ns`.
 pub struct Arrival<'a> {
@@ -22,12 +23,16 @@ pub struct Arrival<'a> {
     pub event: Event,
 }
 
-/// An arrival and its place in the order sent. The earliest is the greatest, for the heap.
-struct Delayed<'a>(Arrival<'a>, u64);
+/// An arrival that is held back. The earliest is the greatest, for the heap.
+struct Delayed<'a> {
+    arrival: Arrival<'a>,
+    /// Its place in the order sent.
+    number: u64,
+}
 
 impl Ord for Delayed<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
-        (other.0.at_ns, other.1).cmp(&(self.0.at_ns, self.1))
+        (other.arrival.at_ns, other.number).cmp(&(self.arrival.at_ns, self.number))
     }
 }
 
@@ -39,7 +44,7 @@ impl PartialOrd for Delayed<'_> {
 
 impl PartialEq for Delayed<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.1 == other.1
+        self.number == other.number
     }
 }
 
@@ -67,9 +72,33 @@ struct Playing<'a> {
     progress: Progress,
     turn: Turn,
     delay: Option<Generator>,
-    reader: Option<Reader<'a>>,
+    reader: Option<FileEvents<'a>>,
     traffic: Option<Traffic<'a>>,
     lap: Lap,
+}
+
+/// The events of one lap of a file, in the order in which they are sent.
+enum FileEvents<'a> {
+    AsWritten(Box<Reader<'a>>),
+    Sorted(Sorted),
+}
+
+impl<'a> FileEvents<'a> {
+    fn open(file: &'a EventFile, streams: &'a [Stream]) -> Result<FileEvents<'a>> {
+        let mut reader = Reader::open(file, streams)?;
+        if file.sort {
+            Sorted::new(|| reader.next(), streams, RUN_BYTES).map(FileEvents::Sorted)
+        } else {
+            Ok(FileEvents::AsWritten(Box::new(reader)))
+        }
+    }
+
+    fn next(&mut self) -> Result<Option<Event>> {
+        match self {
+            FileEvents::AsWritten(reader) => reader.next(),
+            FileEvents::Sorted(sorted) => sorted.next(),
+        }
+    }
 }
 
 /// One reading of a file that may be looped.
@@ -127,7 +156,7 @@ impl<'a> Player<'a> {
     #[inline]
     pub fn next(&mut self) -> Result<Option<Arrival<'a>>> {
         // Whatever is sent later arrives at `now_ns` or after, so those due by then can go.
-        while self.delayed.peek().is_none_or(|first| first.0.at_ns > self.now_ns) {
+        while self.delayed.peek().is_none_or(|first| first.arrival.at_ns > self.now_ns) {
             let Some(arrival) = self.send()? else { break };
             if self.delayed.is_empty() && arrival.at_ns == self.now_ns {
                 return Ok(Some(arrival));
@@ -139,9 +168,9 @@ impl<'a> Player<'a> {
                 limits::DELAYED_EVENTS
             );
             self.sent += 1;
-            self.delayed.push(Delayed(arrival, self.sent));
+            self.delayed.push(Delayed { arrival, number: self.sent });
         }
-        Ok(self.delayed.pop().map(|delayed| delayed.0))
+        Ok(self.delayed.pop().map(|delayed| delayed.arrival))
     }
 
     /// The next event in the order sent.
@@ -170,16 +199,18 @@ impl<'a> Player<'a> {
                         None => None,
                     }
                 }
-                (Some(offset_ns), Content::File { .. }) => match playing.read(self.streams)? {
-                    Some(event) => {
-                        let time_ns = match phase.timing {
-                            Timing::Written => i128::from(event.time_ns) + playing.lap.shift_ns,
-                            _ => start_ns + i128::from(offset_ns),
-                        };
-                        Some(Event { time_ns: self.source.fit(time_ns)?, ..event })
+                (Some(offset_ns), Content::File { file, .. }) => {
+                    match playing.read(self.streams)? {
+                        Some(event) if matches!(phase.timing, Timing::Written) => {
+                            Some(self.source.shift(event, file, playing.lap.shift_ns)?)
+                        }
+                        Some(event) => {
+                            let time_ns = self.source.fit(start_ns + i128::from(offset_ns))?;
+                            Some(Event { time_ns, ..event })
+                        }
+                        None => None,
                     }
-                    None => None,
-                },
+                }
             };
             let Some(event) = event else {
                 let end_ns = playing.end_ns().max(self.now_ns.into());
@@ -196,6 +227,17 @@ impl<'a> Player<'a> {
 }
 
 impl Source {
+    /// Moves an event's time, and with it the times in its fields.
+    fn shift(&self, mut event: Event, file: &EventFile, shift_ns: i128) -> Result<Event> {
+        event.time_ns = self.fit(i128::from(event.time_ns) + shift_ns)?;
+        for field in &file.time_fields[event.stream as usize] {
+            if let Value::Int(time_ns) = &mut event.values[*field] {
+                *time_ns = self.fit(i128::from(*time_ns) + shift_ns)?;
+            }
+        }
+        Ok(event)
+    }
+
     fn fit(&self, time_ns: i128) -> Result<i64> {
         let fitting = i64::try_from(time_ns).ok().filter(|time_ns| *time_ns < i64::MAX);
         fitting.with_context(|| {
@@ -212,7 +254,7 @@ impl<'a> Playing<'a> {
         while lap.number < *loops {
             let reader = match &mut self.reader {
                 Some(reader) => reader,
-                None => self.reader.insert(file.open(streams)?),
+                None => self.reader.insert(FileEvents::open(file, streams)?),
             };
             if let Some(event) = reader.next()? {
                 if lap.number == 0 && lap.rows == 0 {

@@ -14,9 +14,15 @@ pub struct Setting<'a> {
     pub base_dir: &'a Path,
     /// Where present, each `file` as written is looked up here, and no other file is ever opened.
     pub stored_files: Option<&'a BTreeMap<String, PathBuf>>,
+    /// For a `file` as written, the encoding that it has where its source names none.
+    pub encodings: &'a BTreeMap<String, String>,
+    /// Whether events must be those that a result set of format 1 was measured on.
+    pub reads_as_format_1: bool,
     /// The params that the user has set.
     pub set_params: Vec<&'a str>,
     pub streams: &'a [Stream],
+    /// For each stream, the places of its fields of the type `time`, in rising order.
+    pub time_fields: Vec<Vec<usize>>,
     pub seed: i64,
     /// Each `file` key that is a param, or starts with one: its offset, and that param.
     pub path_params: Vec<(usize, String)>,

@@ -124,9 +124,10 @@ impl Source {
                 return Err(table.fault(format!("the source has no events; {remedy}")));
             }
             let is_pause = clock.expected_events() == Some(0.0);
-            let mix = match is_pause {
-                true => Mix::default(),
-                false => Mix::parse(table, layers, setting.streams, &mut self.recipes)?,
+            let mix = if is_pause {
+                Mix::default()
+            } else {
+                Mix::parse(table, layers, setting.streams, &mut self.recipes)?
             };
             (Content::Generated(mix), Timing::Clock(clock))
         };
@@ -162,7 +163,7 @@ impl Source {
     }
 
     pub fn files(&self) -> impl Iterator<Item = (String, PathBuf)> {
-        self.event_files().filter_map(EventFile::path)
+        self.event_files().flat_map(EventFile::paths)
     }
 
     pub fn title_lines(&self) -> u64 {

@@ -20,8 +20,13 @@ use crate::query::{self, Declaration, Network};
 
 const DEFAULT_BATCH_SIZE: usize = 1_000;
 const QUERY_KEYS: [&str; 7] = ["name", "text", "count", "when", "emit", "start", "stop"];
-const TYPES: [(&str, Type); 4] =
-    [("int", Type::Int), ("float", Type::Float), ("string", Type::String), ("bool", Type::Bool)];
+const TYPES: [(&str, Type); 5] = [
+    ("int", Type::Int),
+    ("float", Type::Float),
+    ("string", Type::String),
+    ("bool", Type::Bool),
+    ("time", Type::Int),
+];
 
 impl Workload {
     /// Expands the templates, checks the queries and finds the header of each file.
@@ -89,7 +94,10 @@ fn build(
         stored_files: definition.files.as_ref(),
         path_params: path_params(root),
         set_params: definition.set.keys().map(String::as_str).collect(),
+        encodings: &definition.encodings,
+        reads_as_format_1: definition.reads_as_format_1,
         streams: &streams,
+        time_fields: time_fields(settings)?,
         seed,
     };
     let (sources, sources_sha256) = match wanted {
@@ -142,6 +150,16 @@ fn streams(settings: &Node) -> Parsed<Vec<Stream>> {
     }
 }
 
+/// For each stream, the places of the fields that files hold as times and queries see as ints.
+fn time_fields(settings: &Node) -> Parsed<Vec<Vec<usize>>> {
+    let is_time = |field: &Node| field.word(&[("time", ())]).is_ok();
+    let places = |stream: &Node| {
+        let fields = stream.entries()?;
+        Ok((0..fields.len()).filter(|place| is_time(&fields[*place])).collect())
+    };
+    settings.read("stream", Node::entries)?.unwrap_or_default().iter().map(places).collect()
+}
+
 /// A row pattern's `ORDER BY` may name the column that a stream's times come from.
 fn add_time_columns(all: &[TimeColumns], streams: &mut [Stream]) {
     for TimeColumns { columns, streams: fed } in all {
@@ -160,7 +178,7 @@ fn sources(
     replicas: &[Replica],
     setting: &Setting<'_>,
 ) -> Parsed<(Vec<Source>, String)> {
-    let mut hash = setting.seed.to_string();
+    let mut hash = format!("{} {:?}", setting.seed, setting.time_fields);
     let mut sources: Vec<Source> = Vec::new();
     let mut planned_events = 0.0;
     for replica in replicas {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use cepbench::floats_agree;
 
-use crate::support::{Scratch, Summary, repository};
+use crate::support::{Output, Scratch, Summary, repository};
 
 const FOLDER: &str = "tests/frozen/0.1/workloads";
 
@@ -44,6 +44,16 @@ impl Frozen {
         self.path.to_str().unwrap()
     }
 
+    /// Runs a command on a copy to which the one step of upgrading has been applied: release 0.1
+    /// guessed the encoding of this file.
+    fn run(&self, command: &str, options: &[&str]) -> Output {
+        let guessed = "file = \"data/western.csv\"";
+        let text = self.text.replace(guessed, &format!("{guessed}\nencoding = 'windows-1252'"));
+        let scratch = Scratch::new();
+        std::os::unix::fs::symlink(self.path.with_file_name("data"), scratch.path("data")).unwrap();
+        scratch.write("w.toml", text).run(&[&[command, "w.toml"], options].concat()).exits(0)
+    }
+
     fn expected(&self, extension: &str) -> String {
         let name = Path::new(self.path.file_name().unwrap()).with_extension(extension);
         fs::read_to_string(self.path.with_file_name("expected").join(name)).unwrap()
@@ -53,9 +63,16 @@ impl Frozen {
 #[test]
 fn each_gives_its_stored_events() {
     for frozen in Frozen::workloads() {
-        let printed = Scratch::new().run(&["events", frozen.arg()]).exits(0).stdout;
+        let printed = frozen.run("events", &[]).stdout;
         assert_eq!(printed, frozen.expected("csv"), "{}", frozen.arg());
     }
+}
+
+#[test]
+fn a_file_whose_encoding_was_guessed_names_the_line_and_the_key() {
+    let workload = repository(FOLDER).join("files.toml");
+    let output = Scratch::new().run(&["events", workload.to_str().unwrap()]);
+    output.exits(2).says("western.csv, line 2").says("`encoding`").says("windows-1252");
 }
 
 /// Whether two results are the same, but for the tolerance of floats.
@@ -78,8 +95,7 @@ fn each_gives_its_stored_results_from_the_oracle_and_from_the_reference_engine()
     };
     for frozen in Frozen::workloads() {
         for engine in [&[][..], &["-e", "reference"]] {
-            let output =
-                Scratch::new().run(&[&["results", frozen.arg()], engine].concat()).exits(0);
+            let output = frozen.run("results", engine);
             let mut found = parse(&output.stdout);
             assert!(!found.is_empty());
             for due in parse(&frozen.expected("jsonl")) {

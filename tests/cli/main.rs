@@ -4,6 +4,7 @@ mod adapters;
 mod amedias;
 mod authors;
 mod engines;
+mod event_files;
 mod frozen;
 mod frozen_workloads;
 mod fuzz;

@@ -1,4 +1,7 @@
 //! Dates and times of day as people write them, read without being told the format.
+//!
+//! jiff reads one stated format at a time, and only a few standard ones untold. This finds the parts
+//! of all the usual spellings, and leaves the calendar and the zones to jiff.
 
 use jiff::civil::{Date, Time};
 
@@ -92,6 +95,22 @@ fn date(year: i32, month: i32, day: i32) -> Option<Date> {
 }
 
 pub fn parse(text: &str) -> Option<Written<'_>> {
+    parse_with_zone_last(text).or_else(|| parse_with_year_last(text))
+}
+
+/// The form that Unix's `date` prints: `Tue Jan 30 09:30:00 UTC 2024`.
+fn parse_with_year_last(text: &str) -> Option<Written<'_>> {
+    let (rest, year) = text.rsplit_once(' ').filter(|(_, year)| year.len() == 4)?;
+    let mut cursor = Cursor(rest);
+    cursor.name(&WEEKDAYS);
+    let month = cursor.name(&MONTHS)?;
+    let (day, _) = cursor.part()?;
+    let time = Some(cursor.time()?);
+    let day = Day::Known(date(Cursor(year).date_number()?.0, month, day)?);
+    Some(Written { day, time, zone: cursor.zone()? })
+}
+
+fn parse_with_zone_last(text: &str) -> Option<Written<'_>> {
     let mut cursor = Cursor(text);
     let (mut day, mut time) = (Day::Absent, None);
     if !cursor.is_at_time() {
@@ -121,7 +140,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn eat(&mut self, marks: &[char]) -> bool {
-        self.0.strip_prefix(marks).map(|rest| self.0 = rest).is_some()
+        let Some(rest) = self.0.strip_prefix(marks) else { return false };
+        self.0 = rest;
+        true
     }
 
     fn take(&mut self, is_part: fn(&u8) -> bool) -> &'a str {
@@ -190,7 +211,8 @@ impl<'a> Cursor<'a> {
             match (a_digits, b_digits, c_digits) {
                 (4, 1 | 2, 1 | 2) => date(a, b, c),
                 (1 | 2, 1 | 2, 4) if is_dotted => {
-                    return date(c, b, a).or(date(c, a, b)).map(|_| (Day::Dotted([a, b, c]), None));
+                    let is_date = date(c, b, a).is_some() || date(c, a, b).is_some();
+                    return is_date.then_some((Day::Dotted([a, b, c]), None));
                 }
                 (1 | 2, 1 | 2, 2 | 4) => return Some((Day::Unordered([a, b, c]), None)),
                 _ => None,
@@ -199,16 +221,17 @@ impl<'a> Cursor<'a> {
         Some((Day::Known(known?), None))
     }
 
+    fn clock_number(&mut self) -> Option<i32> {
+        self.number().filter(|(_, digits)| *digits <= 2).map(|(number, _)| number)
+    }
+
     fn time(&mut self) -> Option<Time> {
         let (mut hour, minute, second) = match self.number()? {
             (all, 6) => (all / 10_000, all / 100 % 100, all % 100),
             (all, 4) => (all / 100, all % 100, 0),
             (hour, 1 | 2) => {
-                let mut next = || match self.eat(&[':']) {
-                    true => self.number().filter(|(_, digits)| *digits <= 2).map(|(n, _)| Some(n)),
-                    false => Some(None),
-                };
-                let (minute, second) = (next()?, next()?);
+                let minute = if self.eat(&[':']) { Some(self.clock_number()?) } else { None };
+                let second = if self.eat(&[':']) { Some(self.clock_number()?) } else { None };
                 if second.is_none() && self.0.starts_with(['.', ',']) {
                     return None;
                 }
@@ -229,7 +252,10 @@ impl<'a> Cursor<'a> {
         };
         if let Some((word, hours)) = halves.into_iter().find(|(word, _)| is_next(word)) {
             self.0 = &self.0[word.len()..];
-            hour = (1..=12).contains(&hour).then_some(hour % 12 + hours)?;
+            if !(1..=12).contains(&hour) {
+                return None;
+            }
+            hour = hour % 12 + hours;
         }
         // A leap second counts as the second before it.
         let second = if second == 60 { 59 } else { second };
@@ -246,7 +272,7 @@ impl<'a> Cursor<'a> {
         let word = self.take(u8::is_ascii_alphabetic);
         let known = ZONES.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
         let mut seconds = known.map(|(_, hours)| hours * 3_600);
-        if !word.is_empty() && known.is_none() || self.0.starts_with('[') && known.is_none() {
+        if known.is_none() && (!word.is_empty() || self.0.starts_with('[')) {
             return Some(Zone::Named(whole.trim_matches(['[', ']'])));
         }
         let sign = if self.0.starts_with('+') { 1 } else { -1 };
@@ -257,7 +283,9 @@ impl<'a> Cursor<'a> {
                 (hours, 1 | 2) => (hours, 0),
                 _ => return None,
             };
-            (hours <= 18 && minutes < 60).then_some(())?;
+            if hours > 18 || minutes >= 60 {
+                return None;
+            }
             seconds = Some(sign * (hours * 3_600 + minutes * 60));
         }
         // The offset settles it, whatever name follows.

@@ -6,19 +6,24 @@
 use anyhow::Result;
 
 use super::lines::Lines;
-use super::rows::Row;
+use super::row::Row;
 use crate::events::limits;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Dialect {
     /// A space stands for any run of spaces.
     pub separator: char,
     pub quotes: bool,
+    /// A line that starts with this is no row, unless it is inside quotes.
+    pub comment: Option<String>,
 }
 
 /// Reads the next row that has a cell with text, if there is one.
-pub fn read(lines: &mut Lines, dialect: Dialect, row: &mut Row) -> Result<bool> {
+pub fn read(lines: &mut Lines, dialect: &Dialect, row: &mut Row) -> Result<bool> {
     while lines.advance()? {
+        if is_comment(&lines.line, dialect.comment.as_deref()) {
+            continue;
+        }
         split(lines, dialect, row)?;
         if row.width() > 0 {
             return Ok(true);
@@ -27,8 +32,12 @@ pub fn read(lines: &mut Lines, dialect: Dialect, row: &mut Row) -> Result<bool> 
     Ok(false)
 }
 
-fn split(lines: &mut Lines, dialect: Dialect, row: &mut Row) -> Result<()> {
-    let Dialect { separator, quotes } = dialect;
+pub fn is_comment(line: &str, comment: Option<&str>) -> bool {
+    comment.is_some_and(|start| line.trim_start_matches(' ').starts_with(start))
+}
+
+fn split(lines: &mut Lines, dialect: &Dialect, row: &mut Row) -> Result<()> {
+    let &Dialect { separator, quotes, .. } = dialect;
     let is_padding = |c: char| c.is_whitespace() && c != separator;
     row.line = lines.number;
     row.text.clear();
@@ -39,6 +48,9 @@ fn split(lines: &mut Lines, dialect: Dialect, row: &mut Row) -> Result<()> {
         let mut rest = lines.line[position..]
             .trim_start_matches(|c| is_padding(c) || (c == ' ' && separator == ' '));
         let is_quoted = quotes && rest.starts_with('"');
+        if row.cells.is_empty() {
+            row.starts_with_quote = is_quoted;
+        }
         if is_quoted {
             let inside = lines.line.len() - rest.len() + 1;
             let after = unquote(lines, inside, row)?;

@@ -4,8 +4,10 @@ use anyhow::{Result, bail};
 use foldhash::HashSet;
 
 use super::delimited::{self, Dialect};
-use super::lines::{Location, Text};
-use super::rows::Row;
+use super::lines::Lines;
+use super::raw::{Location, RawFile};
+use super::row::Row;
+use super::zeek;
 use crate::events::limits;
 
 /// In order of preference, where several fit equally well.
@@ -16,15 +18,19 @@ pub const FINCOS_PREFIX: &str = "type:";
 pub enum Format {
     Delimited,
     JsonLines,
+    Json,
+    Zeek,
     Fincos,
 }
 
 /// The first lines after those that the user skips.
 pub struct Head {
-    text: Text,
-    skipped: u64,
-    /// The first two lines that are not blank.
-    opening: Vec<String>,
+    /// A copy of them, in which comments are blank.
+    copy: RawFile,
+    pub skipped: u64,
+    pub comment: Option<String>,
+    /// Those that are neither blank nor comments, without spaces at their ends.
+    pub filled: Vec<String>,
 }
 
 pub struct HeadRow {
@@ -32,6 +38,7 @@ pub struct HeadRow {
     pub cells: Vec<String>,
     /// With the empty ones at the end.
     pub len: usize,
+    pub starts_with_quote: bool,
     /// The lines of the file before the row, and up to its end.
     pub lines_before: u64,
     pub lines_through: u64,
@@ -54,60 +61,67 @@ fn is_json(line: &str) -> bool {
 }
 
 impl Head {
-    pub fn read(text: &Text, skipped: u64) -> Result<Head> {
-        let mut lines = text.lines()?;
-        let (mut head, mut opening) = (String::new(), Vec::new());
-        let (mut count, mut filled) = (0, 0);
-        while filled < limits::HEAD_LINES && head.len() < 1 << 20 && lines.advance()? {
-            count += 1;
-            if count > skipped {
-                head.extend([&lines.line, "\n"]);
-                if !lines.line.trim().is_empty() {
-                    filled += 1;
-                    opening.extend((filled <= 2).then(|| lines.line.trim().to_string()));
-                }
+    pub fn read(file: &RawFile, skipped: u64, comment: Option<String>) -> Result<Head> {
+        const MOST_BYTES: usize = 1 << 20;
+        let mut lines = Lines::open(file, skipped)?;
+        let (mut text, mut filled) = (String::new(), Vec::new());
+        while filled.len() < limits::HEAD_LINES && text.len() < MOST_BYTES && lines.advance()? {
+            let line = &lines.line;
+            if !delimited::is_comment(line, comment.as_deref()) {
+                text.push_str(line);
+                filled.extend(Some(line.trim().to_string()).filter(|line| !line.is_empty()));
             }
+            text.push('\n');
         }
-        if opening.is_empty() {
-            bail!("{} is empty; it needs a header or rows", text.name);
+        if filled.is_empty() {
+            bail!("{} is empty; it needs a header or rows", file.name);
         }
-        let location = Location::Inline { bytes: head.as_bytes().into(), lines_before: skipped };
-        Ok(Head { text: Text { location, ..text.clone() }, skipped, opening })
+        let location = Location::Inline { bytes: text.as_bytes().into(), lines_before: skipped };
+        Ok(Head { copy: RawFile { location, ..file.clone() }, skipped, comment, filled })
     }
 
     pub fn format(&self) -> Format {
-        if self.opening[0].starts_with("{\"") || self.opening.iter().any(|line| is_json(line)) {
+        let first = &self.filled[0];
+        let is_prefixed =
+            |cell: &str| cell.trim_start().trim_start_matches('"').starts_with(FINCOS_PREFIX);
+        if first == "{" {
+            Format::Json
+        } else if first.starts_with("{\"") || self.filled.iter().take(2).any(|line| is_json(line)) {
             Format::JsonLines
-        } else if self.opening[0]
-            .split(',')
-            .take(2)
-            .any(|cell| cell.trim_start().trim_start_matches('"').starts_with(FINCOS_PREFIX))
-        {
+        } else if first.starts_with(zeek::OPENING) {
+            Format::Zeek
+        } else if first.split(',').take(2).any(is_prefixed) {
             Format::Fincos
         } else {
             Format::Delimited
         }
     }
 
-    /// The rows under each separator that is possible, leaving out those that it cannot split.
+    /// The rows under each separator that is possible.
     pub fn readings(&self, separator: Option<char>, quotes: bool) -> Vec<(Dialect, Vec<HeadRow>)> {
         let separators = separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
-        let dialects = separators.iter().map(|separator| Dialect { separator: *separator, quotes });
-        dialects.map(|dialect| (dialect, self.rows(dialect))).collect()
+        let dialects = separators.iter().map(|separator| self.dialect(*separator, quotes));
+        dialects.map(|dialect| (dialect.clone(), self.rows(&dialect))).collect()
     }
 
-    fn rows(&self, dialect: Dialect) -> Vec<HeadRow> {
-        let Ok(mut lines) = self.text.lines() else { return Vec::new() };
+    fn dialect(&self, separator: char, quotes: bool) -> Dialect {
+        Dialect { separator, quotes, comment: self.comment.clone() }
+    }
+
+    fn rows(&self, dialect: &Dialect) -> Vec<HeadRow> {
+        let Ok(mut lines) = Lines::open(&self.copy, 0) else { return Vec::new() };
         let (mut rows, mut row) = (Vec::new(), Row::default());
         loop {
             match delimited::read(&mut lines, dialect, &mut row) {
                 Ok(true) => rows.push(HeadRow {
                     cells: row.texts().take(row.width()).map(str::to_string).collect(),
                     len: row.cells.len(),
+                    starts_with_quote: row.starts_with_quote,
                     lines_before: row.line - 1,
                     lines_through: lines.number,
                 }),
                 Ok(false) => return rows,
+                // A line that cannot be split, such as a title, is no row.
                 Err(_) => {}
             }
         }
@@ -132,7 +146,7 @@ impl Head {
                 let is_better = best.as_ref().is_none_or(|(best, _)| merit > *best);
                 if is_better && !(is_prose && found < names.len()) {
                     let title_lines = if above == 0 { 0 } else { row.lines_before - self.skipped };
-                    best = Some((merit, (dialect, row, title_lines)));
+                    best = Some((merit, (dialect.clone(), row, title_lines)));
                 }
             }
         }
@@ -140,7 +154,7 @@ impl Head {
             Some((_, header)) => Ok(header),
             None => bail!(
                 "{}, line {}: no header can be read; check its quotes, or name the `columns`",
-                self.text.name,
+                self.copy.name,
                 self.skipped + 1
             ),
         }
@@ -152,6 +166,6 @@ impl Head {
         let fitting = |rows: &[HeadRow]| rows.iter().filter(|row| row.len == columns).count();
         let best =
             readings.max_by_key(|(_, rows)| (fitting(rows), rows.iter().any(|row| row.len > 1)));
-        best.map_or(Dialect { separator: ',', quotes }, |(dialect, _)| dialect)
+        best.map_or(self.dialect(',', quotes), |(dialect, _)| dialect)
     }
 }

@@ -1,6 +1,5 @@
-//! JSON Lines as rows. A nested object's keys are columns too, named as in `user.id`.
+//! JSON objects as rows. A nested object's keys are columns too, named as in `user.id`.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use anyhow::Result;
@@ -8,8 +7,10 @@ use foldhash::HashMap;
 use serde::de::value::SeqAccessDeserializer;
 use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
+use super::json_array::Records;
+use super::json_words::{Numbers, non_finite_as_null};
 use super::lines::Lines;
-use super::rows::Row;
+use super::row::Row;
 use crate::events::limits;
 
 /// The columns met so far.
@@ -19,77 +20,88 @@ pub struct Keys {
     /// For each, whether it has held a JSON string.
     pub had_string: Vec<bool>,
     columns: HashMap<String, usize>,
-    /// For each, the last line that had it.
-    last_lines: Vec<u64>,
+    /// For each, the number of the last record that had it.
+    last_records: Vec<u64>,
+    records: u64,
+    rounds_numbers: bool,
     /// The columns of the current row, so that clearing it costs no more than filling it.
     pub present: Vec<usize>,
     path: String,
     name_bytes: usize,
 }
 
-/// Reads the next line that is not blank, if there is one.
-pub fn read(lines: &mut Lines, keys: &mut Keys, row: &mut Row) -> Result<bool> {
+impl Keys {
+    pub fn new(rounds_numbers: bool) -> Keys {
+        Keys { rounds_numbers, ..Keys::default() }
+    }
+}
+
+/// Reads the next line of JSON Lines that is not blank, if there is one.
+pub fn read_line(lines: &mut Lines, keys: &mut Keys, row: &mut Row) -> Result<bool> {
+    const REMEDY: &str = "each line must hold one whole JSON object, unless `format` is \"json\"";
     while lines.advance()? {
         let line = lines.line.trim_start();
         if line.is_empty() {
             continue;
         }
-        if !line.starts_with('{') {
-            let remedy = "each line must hold one whole object; `jq -c '.[]'` converts an array, \
-                          and `skip_lines` skips a title";
-            return Err(lines.error(lines.number, format!("this is not JSON Lines: {remedy}")));
-        }
         row.line = lines.number;
-        row.text.clear();
-        keys.present.drain(..).for_each(|column| row.cells[column] = None);
-        keys.path.clear();
-        let line = nan_as_null(&lines.line);
-        let mut json = serde_json::Deserializer::from_str(&line);
-        Flatten { keys, row }.deserialize(&mut json).and_then(|()| json.end()).map_err(
-            |error| {
-                let (whole, column) = (error.to_string(), error.column());
-                let fault = whole.rsplit_once(" at line ").map_or(&*whole, |(fault, _)| fault);
-                let remedy = "each line must hold one whole JSON object";
-                lines.error(lines.number, format!("at column {column}, {fault}; {remedy}"))
-            },
-        )?;
+        if !line.starts_with('{') {
+            let fault = format!("this is not JSON Lines; {REMEDY}, and `skip_lines` skips a title");
+            return Err(lines.error(row.line, fault));
+        }
+        flatten(&lines.line, keys, row).map_err(|error| {
+            let (column, fault) = (error.column(), without_place(&error));
+            lines.error(row.line, format!("at column {column}, {fault}; {REMEDY}"))
+        })?;
         return Ok(true);
     }
     Ok(false)
 }
 
-/// Python writes a missing number as a bare `NaN`, which is not JSON.
-fn nan_as_null(line: &str) -> Cow<'_, str> {
-    if !line.contains("NaN") {
-        return Cow::Borrowed(line);
-    }
-    let (mut mended, mut in_string, mut is_escaped) = (String::new(), false, false);
-    for c in line.chars() {
-        in_string ^= c == '"' && !is_escaped;
-        is_escaped = c == '\\' && !is_escaped;
-        mended.push(c);
-        if !in_string && mended.ends_with("NaN") {
-            mended.replace_range(mended.len() - 3.., "null");
-        }
-    }
-    Cow::Owned(mended)
+/// Reads the next record of JSON, if there is one.
+pub fn read_record(records: &mut Records, keys: &mut Keys, row: &mut Row) -> Result<bool> {
+    let Some((line, text)) = records.next()? else { return Ok(false) };
+    row.line = line;
+    flatten(text, keys, row).map_err(|error| {
+        let line = line + error.line().saturating_sub(1) as u64;
+        records.lines.error(line, format!("{}; mend the JSON", without_place(&error)))
+    })?;
+    Ok(true)
+}
+
+fn without_place(error: &serde_json::Error) -> String {
+    let whole = error.to_string();
+    whole.rsplit_once(" at line ").map_or(&*whole, |(fault, _)| fault).to_string()
+}
+
+/// Makes one object the current row.
+fn flatten(text: &str, keys: &mut Keys, row: &mut Row) -> serde_json::Result<()> {
+    row.text.clear();
+    keys.present.drain(..).for_each(|column| row.cells[column] = None);
+    keys.path.clear();
+    keys.records += 1;
+    let text = non_finite_as_null(text);
+    let mut json = serde_json::Deserializer::from_str(&text);
+    Flatten { keys, row, numbers: &mut Numbers::new(&text) }.deserialize(&mut json)?;
+    json.end()
 }
 
 /// Stores a value in the column of the current path.
-struct Flatten<'a> {
+struct Flatten<'a, 'text> {
     keys: &'a mut Keys,
     row: &'a mut Row,
+    numbers: &'a mut Numbers<'text>,
 }
 
-impl Flatten<'_> {
+impl Flatten<'_, '_> {
     fn store<E: de::Error>(self, value: Option<&dyn Display>, is_string: bool) -> Result<(), E> {
-        let Flatten { keys, row } = self;
+        let Flatten { keys, row, .. } = self;
         let column = keys.columns.get(&keys.path).copied().unwrap_or_else(|| {
             keys.columns.insert(keys.path.clone(), keys.names.len());
             keys.names.push(keys.path.clone());
             keys.name_bytes += keys.path.len();
             keys.had_string.push(false);
-            keys.last_lines.push(0);
+            keys.last_records.push(0);
             row.cells.push(None);
             keys.names.len() - 1
         });
@@ -97,7 +109,7 @@ impl Flatten<'_> {
             let (most, mib) = (limits::COLUMNS, limits::ROW_BYTES >> 20);
             return Err(E::custom(format!("the file has over {most} keys, or {mib} MiB of them")));
         }
-        if std::mem::replace(&mut keys.last_lines[column], row.line) == row.line {
+        if std::mem::replace(&mut keys.last_records[column], keys.records) == keys.records {
             let key = crate::text::excerpt(&keys.path, 60);
             return Err(E::custom(format!("the key `{key}` stands twice")));
         }
@@ -112,7 +124,7 @@ impl Flatten<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Flatten<'_> {
+impl<'de> DeserializeSeed<'de> for Flatten<'_, '_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
@@ -120,7 +132,7 @@ impl<'de> DeserializeSeed<'de> for Flatten<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Flatten<'_> {
+impl<'de> Visitor<'de> for Flatten<'_, '_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -136,14 +148,23 @@ impl<'de> Visitor<'de> for Flatten<'_> {
     }
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<(), E> {
+        self.numbers.pass(1);
         self.store(Some(&number), false)
     }
 
     fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
+        self.numbers.pass(1);
         self.store(Some(&number), false)
     }
 
     fn visit_f64<E: de::Error>(self, number: f64) -> Result<(), E> {
+        // A time in seconds with nine decimals has more digits than a float holds.
+        let written = self.numbers.next_written();
+        let digits = written.bytes().take_while(|byte| !matches!(byte, b'e' | b'E'));
+        let is_long = digits.filter(u8::is_ascii_digit).count() > f64::DIGITS as usize;
+        if is_long && !self.keys.rounds_numbers && written.parse() == Ok(number) {
+            return self.store(Some(&written), false);
+        }
         self.store(Some(&format_args!("{number:?}")), false)
     }
 
@@ -153,6 +174,7 @@ impl<'de> Visitor<'de> for Flatten<'_> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<(), A::Error> {
         let list = serde_json::Value::deserialize(SeqAccessDeserializer::new(items))?;
+        self.numbers.pass(count_numbers(&list));
         self.store(Some(&list), true)
     }
 
@@ -162,10 +184,22 @@ impl<'de> Visitor<'de> for Flatten<'_> {
         }
         let parent_len = self.keys.path.len();
         while entries.next_key_seed(Append(&mut self.keys.path))?.is_some() {
-            entries.next_value_seed(Flatten { keys: self.keys, row: self.row })?;
+            entries.next_value_seed(Flatten {
+                keys: self.keys,
+                row: self.row,
+                numbers: self.numbers,
+            })?;
             self.keys.path.truncate(parent_len);
         }
         Ok(())
+    }
+}
+
+fn count_numbers(value: &serde_json::Value) -> usize {
+    match value {
+        serde_json::Value::Array(items) => items.iter().map(count_numbers).sum(),
+        serde_json::Value::Object(entries) => entries.values().map(count_numbers).sum(),
+        other => usize::from(other.is_number()),
     }
 }
 

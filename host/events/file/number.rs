@@ -56,12 +56,15 @@ pub fn plain(cell: &str, mark: Mark) -> Option<Cow<'_, str>> {
                 && !first.starts_with('0')
                 && middle.iter().all(|group| matches!(group.len(), 2 | 3))
                 && last.len() == 3;
-            is_grouped.then_some(())?;
+            if !is_grouped {
+                return None;
+            }
         }
         let point = if unsigned.contains(decimal) { "." } else { "" };
-        let text = format!("{sign}{}{point}{fraction}", groups.concat());
-        let digits = groups.iter().chain([&fraction]).flat_map(|part| part.bytes());
-        digits.into_iter().all(is_plain).then_some(Cow::Owned(text))?
+        if !groups.iter().chain([&fraction]).all(|part| part.bytes().all(is_plain)) {
+            return None;
+        }
+        Cow::Owned(format!("{sign}{}{point}{fraction}", groups.concat()))
     };
     text.parse::<f64>().is_ok().then_some(text)
 }
@@ -74,25 +77,4 @@ fn split_sign(cell: &str) -> Option<(&str, &str)> {
     unsigned
         .starts_with(|c: char| c.is_ascii_digit() || c == '.' || c == ',')
         .then_some((sign, unsigned))
-}
-
-/// A plain number times a factor, if that fits, and whether no fraction was cut off.
-pub fn scale(plain: &str, factor: i64) -> Option<(i64, bool)> {
-    if let Ok(whole) = plain.parse::<i64>() {
-        return Some((whole.checked_mul(factor)?, true));
-    }
-    let (mantissa, exponent) = plain.split_once(['e', 'E']).unwrap_or((plain, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let fraction = fraction.trim_end_matches('0');
-    // Further digits are below a nanosecond in any unit, and would overflow.
-    let kept = &fraction[..fraction.len().min(18)];
-    let digits: i128 = format!("{whole}{kept}0").parse().ok()?;
-    let power = exponent.parse::<i32>().ok()?.checked_sub(kept.len() as i32 + 1)?;
-    let (product, ten) =
-        (digits.checked_mul(factor.into())?, 10_i128.checked_pow(power.unsigned_abs())?);
-    let (scaled, rest) = match power < 0 {
-        true => (product / ten, product % ten),
-        false => (product.checked_mul(ten)?, 0),
-    };
-    Some((scaled.try_into().ok()?, rest == 0 && kept.len() == fraction.len()))
 }

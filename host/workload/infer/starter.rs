@@ -1,137 +1,172 @@
-//! The text of the workload that `init` prints.
+//! Three queries that mean something on the file's own events, for the user to replace.
 
-use std::fmt::Write;
+use std::cmp::Reverse;
 
-use super::column::Column;
-use super::{Contents, Keys};
-use crate::events::file::number::Mark;
-use crate::model::Type;
-use crate::query::quote_name;
-use crate::text::{excerpt, is_printable, parse_duration_ns};
-use crate::workload::Survey;
-use crate::workload::template::is_template;
+use super::fields::{DraftField, DraftStream};
+use super::sample::{Sample, frequencies};
+use crate::model::{Event, Type, Value};
+use crate::query::{quote_name, quote_string};
+use crate::text::parse_duration_ns;
 
-const WINDOWS: [&str; 8] = ["1ms", "100ms", "1s", "10s", "1m", "10m", "1h", "1d"];
+const WINDOWS: [&str; 22] = [
+    "1us", "10us", "100us", "1ms", "5ms", "20ms", "100ms", "500ms", "1s", "5s", "20s", "1m", "5m",
+    "15m", "1h", "6h", "1d", "7d", "30d", "90d", "365d", "3650d",
+];
+/// What a window should hold of each key.
+const EVENTS_IN_A_WINDOW: f64 = 10.0;
+/// A key with more values than this is an id rather than a category.
+const FEW_VALUES: usize = 50;
 
-/// A TOML string on one line, with nothing that a terminal would obey.
-fn string(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        let _ = match c {
-            '"' | '\\' => write!(quoted, "\\{c}"),
-            '\t' => write!(quoted, "\\t"),
-            _ if !is_printable(c) => {
-                write!(quoted, "\\u{:04x}", u32::from(c))
-            }
-            _ => write!(quoted, "{c}"),
-        };
+/// A numeric field, and a value that some events reach and others do not.
+struct Measure {
+    name: String,
+    threshold: String,
+}
+
+/// A field to group by, the count of its values, and one of them.
+struct Key {
+    name: String,
+    values: usize,
+    example: String,
+}
+
+/// The name and text of a filter, a window and a pattern over the busiest stream.
+pub fn queries(streams: &[DraftStream], sample: &Sample) -> Vec<(String, String)> {
+    let busiest = (0..streams.len()).rev().max_by_key(|stream| sample.counts[*stream]).unwrap_or(0);
+    let (fields, events) = (&streams[busiest].fields, sample.of_stream(busiest));
+    let stream = quote_name(&streams[busiest].name);
+    let (measure, key) = (measure(fields, &events), key(fields, &events));
+    let window = window(sample, sample.counts[busiest], key.as_ref().map_or(1, |key| key.values));
+
+    let all = if fields.is_empty() { "time" } else { "*" };
+    let mut filter = format!("SELECT {all} FROM {stream}");
+    let mut summary_items = "count(*) AS total".to_string();
+    let (mut second_step, mut grouping, mut partition) =
+        ("b".to_string(), String::new(), String::new());
+    if let Some(Measure { name, threshold }) = &measure {
+        filter += &format!(" WHERE {name} >= {threshold}");
+        summary_items += &format!(", avg({name}) AS {}", unused("mean", fields));
+        second_step = format!("b[b.{name} > a.{name}]");
+    } else if let Some(condition) = equality(key.as_ref(), fields, &events) {
+        filter += &format!(" WHERE {condition}");
     }
-    quoted + "\""
+    if let Some(Key { name, .. }) = &key {
+        summary_items =
+            format!("{name}, {}", summary_items.replacen("total", &unused("total", fields), 1));
+        grouping = format!(" GROUP BY {name}");
+        partition = format!(" PARTITION BY {name}");
+    }
+    let summary =
+        format!("SELECT {summary_items} FROM {stream} WINDOW TUMBLING {window}{grouping}");
+    let sequence = format!(
+        "SELECT event_time(b) - event_time(a) AS gap_ns FROM PATTERN {stream} a -> {stream} \
+         {second_step}{partition} WITHIN 10 EVENTS"
+    );
+    let named = [("filter", filter), ("summary", summary), ("sequence", sequence)];
+    let is_taken = |name: &str| streams.iter().any(|stream| stream.name == name);
+    named.into_iter().map(|(name, text)| (free_name(name, is_taken), text)).collect()
 }
 
-fn key(name: &str) -> String {
-    let is_bare = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if is_bare && !name.is_empty() { name.to_string() } else { string(name) }
+fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut name = name.to_string();
+    while is_taken(&name) {
+        name.push('_');
+    }
+    name
 }
 
-/// A string that stays as it is when templates are expanded.
-fn literal(text: &str) -> String {
-    if is_template(text) { string(&text.replace('{', "{{ '{' }}")) } else { string(text) }
+fn unused(name: &str, fields: &[DraftField]) -> String {
+    free_name(name, |name| fields.iter().any(|field| field.name == name))
 }
 
-fn value(value: &toml::Value) -> String {
+fn is_id(field: &DraftField) -> bool {
+    let name = field.name.to_lowercase();
+    name.ends_with("id") || name == "row"
+}
+
+fn literal(value: &Value) -> String {
     match value {
-        toml::Value::String(text) => literal(text),
-        toml::Value::Array(items) => {
-            format!("[{}]", items.iter().map(self::value).collect::<Vec<_>>().join(", "))
-        }
-        other => other.to_string(),
+        Value::Null => "NULL".into(),
+        Value::Bool(flag) => flag.to_string().to_uppercase(),
+        Value::Int(number) => number.to_string(),
+        Value::Float(number) => format!("{number:?}"),
+        Value::String(text) => quote_string(text),
     }
 }
 
-/// All but the queries.
-pub fn input(
-    path: &str,
-    contents: &Contents,
-    mark: Mark,
-    keys: &Keys,
-    warnings: &mut Vec<String>,
-) -> String {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let mut lines = vec![
-        format!("description = {}", literal(&format!("Events from {name}"))),
-        format!("\n[params]\nfile = {}\nloops = 1  # how often the file is played", string(path)),
-    ];
-    for (stream, columns) in &contents.streams {
-        lines.push(format!("\n[stream.{}]", key(stream)));
-        for column in columns.iter().filter(|column| !column.name.is_empty()) {
-            let mut line = format!("{} = \"{}\"", key(&column.name), column.ty(mark));
-            if let Some(reason) = column.why_no_number(mark) {
-                line += &format!("  # mostly numbers, but {reason}");
-                warnings
-                    .push(format!("`{}` is a string, since {reason}", excerpt(&column.name, 60)));
-            }
-            lines.push(line);
+/// The first of the best: no id, in most events, a float, and with many values.
+fn measure(fields: &[DraftField], events: &[&Event]) -> Option<Measure> {
+    let rate = |(place, field): (usize, &DraftField)| {
+        if !matches!(field.ty, Type::Int | Type::Float) || field.is_time {
+            return None;
         }
-    }
-    lines.push("\n[[source]]\nfile = \"{{ file }}\"\nloops = \"{{ loops }}\"".to_string());
-    lines.extend(keys.iter().map(|(key, each)| format!("{key} = {}", value(each))));
-    lines.join("\n") + "\n"
+        let mut values: Vec<&Value> = events.iter().map(|event| &event.values[place]).collect();
+        values.retain(|value| !value.is_null());
+        values.sort_unstable();
+        // The upper quartile or, where that is also the least value, the next above it.
+        let threshold = *values[values.len() * 3 / 4..].iter().find(|it| **it > values[0])?;
+        let is_full = 10 * values.len() >= 9 * events.len();
+        let present = values.len();
+        values.dedup();
+        let is_varied = values.len() >= 10;
+        let merit = (
+            !is_id(field),
+            is_full,
+            field.ty == Type::Float,
+            is_varied,
+            if is_full { 0 } else { present },
+        );
+        Some((merit, Reverse(place), threshold))
+    };
+    let (_, Reverse(place), threshold) = fields.iter().enumerate().filter_map(rate).max()?;
+    Some(Measure { name: quote_name(&fields[place].name), threshold: literal(threshold) })
 }
 
-/// A filter, a window and a pattern over the busiest stream, for the user to replace.
-pub fn queries(contents: &Contents, mark: Mark, survey: &Survey) -> String {
-    let busiest = contents.streams.iter().max_by_key(|(name, _)| survey.mix.get(*name));
-    let Some((stream, columns)) = busiest else { return String::new() };
-    let columns = || columns.iter().rev().filter(|column| !column.name.is_empty());
-    let is_full = |column: &Column| 10 * column.values >= 9 * survey.mix[stream];
-    let is_id = |column: &Column| column.name.to_lowercase().ends_with("id");
-    let measures = columns().filter_map(|column| {
-        let numbers = column.numbers(mark).filter(|it| it.min < it.max && !column.is_text)?;
-        Some((column, numbers))
-    });
-    let measure =
-        measures.max_by_key(|(it, numbers)| (!numbers.are_whole, is_full(it), !is_id(it)));
-    let keys = columns().filter(|it| it.is_key() && (it.ty(mark) == Type::String || is_id(it)));
-    let key = keys.max_by_key(|column| is_full(column)).map(|column| quote_name(&column.name));
+/// The first of the best categories: in most events, not nearly all one value, with few values.
+fn key(fields: &[DraftField], events: &[&Event]) -> Option<Key> {
+    let rate = |(place, field): (usize, &DraftField)| {
+        let is_label = match field.ty {
+            Type::String => !field.holds_times && field.why_text.is_none(),
+            Type::Int => is_id(field) && !field.is_time,
+            Type::Bool => true,
+            Type::Float => false,
+        };
+        if !is_label {
+            return None;
+        }
+        let counts = frequencies(events, place);
+        let present: usize = counts.values().sum();
+        let (commonest, most) = counts.iter().max_by_key(|(_, count)| **count)?;
+        if counts.len() < 2 || 3 * counts.len() > present {
+            return None;
+        }
+        let is_full = 10 * present >= 9 * events.len();
+        let is_spread = 10 * most < 9 * present;
+        let merit = (is_full, is_spread, counts.len() <= FEW_VALUES, field.ty == Type::String);
+        Some((merit, Reverse(place), counts.len(), *commonest))
+    };
+    let (_, Reverse(place), values, example) = fields.iter().enumerate().filter_map(rate).max()?;
+    Some(Key { name: quote_name(&fields[place].name), values, example: literal(example) })
+}
 
-    let stream = quote_name(stream);
-    let span_ns = survey.latest_ns - survey.earliest_ns;
-    let is_short = |window: &&str| parse_duration_ns(window).is_ok_and(|ns| ns <= span_ns / 20);
-    let window = WINDOWS.into_iter().rfind(is_short).unwrap_or(WINDOWS[0]);
-    let of_key = |text: fn(&str) -> String| key.as_deref().map(text).unwrap_or_default();
-    let (selected, grouped) =
-        (of_key(|key| format!("{key}, ")), of_key(|key| format!(" GROUP BY {key}")));
-    let partitioned = of_key(|key| format!(" PARTITION BY {key}"));
-    let (mut filter, mut mean, mut rise) = (String::new(), String::new(), String::new());
-    if let Some((column, numbers)) = measure {
-        let name = quote_name(&column.name);
-        let rounded = format!("{:.2e}", numbers.sum / column.values as f64).parse().unwrap_or(0.0);
-        filter = format!(" WHERE {name} >= {:?}", f64::min(rounded, numbers.max));
-        mean = format!(", avg({name}) AS mean");
-        rise = format!("[b.{name} > a.{name}]");
+/// A condition that some events meet and others do not, where no field is a measure.
+fn equality(key: Option<&Key>, fields: &[DraftField], events: &[&Event]) -> Option<String> {
+    if let Some(key) = key {
+        return Some(format!("{} = {}", key.name, key.example));
     }
-    let all = if columns().next().is_some() { "*" } else { "time" };
-    let texts = [
-        ("filter", format!("SELECT {all} FROM {stream}{filter}")),
-        (
-            "summary",
-            format!(
-                "SELECT {selected}count(*) AS total{mean} FROM {stream} WINDOW TUMBLING {window}{grouped}"
-            ),
-        ),
-        (
-            "sequence",
-            format!(
-                "SELECT event_time(b) - event_time(a) AS gap_ns FROM PATTERN {stream} a -> {stream} \
-                 b{rise}{partitioned} WITHIN 10 EVENTS"
-            ),
-        ),
-    ];
-    let tables = texts
-        .map(|(name, text)| format!("[[query]]\nname = \"{name}\"\ntext = {}\n", literal(&text)));
-    format!(
-        "\n# These three queries are only a start: put your own in their place.\n{}",
-        tables.join("\n")
-    )
+    fields.iter().enumerate().find_map(|(place, field)| {
+        let counts = frequencies(events, place);
+        let is_telling =
+            |(value, count): &(&Value, usize)| *count < events.len() && literal(value).len() <= 60;
+        let (value, _) = counts.into_iter().filter(is_telling).max_by_key(|(_, count)| *count)?;
+        Some(format!("{} = {}", quote_name(&field.name), literal(value)))
+    })
+}
+
+/// The shortest window that holds several events of each key, or half of all in a small file.
+fn window(sample: &Sample, events: u64, keys: usize) -> &'static str {
+    let share = f64::min(EVENTS_IN_A_WINDOW * keys as f64 / events as f64, 0.5);
+    let wanted_ns = share * sample.usual_span_ns();
+    let is_long_enough = |it: &&str| parse_duration_ns(it).is_ok_and(|ns| ns as f64 > wanted_ns);
+    WINDOWS.into_iter().find(is_long_enough).unwrap_or(WINDOWS[WINDOWS.len() - 1])
 }

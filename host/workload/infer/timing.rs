@@ -1,188 +1,133 @@
-//! Chooses the columns that hold a file's times, and how to read them.
+//! The keys that give rows their times.
 
-use anyhow::{Result, anyhow};
+use std::ops::Range;
 
+use anyhow::{Result, bail};
+
+use super::candidates::{self, PARTS, unit_in_name};
 use super::column::Column;
-use super::{Contents, Hints, Keys};
+use super::draft::Findings;
+use super::hints::Hints;
+use super::scan::Contents;
+use crate::events::file::cell::{Cell, civil_time};
 use crate::events::file::date::ORDERS;
 use crate::events::file::head::fold;
-use crate::events::file::number::Mark;
-use crate::text::{excerpt, suggest};
+use crate::events::file::rows::Layout;
+use crate::events::file::time::{Calendar, Count};
+use crate::text::excerpt;
 
-const NAMES: [&str; 9] =
-    ["timestamp", "time", "ts", "t", "datetime", "eventtime", "epoch", "date", "unixtime"];
-const UNIT_SUFFIXES: [(&str, &str); 9] = [
-    ("ns", "ns"),
-    ("nanos", "ns"),
-    ("us", "us"),
-    ("micros", "us"),
-    ("ms", "ms"),
-    ("millis", "ms"),
-    ("s", "s"),
-    ("sec", "s"),
-    ("seconds", "s"),
-];
-/// For each unit, the least number that is a time after March 1973. Each ends where the next begins.
-const EPOCH_FLOORS: [(f64, &str); 4] = [(1e17, "ns"), (1e14, "us"), (1e11, "ms"), (1e8, "s")];
-const PARTS: [(&str, &str); 6] = [
-    ("year", "%Y"),
-    ("month", "%m"),
-    ("day", "%d"),
-    ("hour", "%H"),
-    ("minute", "%M"),
-    ("second", "%S"),
-];
+const DEFAULT_RATE: i64 = 1_000;
+/// The units that a number's size can show. No number is in [`LIKELY_YEARS`] under two of them.
+const UNITS_BY_SIZE: [&str; 6] = ["s", "ms", "us", "ns", "filetime", "ticks"];
+const LIKELY_YEARS: Range<i16> = 1995..2060;
 
-/// Adds the keys that give rows their times, and takes the time's columns out of the stream.
-pub fn choose(
-    contents: &mut Contents,
-    mark: Mark,
-    hints: &Hints,
-    keys: &mut Keys,
-    warnings: &mut Vec<String>,
-) -> Result<()> {
-    if let Some(rate) = hints.rate {
-        keys.insert("rate", rate.into());
-        return Ok(());
-    }
-    let is_fincos = keys.get("format") == Some(&"fincos".into());
-    let mut chosen: Vec<Column> = contents.leading.take().into_iter().collect();
-    if let Some(columns) = contents.streams.values_mut().next().filter(|_| !is_fincos) {
-        let names = match &hints.time[..] {
-            [] => find(columns, contents.rows, mark).iter().map(|it| it.name.clone()).collect(),
-            names => names.to_vec(),
-        };
-        for name in &names {
-            let exact = columns.iter().position(|column| column.name == *name);
-            let place =
-                exact.or_else(|| columns.iter().position(|it| fold(&it.name) == fold(name)));
-            let place = place.ok_or_else(|| {
-                let remedy = suggest(name, columns.iter().map(|column| column.name.as_str()));
-                anyhow!("the file has no column `{}`; {remedy}", excerpt(name, 60))
-            })?;
-            chosen.push(columns.remove(place));
-        }
-        let names: Vec<&str> = chosen.iter().map(|column| column.name.as_str()).collect();
-        match names[..] {
-            [] => None,
-            [name] => keys.insert("time", name.into()),
-            _ => keys.insert("time", names.into()),
-        };
-    }
-    let Some(first) = chosen.first() else {
-        keys.insert("rate", 1_000.into());
-        let remedy = "if one does, name it with --time and give its --time-format or --time-unit";
-        warnings.push(format!("no column holds times, so rows come at 1000 a second; {remedy}"));
-        return Ok(());
-    };
-    let parts: Option<Vec<&str>> = chosen.iter().map(part_format).collect();
-    let spelling = match (&hints.time_format, &hints.time_unit, parts) {
-        (Some(format), _, _) => Some(("time_format", format.clone())),
-        (_, Some(unit), _) => Some(("time_unit", unit.clone())),
-        (_, _, Some(parts)) if first.mostly_numbers(mark).is_some() => {
-            Some(("time_format", parts.join(" ")))
-        }
-        _ if chosen.len() == 1 => spelling(first, mark, warnings),
-        _ => None,
-    };
-    keys.extend(spelling.map(|(key, value)| (key, value.into())));
-    if let Some([order]) = first.times.orders.as_deref() {
-        let word = ORDERS.iter().find(|(_, each)| each == order).map(|(word, _)| *word);
-        keys.extend(word.map(|word| ("date_order", word.into())));
-    }
-    Ok(())
-}
-
-fn part_format(column: &Column) -> Option<&'static str> {
-    PARTS.iter().find(|(name, _)| fold(&column.name) == *name).map(|(_, format)| *format)
-}
-
-/// Whether the name is one of [`NAMES`], perhaps with a unit, and that unit.
-fn plain_name(column: &Column) -> Option<Option<&'static str>> {
-    let name: String = fold(&column.name).chars().filter(char::is_ascii_alphanumeric).collect();
-    let with_unit = UNIT_SUFFIXES.iter().find_map(|(suffix, unit)| {
-        name.strip_suffix(suffix)
-            .filter(|rest| NAMES.contains(rest) || rest.is_empty() && suffix.len() > 1)
-            .map(|_| Some(*unit))
-    });
-    NAMES.contains(&name.as_str()).then_some(None).or(with_unit)
-}
-
-fn suggests_time(column: &Column) -> bool {
-    let name = column.name.to_lowercase();
-    ["time", "date", "epoch", "stamp"].iter().any(|word| name.contains(word))
-        || ["_at", "_ts", ".ts"].iter().any(|suffix| name.ends_with(suffix))
-        || column.name.ends_with("At")
-        || plain_name(column).is_some()
-}
-
-/// The likeliest columns: those that every row has, then the most exact, then the best named.
-fn find(columns: &[Column], rows: u64, mark: Mark) -> Vec<&Column> {
-    let is_clock = |it: &&Column| it.is_mostly_times() && !it.times.have_day;
-    let first_clock = columns.iter().find(is_clock);
-    let mut candidates: Vec<(u8, Vec<&Column>)> = Vec::new();
-    for (place, column) in columns.iter().enumerate() {
-        let is_compact = column.times.compact_digits.is_some() && suggests_time(column);
-        let is_day = column.is_mostly_times() && column.times.have_day;
-        let clock = || columns.get(place + 1).filter(is_clock).or(first_clock);
-        let numbers = column.mostly_numbers(mark);
-        let is_epoch = numbers.is_some_and(|it| it.min >= 1e8 && suggests_time(column));
-        let is_sorted_epoch = numbers.is_some_and(|it| {
-            let is_recent = |scale: &f64| it.min >= 1e9 * scale && it.max < 2.2e9 * scale;
-            it.never_fall && [1.0, 1e3, 1e6, 1e9].iter().any(is_recent)
-        });
-        candidates.push(if is_day && column.times.have_time {
-            (5, vec![column])
-        } else if is_day || (is_compact && column.times.compact_digits == Some(8)) {
-            clock().map_or((3, vec![column]), |clock| (5, vec![column, clock]))
-        } else if is_compact || is_epoch {
-            (5, vec![column])
-        } else if is_clock(&column) || (numbers.is_some() && plain_name(column).is_some()) {
-            (2, vec![column])
-        } else if is_sorted_epoch || column.times.compact_digits > Some(10) {
-            (1, vec![column])
+/// Adds the keys, and gives the places of the time's columns. There are none if rows come at a rate.
+pub fn choose(contents: &Contents, hints: &Hints, findings: &mut Findings) -> Result<Vec<usize>> {
+    let places = if hints.rate.is_some() { Vec::new() } else { time_columns(contents, hints)? };
+    let columns: Vec<&Column> = places.iter().map(|place| &contents.columns[*place]).collect();
+    let Some(first) = columns.first() else {
+        if let Some(rate) = hints.rate {
+            findings.set("rate", rate);
         } else {
-            continue;
-        });
-    }
-    let part = |name: &str| {
-        columns.iter().find(|it| fold(&it.name) == name && it.mostly_numbers(mark).is_some())
+            findings.set("rate", DEFAULT_RATE);
+            findings.warnings.push(format!(
+                "no column holds times, so rows come at {DEFAULT_RATE} a second; if one does, name \
+                 it with --time and give its --time-format or --time-unit"
+            ));
+        }
+        return Ok(places);
     };
-    let parts: Vec<&Column> = PARTS.iter().map_while(|(name, _)| part(name)).collect();
-    if parts.len() >= 3 {
-        candidates.push((if parts.len() > 3 { 4 } else { 3 }, parts));
+
+    match &columns[..] {
+        _ if matches!(contents.layout, Layout::Fincos(_)) => {}
+        [only] => findings.set("time", only.name.as_str()),
+        _ => findings.set("time", columns.iter().map(|it| &*it.name).collect::<Vec<_>>()),
     }
-    let merit = |(rank, columns): &(u8, Vec<&Column>)| {
-        let first = columns[0];
-        (first.values == rows, *rank, plain_name(first).is_some(), suggests_time(first))
-    };
-    let candidates = candidates.into_iter().filter(|(_, columns)| 2 * columns[0].values >= rows);
-    candidates.rev().max_by_key(merit).map_or(Vec::new(), |(_, columns)| columns)
+    if let Some((key, value)) = spelling(contents, &columns, hints)? {
+        findings.set(key, value);
+    }
+    findings.set_given("time_zone", hints.time_zone.as_ref());
+    let proven = ORDERS.iter().find(|(_, order)| Some(*order) == first.times.order());
+    if let Some((word, _)) = proven.filter(|_| hints.time_format.is_none()) {
+        findings.set("date_order", *word);
+    }
+    findings.set_given("date_order", hints.date_order.as_ref());
+    if hints.rollover {
+        findings.set("rollover", true);
+    }
+    Ok(places)
 }
 
-/// The key that says how a column of digits is read.
-fn spelling(
-    column: &Column,
-    mark: Mark,
-    warnings: &mut Vec<String>,
-) -> Option<(&'static str, String)> {
-    let numbers = column.mostly_numbers(mark)?;
-    if let Some(digits) = column.times.compact_digits {
-        return Some(("time_format", "%Y%m%d%H%M%S"[..digits - 2].to_string()));
+fn time_columns(contents: &Contents, hints: &Hints) -> Result<Vec<usize>> {
+    match &contents.layout {
+        Layout::Fincos(_) if contents.columns[0].values == 0 => Ok(Vec::new()),
+        Layout::Fincos(_) => Ok(vec![0]),
+        _ if !hints.time.is_empty() => hints.time.iter().map(|name| contents.find(name)).collect(),
+        Layout::Zeek(_) if contents.columns[0].name == "ts" => Ok(vec![0]),
+        _ => candidates::only_one(contents),
     }
-    let by_size = EPOCH_FLOORS.iter().find(|(floor, _)| numbers.min >= *floor);
-    let is_serial = fold(&column.name).contains("date") && numbers.min > 2e4 && numbers.max < 8e4;
-    let unit =
-        plain_name(column).flatten().or(by_size.map(|(_, unit)| *unit)).unwrap_or_else(|| {
-            let unit = match numbers.are_whole {
-                _ if is_serial => "excel",
-                true => "ms",
-                false => "s",
-            };
-            let name = excerpt(&column.name, 60);
-            warnings
-                .push(format!("nothing shows the unit of `{name}`; check time_unit = \"{unit}\""));
-            unit
-        });
-    Some(("time_unit", unit.to_string()))
+}
+
+/// The key that says how the time is written, if it needs one.
+fn spelling(
+    contents: &Contents,
+    columns: &[&Column],
+    hints: &Hints,
+) -> Result<Option<(&'static str, String)>> {
+    if let Some(format) = &hints.time_format {
+        return Ok(Some(("time_format", format.clone())));
+    }
+    if let Some(unit) = &hints.time_unit {
+        return Ok(Some(("time_unit", unit.clone())));
+    }
+    let first = columns[0];
+    if !first.is_mostly(first.numbers.count) {
+        return Ok(None);
+    }
+    if columns.len() > 1 {
+        let format_of = |it: &&Column| PARTS.iter().find(|(name, _)| fold(&it.name) == *name);
+        let formats: Option<Vec<&str>> = columns.iter().map(|it| Some(format_of(it)?.1)).collect();
+        return Ok(formats.map(|formats| ("time_format", formats.join(" "))));
+    }
+
+    let is_zeek = matches!(contents.layout, Layout::Zeek(_));
+    let stated_unit = if is_zeek { Some("s") } else { unit_in_name(&first.name) };
+    let likely_unit = UNITS_BY_SIZE.into_iter().find(|unit| gives_likely_years(first, unit));
+    let compact = first.times.compact_digits.map(|digits| &"%Y%m%d%H%M%S"[..digits - 2]);
+    let (file, name, cell) = (&contents.name, excerpt(&first.name, 60), excerpt(&first.first, 40));
+    match (stated_unit, likely_unit, compact) {
+        (Some(stated), Some(likely), _) if stated != likely => bail!(
+            "{file}: the name `{name}` says {stated}, but the size of `{cell}` says {likely}; \
+             settle it with --time-unit"
+        ),
+        (Some(unit), _, _) | (None, Some(unit), None) => Ok(Some(("time_unit", unit.into()))),
+        (None, None, Some(format)) => Ok(Some(("time_format", format.into()))),
+        (None, Some(unit), Some(format)) => bail!(
+            "{file}: in `{name}`, `{cell}` could be a date in digits or a count; give \
+             --time-format {format} or --time-unit {unit}"
+        ),
+        (None, None, None) => {
+            let (_, numbers) = first.numbers.best();
+            bail!(
+                "{file}: `{name}` holds numbers from {} to {}, which no unit puts in the years {} \
+                 to {}; give their --time-unit or --time-format, or else another --time or a --rate",
+                numbers.min,
+                numbers.max,
+                LIKELY_YEARS.start,
+                LIKELY_YEARS.end - 1
+            )
+        }
+    }
+}
+
+fn gives_likely_years(column: &Column, unit: &str) -> bool {
+    let year_of = |number: f64| {
+        let (_, count) = Count::words().into_iter().find(|(word, _)| *word == unit)?;
+        let ns = Calendar::new(None).counted_ns(Cell::Float(number), count).ok()?;
+        Some(civil_time(ns.into())?.year())
+    };
+    let (_, numbers) = column.numbers.best();
+    [numbers.min, numbers.max]
+        .into_iter()
+        .all(|it| year_of(it).is_some_and(|year| LIKELY_YEARS.contains(&year)))
 }

@@ -68,7 +68,9 @@ fn each_has_its_stored_settings() {
         let found = if fs::read_to_string(&path).unwrap().contains("[[entry]]") {
             unfolded(&path)
         } else {
-            let definition = select_one(path.to_str().unwrap()).unwrap();
+            let mut definition = select_one(path.to_str().unwrap()).unwrap();
+            // Release 0.1 guessed this encoding. Naming it is the one step of upgrading.
+            definition.encodings.insert("data/western.csv".into(), "windows-1252".into());
             settings(&Workload::load(&definition).unwrap())
         };
         let stored = path.with_file_name("expected").join(path.file_name().unwrap());

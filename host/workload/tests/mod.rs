@@ -1,8 +1,10 @@
 //! Loads workloads from text, for the tests here and for those of `events`.
 
 mod built_in;
+mod event_files;
 mod frozen;
 mod generator;
+mod sources;
 mod suites;
 mod workload_files;
 

@@ -130,7 +130,10 @@ fn a_workload_saved_by_windows_is_the_same_workload() {
     let utf16: Vec<u8> =
         format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let latin: Vec<u8> = text.chars().map(|c| c as u8).collect();
-    for bytes in [utf16, latin, format!("\u{feff}{text}").into_bytes()] {
+    let scratch = Folder::new();
+    let path = scratch.write("w.toml", latin).path("w.toml");
+    assert_refused(select(path.to_str().unwrap()), &["w.toml, line 1", "save the file as UTF-8"]);
+    for bytes in [utf16, format!("\u{feff}{text}").into_bytes()] {
         let scratch = Folder::new();
         let path = scratch.write("w.toml", bytes).path("w.toml");
         let loaded = try_load(&select(path.to_str().unwrap()).unwrap()[0].definition).unwrap();

@@ -1,9 +1,7 @@
 //! Times, phases, merging, lateness and batches.
 
-use cepbench::internals::workload::Tempo;
-
 use super::*;
-use crate::support::Scratch;
+use crate::format::Tempo;
 
 const ONE_STREAM: &str = "[stream.T]\nn = 'int'\n[[source]]\n";
 
@@ -146,18 +144,10 @@ fn a_delay_reorders_events_and_loses_none() {
 }
 
 #[test]
-fn what_events_prints_reads_back_as_the_same_input() {
-    let streams =
-        "[stream]\nA = { id = 'int', s = 'string' }\nB = { s = 'string', x = 'float', b = 'bool' }";
-    let fields = r#"{ id = [1, -2], s = [" a ", "b,\"c\"", "d\ne", "NA"], x = { normal = [0, 1e-7], nulls = 0.3 }, b = { chance = 0.5 } }"#;
-    let original =
-        format!("{streams}\n[[source]]\nevents = 99\nmix = ['A', 'B']\nfields = {fields}");
-    let scratch = Scratch::new();
-    let output = scratch.write("w.toml", &original).run(&["events", "w.toml"]).exits(0);
-    assert!(output.stdout.starts_with("event_id,stream,time,id,s,x,b\n"));
-    let keys = "stream_column = 'stream'\ntime = 'time'\ntime_unit = 'ns'";
-    let copy = format!("{streams}\n[[source]]\n{keys}\ncsv = '''{}'''", output.stdout);
-    assert_eq!(load(&copy).survey, load(&original).survey);
+fn a_sorted_file_arrives_in_order_in_every_loop() {
+    let loaded = load(&rows("", &[14, 10, 11], "sort = true\nloops = 2\nstart = '1s'"));
+    assert_eq!(times_ms(&loaded), [1_000, 1_001, 1_004, 1_006, 1_007, 1_010]);
+    assert_eq!((&*loaded.column(0), loaded.survey.max_delay_ns), ("10 11 14 10 11 14", 0));
 }
 
 #[test]

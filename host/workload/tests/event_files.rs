@@ -1,10 +1,11 @@
+//! Event files, as workloads that were written by hand read them.
+
 use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::*;
-use crate::support::Scratch;
 
 const CLEAN: &str = "ts,trade name,price,qty\n\
                      2024-01-05 09:30:00,Café,1234.5,1200\n\
@@ -12,7 +13,7 @@ const CLEAN: &str = "ts,trade name,price,qty\n\
 const FIELDS: &str = "'trade name' = 'string'\nprice = 'float'\nqty = 'int'";
 
 fn read(fields: &str, keys: &str, bytes: impl AsRef<[u8]>) -> Result<Loaded> {
-    let scratch = Scratch::new();
+    let scratch = Folder::new();
     let text = format!("[stream.T]\n{fields}\n[[source]]\nfile = 'e.csv'\ntime = 'ts'\n{keys}");
     let base_dir = scratch.write("e.csv", bytes).path("");
     try_load(&Definition { base_dir, ..Definition::from_text("w.toml", &text) })
@@ -25,7 +26,7 @@ fn gzip(text: &str) -> Vec<u8> {
 }
 
 /// The clean file in the ways that people save it.
-pub fn variants() -> Vec<(&'static str, Vec<u8>)> {
+fn variants() -> Vec<(&'static str, Vec<u8>)> {
     let text = |text: String| text.into_bytes();
     let (header, rows) = CLEAN.split_once('\n').unwrap();
     let json = r#"{"ts": "2024-01-05T09:30:00Z", "trade name": "Caf\u00e9", "price": 1234.5, "qty": 1200}
@@ -38,8 +39,6 @@ pub fn variants() -> Vec<(&'static str, Vec<u8>)> {
             "UTF-16LE",
             format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         ),
-        ("UTF-16BE, no BOM", CLEAN.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("Windows-1252", CLEAN.chars().map(|c| c as u8).collect()),
         ("CRLF", text(CLEAN.replace('\n', "\r\n"))),
         ("CR", text(CLEAN.trim().replace('\n', "\r"))),
         ("tabs", text(CLEAN.replace(',', "\t"))),
@@ -62,12 +61,13 @@ pub fn variants() -> Vec<(&'static str, Vec<u8>)> {
         ),
         ("gzip in two parts", [gzip(&format!("{header}\n")), gzip(rows)].concat()),
         ("JSON Lines", json.into()),
+        ("JSON array", text(format!("[{}]", json.replace("}\n", "},\n")))),
         ("gzipped JSON Lines", gzip(json)),
     ]
 }
 
 #[track_caller]
-pub fn assert_is_the_clean_file(loaded: &Loaded, variant: &str) {
+fn assert_is_the_clean_file(loaded: &Loaded, variant: &str) {
     assert_eq!(loaded.times_ns(), [1_704_447_000 * SECOND, 1_705_154_700 * SECOND], "{variant}");
     let columns = [0, 1, 2].map(|field| loaded.column(field));
     assert_eq!(columns, [r#""Café" "NA""#, "1234.5 null", "1200 7"], "{variant}");
@@ -98,6 +98,9 @@ fn other_spellings_of_a_time_are_the_same_instant() {
         ("", "January 15th, 2019 at 3:36 pm"),
         ("", "Tue, 15 Jan 2019 10:36:00 -0500"),
         ("", "Tue Jan 15 15:36:00 2019"),
+        ("", "Tue Jan 15 16:36:00 CET 2019"),
+        ("time_unit = 'filetime'", "131920401600000000"),
+        ("time_unit = 'ticks'", "636831633600000000"),
         ("", "15/Jan/2019:21:06:00 +05:30"),
         ("", "2019-01-15 16:36:00 Europe/Paris"),
         ("", "2019-01-15T16:36:00+01:00[Europe/Paris]"),
@@ -209,6 +212,8 @@ fn a_damaged_file_is_refused_and_never_read_in_part() {
         (row("2024-01-14,\"a\"b,1,1"), ["line 4", "follows the closing quote"]),
         (row("Total,,1234.5,1207"), ["line 4", "skip_rows"]),
         ([CLEAN.as_bytes(), b"2024-01-14,\xe9,1,1"].concat(), ["line 4", "`encoding`"]),
+        (CLEAN.chars().map(|c| c as u8).collect(), ["line 2", "`encoding`"]),
+        (CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(), ["line 1", "`encoding`"]),
         (zipped[..zipped.len() - 6].to_vec(), ["e.csv", "cut short"]),
         (CLEAN.replace("price", "prize").into(), ["no column `price`", "did you mean `prize`?"]),
         (CLEAN.replacen("qty", "qty,qty", 1).into(), ["columns 4 and 5", "could both be"]),
@@ -228,6 +233,10 @@ fn keys_say_what_a_file_cannot() {
         (columns.to_string(), rows.replace(',', "|").into_bytes()),
         (format!("{columns}\nskip_lines = 2"), format!("a,b,c,d\n,,EUR,\n{rows}").into()),
         ("skip_rows = ['#', 'Total']".into(), format!("{CLEAN}# end\nTotal,,1,1").into()),
+        ("comment = '//'".into(), format!("// a,\"b\n{CLEAN}// ts,\"c\n").into()),
+        ("skip_empty = 'qty'".into(), format!("{CLEAN}soon,a,1,\n,b,2,NA").into()),
+        ("encoding = 'windows-1252'".into(), CLEAN.chars().map(|c| c as u8).collect()),
+        ("encoding = 'utf-16be'".into(), CLEAN.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ("ragged = true".into(), CLEAN.replacen("qty", "qty,note", 1).into()),
         (
             "encoding = 'macintosh'".into(),
@@ -281,8 +290,67 @@ fn a_key_that_would_have_no_effect_is_refused() {
         ("csv = 'n'\nencoding = 'latin1'", "`encoding` is for a `file`"),
         ("csv = 'n'\nskip_streams = ['U']", "needs `stream_column`"),
         ("csv = 'type:T,1'\nragged = true", "does not apply to FINCoS"),
+        ("csv = 'n'\nsort = true", "`sort` needs `time`"),
+        ("csv = 'n'\nformat = 'csv'\nrecords = 'all'", "`records` is for format"),
+        ("csv = 'n'\ndecimal = { m = ',' }", "unknown field `m`"),
         ("csv = 'n'\ndelay = { time = 'ms' }", "a delay cannot read the event"),
     ] {
         refuses(&format!("{source}{keys}"), &[part]);
     }
+}
+
+#[test]
+fn a_field_of_the_type_time_is_read_as_the_time_is_and_moves_with_it() {
+    let workload = |keys: &str, rows: &str| {
+        format!("stream.T.due = 'time'\n[[source]]\n{keys}\ncsv = '''ts,due\n{rows}'''")
+    };
+    let seconds = workload("time = 'ts'\ntime_unit = 's'\nloops = 2", "1,1.5\n2,NA");
+    assert_eq!(load(&seconds).column(0), "1500000000 null 3500000000 null");
+    let stream = &load(&seconds).workload.network.streams[0];
+    assert_eq!((stream.fields[0].ty.to_string(), &*stream.time_columns[0]), ("int".into(), "ts"));
+
+    let dates = "13/01/1970 01:00,02/01/1970 01:00";
+    let day_first = load(&workload("time = 'ts'\ntime_zone = '+01:00'", dates));
+    assert_eq!(day_first.column(0), "86400000000000");
+    assert_eq!(load(&workload("rate = 1\ntime_unit = 'ms'", "x,7")).column(0), "7000000");
+    refuses(&workload("time = 'ts'", "9:00,soon"), &["column 2 (`due`)", "no time that is known"]);
+}
+
+#[test]
+fn the_layouts_of_the_debs_challenges_can_be_stated() {
+    let stated = |fields: &str, keys: &str, csv: &str| {
+        load(&format!("[stream.T]\n{fields}\n[[source]]\n{keys}\ncsv = '''{csv}'''"))
+    };
+    let plugs = "columns = ['id', 'at', 'value']\ntime = 'at'\ntime_unit = 's'";
+    let loaded = stated("value = 'float'", plugs, "1,1377986401,68.451\n2,1377986402,0");
+    assert_eq!(loaded.times_ns(), [1_377_986_401 * SECOND, 1_377_986_402 * SECOND]);
+
+    let taxis = "columns = ['cab', 'pickup', 'dropoff']\ntime = 'dropoff'";
+    let loaded = stated("pickup = 'time'", taxis, "07A,1970-01-01 00:00:01,1970-01-01 00:02:00");
+    assert_eq!((loaded.times_ns(), &*loaded.column(0)), (vec![120 * SECOND], "1000000000"));
+
+    let ticks = "comment = '#'\ntime = ['Date', 'Time']\ndate_order = 'dmy'\n\
+                 skip_empty = ['Time', 'Last']";
+    let csv = "# Licence, \"as is\n#\nID,Date,Time,Last\n#Name,Day,Clock,Price\n\
+               A.FR,02-01-1970,,3.5,\nB.NL,02-01-1970,00:00:01.250,,\nC.FR,02-01-1970,00:00:02.500,4.25,";
+    let loaded = stated("ID = 'string'\nLast = 'float'", ticks, csv);
+    assert_eq!((loaded.times_ns(), &*loaded.column(1)), (vec![86_402_500 * MS], "4.25"));
+    assert_eq!(loaded.survey.title_lines, 0);
+}
+
+#[test]
+fn a_workload_from_a_result_set_of_format_1_keeps_the_events_that_were_measured() {
+    let times_ns = |source: &str, reads_as_format_1| {
+        let text = format!("[stream.T]\n[[source]]\ntime = 'ts'\n{source}");
+        let definition = Definition { reads_as_format_1, ..Definition::from_text("w", &text) };
+        try_load(&definition).unwrap().times_ns()
+    };
+    let long = "time_unit = 's'\njsonl = '{\"ts\": 1650000000.123456789}'";
+    assert_eq!(times_ns(long, false), [1_650_000_000_123_456_789]);
+    assert_eq!(times_ns(long, true), [1_650_000_000_123_456_700]);
+    let late =
+        "time_zone = 'Europe/Paris'\ncsv = \"ts\\n2023-10-29 02:20:02\\n2023-10-29 02:20:01\"";
+    let step_ns = |times_ns: Vec<i64>| times_ns[1] - times_ns[0];
+    assert_eq!(step_ns(times_ns(late, false)), -SECOND);
+    assert_eq!(step_ns(times_ns(late, true)), 3_599 * SECOND);
 }
