@@ -112,7 +112,9 @@ fn list_activities(
         };
         let (events, results) = (activity.events.to_string(), activity.results.to_string());
         rows.push(vec![query.name.clone(), query.kind().to_string(), events, results, selectivity]);
-        silent.extend((activity.results == 0).then(|| quoted(&query.name)));
+        if activity.results == 0 {
+            silent.push(quoted(&query.name));
+        }
     }
     let headings = ["query", "kind", ">events", ">results", ">selectivity"];
     write!(out, "\n{}", plain_table(&headings, rows))?;

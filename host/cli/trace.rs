@@ -64,12 +64,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let mut found = 0;
     trace(&workload, &survey, &wanted(&args, network)?, &mut |derivation| {
         found += 1;
-        match found <= args.limit {
-            true if args.json => writeln!(out, "{}", derivation_json(network, &derivation))?,
-            true => write_derivation(network, &derivation, args.event, &mut out)?,
-            false => {}
+        if found > args.limit {
+            return Ok(false);
         }
-        Ok(found <= args.limit)
+        if args.json {
+            writeln!(out, "{}", derivation_json(network, &derivation))?;
+        } else {
+            write_derivation(network, &derivation, args.event, &mut out)?;
+        }
+        Ok(true)
     })?;
     out.flush()?;
     if found == 0 {

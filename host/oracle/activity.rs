@@ -66,7 +66,9 @@ pub fn activity(workload: &Workload, survey: &Survey) -> Result<Vec<Activity>> {
     }
 
     for edges in edges.values_mut() {
-        (1..edges.len()).for_each(|edge| edges[edge].1 += edges[edge - 1].1);
+        for edge in 1..edges.len() {
+            edges[edge].1 += edges[edge - 1].1;
+        }
     }
     for ((activity, query), [start_ns, stop_ns]) in activities.iter_mut().zip(queries).zip(spans_ns)
     {

@@ -22,7 +22,7 @@ pub struct Expr {
 pub enum Form {
     Literal(Value),
     Field { alias: Option<Name>, name: Name },
-    Call(Call),
+    Call(Box<Call>),
     Cast(Box<Expr>, Type),
     Unary(UnaryOperator, Box<Expr>),
     Binary(BinaryOperator, Box<Expr>, Box<Expr>),
@@ -37,7 +37,7 @@ pub struct Call {
     /// Empty in `count(*)` and `count(variable.*)`.
     pub arguments: Vec<Expr>,
     pub star: Option<Star>,
-    pub filter: Option<Box<Expr>>,
+    pub filter: Option<Expr>,
 }
 
 /// `*`, or `variable.*`.

@@ -4,13 +4,15 @@ use crate::model::{Field, Stream, Type, Value};
 
 fn streams() -> Vec<Stream> {
     let stream = |name: &str, fields: &[(&str, Type)]| Stream {
-        time_columns: Vec::new(),
+        time_columns: vec!["ts".to_string()],
         name: name.to_string(),
         fields: fields.iter().map(|&(name, ty)| Field { name: name.to_string(), ty }).collect(),
     };
     let awkward = [
         "value", "first", "start", "last", "count", "events", "target", "from", "end", "case",
-        "in", "window", "group", "desc", "distinct", "not", "a \"b\"", "größe",
+        "in", "window", "group", "desc", "distinct", "not", "a \"b\"", "größe", "left", "throttle",
+        "interval", "filter", "cast", "by", "with", "measures", "define", "one", "running",
+        "permute",
     ];
     vec![
         stream(
@@ -20,6 +22,7 @@ fn streams() -> Vec<Stream> {
         stream("B", &[("k", Type::Int), ("v", Type::Float)]),
         stream("Order", &awkward.map(|name| (name, Type::Int))),
         stream("Next", &[("v", Type::Int)]),
+        stream("Log", &[("process.args", Type::String)]),
     ]
 }
 
@@ -109,6 +112,12 @@ fn keywords_serve_as_names() {
                 format!(
                     "SELECT o.{f} FROM PATTERN Order o+[{f} > prev({f})] PARTITION BY {f} WITHIN 1s"
                 ),
+                format!("SELECT {f} FROM Order WHERE 1 < {f} THROTTLE 1s BY {f}"),
+                format!("SELECT {f} FROM Order WINDOW TUMBLING 1s ORDER BY {f} LIMIT 1 BY {f}"),
+                format!(
+                    "SELECT * FROM Order MATCH_RECOGNIZE (PARTITION BY {f} MEASURES {f}.{f} AS {f} \
+                     AFTER MATCH SKIP TO {f} PATTERN ({f}+ {f}) DEFINE {f} AS 1 < {f})"
+                ),
             ] {
                 assert_eq!(checked(&text).columns[0].name, field.name);
             }
@@ -139,10 +148,10 @@ fn each_fault_is_named() {
         ("SELECT k FROM A WHERE v", "needs a bool"),
         ("SELECT CASE v WHEN 1 THEN 2 END FROM A", "CASE WHEN x = 1"),
         ("SELECT sum(v) FROM A", "needs a WINDOW"),
-        ("SELECT v FROM A UNION ALL SELECT v FROM B", "multiply the int by 1.0"),
+        ("SELECT v FROM A UNION ALL SELECT v FROM B", "CAST the int AS float"),
         ("SELECT * FROM A UNION ALL SELECT * FROM B", "the first has 4 and this has 2"),
         ("SELECT * FROM A WINDOW SLIDING 1s", "only in a plain select"),
-        ("SELECT v FROM A WINDOW SLIDING 1s GROUP BY v + 1", "add it to GROUP BY"),
+        ("SELECT v FROM A WINDOW TUMBLING 1s GROUP BY v + 1", "add it to GROUP BY"),
         ("SELECT sum(max(v)) FROM A WINDOW SLIDING 1s", "inside another"),
         ("SELECT sum(DISTINCT v) FROM A WINDOW SLIDING 1s", "only `count`"),
         ("SELECT sum(v) AS n FROM A WINDOW SLIDING 1s HAVING n > 1", "AS name"),
@@ -156,14 +165,35 @@ fn each_fault_is_named() {
         ("SELECT sum(v) FROM A WINDOW TUMBLING 1s ORDER BY 1 LIMIT 1", "column's number"),
         ("SELECT v FROM A JOIN B WITHIN 1s", "as in `A.v`"),
         ("SELECT 1 FROM A JOIN A WITHIN 1s", "its own alias"),
-        ("SELECT 1 FROM A LEFT JOIN B WITHIN 1s", "no outer joins"),
-        ("SELECT 1 FROM A a LEFT JOIN B b WITHIN 1s", "the only join is the inner one"),
-        ("SELECT 1 FROM A a LEFT OUTER JOIN B b WITHIN 1s", "the only join is the inner one"),
-        ("SELECT 1 FROM A a INNER JOIN B b WITHIN 1s", "the only join is the inner one"),
+        ("SELECT 1 FROM A OUTER JOIN B WITHIN 1s", "LEFT, RIGHT or FULL"),
+        ("SELECT 1 FROM A a CROSS JOIN B b WITHIN 1s", "JOIN with no ON"),
+        ("SELECT 1 FROM A LEFT JOIN B WITHIN 3 EVENTS", "by the clock"),
+        ("SELECT 1 FROM A a RIGHT LOOKUP B b ON TRUE", "write LEFT LOOKUP"),
         ("SELECT 1 FROM A JOIN B ON TRUE JOIN Next WITHIN 1s", "a join has two sides"),
         ("SELECT 1 FROM A JOIN B WHERE TRUE WITHIN 1s", "order ON, WITHIN, WHERE"),
         ("SELECT DISTINCT k FROM A", "no SELECT DISTINCT"),
-        ("SELECT CAST(v AS float) FROM A", "no casts"),
+        ("SELECT CAST(price AS string) FROM A", "cannot become a string"),
+        ("SELECT CAST(v AS date) FROM A", "expected INT, FLOAT"),
+        ("SELECT ok | ok FROM A", "write OR"),
+        ("SELECT INTERVAL '1 hour' FROM A", "only a number"),
+        ("SELECT INTERVAL '1' MONTH FROM A", "NANOSECOND to DAY"),
+        ("SELECT substr(k) FROM A", "takes 2 or 3 arguments, not 1"),
+        ("SELECT sqrt(k) FROM A", "`sqrt` needs a number"),
+        ("SELECT regexp_like(k, k) FROM A", "cannot be computed"),
+        ("SELECT regexp_like(k, '(') FROM A", "is not valid"),
+        ("SELECT regexp_like(k, '((a{99}){99}){999}') FROM A", "is not valid"),
+        ("SELECT regexp_extract(k, '(a)', 2) FROM A", "of the match, to 1"),
+        ("SELECT cidr_match(k, '10.0.0.0/33') FROM A", "no range of addresses"),
+        ("SELECT abs(v) FILTER (WHERE ok) FROM A", "only an aggregate"),
+        ("SELECT percentile(v, 95) FROM A WINDOW RUNNING", "from 0 to 1"),
+        ("SELECT ema(v, 0) FROM A WINDOW RUNNING", "above 0"),
+        ("SELECT row_number() FROM A WINDOW TUMBLING 1s", "ORDER BY .. LIMIT"),
+        ("SELECT v FROM A WINDOW TUMBLING 1s ORDER BY sum(v) LIMIT 1", "add it to GROUP BY"),
+        ("SELECT 1 FROM A WINDOW RUNNING THROTTLE 1s", "ends a plain select"),
+        ("SELECT classifier() FROM A", "only in the MEASURES"),
+        ("SELECT process.args FROM Log", "write `\"process.args\"`"),
+        ("SELECT e.process.args FROM Log e", "`e.\"process.args\"`"),
+        ("SELECT 1 FROM PATTERN Log e PARTITION BY process.args", "goes in double quotes"),
         ("SELECT sum(v) OVER () FROM A", "no OVER"),
         ("SELECT 1 FROM A WHERE v IN (SELECT k FROM B)", "no subqueries"),
         ("SELECT k FROM A GROUP BY k WINDOW TUMBLING 1s", "order WHERE, WINDOW, GROUP BY"),
@@ -193,6 +223,98 @@ fn each_fault_is_named() {
     ] {
         let error = refusal(&[("q", text)]).to_string();
         assert!(error.contains(fault) && error.contains('^'), "{text}\n{error}");
+    }
+}
+
+#[test]
+fn left_is_a_keyword_before_a_join_unless_the_query_shows_it_to_be_an_alias() {
+    for (text, outer) in [
+        ("SELECT A.v FROM A LEFT JOIN B WITHIN 1s", Some(Outer::Left)),
+        ("SELECT A.v FROM A full outer join B WITHIN 1s", Some(Outer::Full)),
+        ("SELECT a.v FROM A a RIGHT OUTER JOIN B WITHIN 1s", Some(Outer::Right)),
+        ("SELECT A.v FROM A INNER JOIN B WITHIN 1s", None),
+        ("SELECT A.v FROM A left LOOKUP B ON ok", Some(Outer::Left)),
+        ("SELECT price FROM A LEFT LOOKUP B ON ok", Some(Outer::Left)),
+        ("SELECT LEFT.v FROM A LEFT LOOKUP B ON ok", None),
+        ("SELECT price FROM A left LOOKUP B right ON ok", None),
+        ("SELECT price FROM A right lookup B ON ok", None),
+    ] {
+        let Body::Join(join) = checked(text).body else { panic!("{text}") };
+        assert_eq!(join.outer, outer, "{text}");
+    }
+}
+
+fn row_pattern(clauses: &str) -> String {
+    format!("SELECT * FROM A MATCH_RECOGNIZE ({clauses})")
+}
+
+#[test]
+fn a_row_patterns_sugar_is_spelled_out() {
+    for (written, meant) in [
+        (
+            "ORDER BY ts ASC MEASURES X.ts AS m PATTERN (X) WITHIN INTERVAL '1.5' MINUTES",
+            "MEASURES LAST(X.time, 0) AS m AFTER MATCH SKIP PAST LAST ROW PATTERN (X) WITHIN 90s",
+        ),
+        (
+            "MEASURES PREV(FIRST(X.v + X.price)) AS m, count(X) AS n PATTERN (X{,2} Y??  Z)",
+            "MEASURES PREV(FIRST(X.v), 1) + PREV(FIRST(X.price)) AS m, count(X.*) AS n \
+             PATTERN (X{0,2} Y{0,1}? Z)",
+        ),
+        (
+            "MEASURES MATCH_ROWTIME() AS m AFTER MATCH SKIP TO Y PATTERN (PERMUTE(X, Y, Z))",
+            "MEASURES time AS m AFTER MATCH SKIP TO LAST Y \
+             PATTERN (X Y Z | X Z Y | Y X Z | Y Z X | Z X Y | Z Y X)",
+        ),
+    ] {
+        assert_eq!(checked(&row_pattern(written)).body, checked(&row_pattern(meant)).body);
+    }
+}
+
+#[test]
+fn each_fault_in_a_row_pattern_is_named() {
+    let deep = format!("MEASURES 1 AS m PATTERN {}X", "(".repeat(100_000));
+    let permutations = format!("MEASURES 1 AS m PATTERN (PERMUTE({}))", ["X"; 100].join(","));
+    for (clauses, fault) in [
+        ("ORDER BY v MEASURES 1 AS m PATTERN (X)", "write `time` or `ts`"),
+        ("ORDER BY time DESC MEASURES 1 AS m PATTERN (X)", "always in order of time"),
+        ("MEASURES 1 AS m PARTITION BY k PATTERN (X)", "go in the order PARTITION BY"),
+        ("MEASURES 1 AS m ALL ROWS PER MATCH PATTERN (X)", "no ALL ROWS"),
+        ("MEASURES 1 AS m PATTERN (X* | Y)", "pattern can match no rows"),
+        ("MEASURES 1 AS m PATTERN (X (Y?)+)", "group can match no rows"),
+        ("MEASURES 1 AS m PATTERN (^X)", "no anchors"),
+        ("MEASURES 1 AS m PATTERN (X {- Y -})", "no exclusion"),
+        ("MEASURES 1 AS m PATTERN (X Y) SUBSET U = (X, Y)", "no SUBSET"),
+        ("MEASURES 1 AS m PATTERN (X) WITHIN 3 EVENTS", "WITHIN a duration"),
+        ("MEASURES 1 AS m PATTERN (Up) DEFINE UP AS ok", "did you mean `Up`?"),
+        ("MEASURES 1 AS m PATTERN (X) DEFINE X AS ok, X AS ok", "defined twice"),
+        ("MEASURES 1 AS m AFTER MATCH SKIP TO Y PATTERN (X)", "not in the PATTERN"),
+        ("MEASURES NEXT(v) AS m PATTERN (X)", "no NEXT"),
+        ("MEASURES FINAL LAST(v) AS m PATTERN (X)", "leave them out"),
+        ("MEASURES LAST(X.v + Y.v) AS m PATTERN (X Y)", "pick one row"),
+        ("MEASURES sum(X.v + v) AS m PATTERN (X Y)", "one alias"),
+        ("MEASURES LAST(PREV(v)) AS m PATTERN (X)", "go inside PREV"),
+        ("MEASURES LAST(1) AS m PATTERN (X)", "reads no row"),
+        ("MEASURES LAST(v, -1) AS m PATTERN (X)", "from 0 to 1000"),
+        (&deep, "nested more than"),
+        (&permutations, "each order of a PERMUTE"),
+    ] {
+        let error = refusal(&[("q", &row_pattern(clauses))]).to_string();
+        assert!(error.contains(fault) && error.contains('^'), "{fault}\n{error}");
+    }
+}
+
+#[test]
+fn only_plain_selects_read_a_row_pattern_at_any_remove() {
+    let rows = declare("rows", &row_pattern("MEASURES v AS v PATTERN (X+)"));
+    let copy = declare("copy", "SELECT * FROM rows");
+    for reader in [
+        declare("q", "SELECT count(*) FROM copy WINDOW RUNNING"),
+        declare("q", "SELECT v FROM copy THROTTLE 1s"),
+        Declaration { stop_ns: Some(1), ..declare("q", "SELECT v FROM copy") },
+    ] {
+        let error = check(streams(), &[rows.clone(), copy.clone(), reader]).unwrap_err();
+        assert_eq!(error.query, 2);
+        assert!(error.to_string().contains("comes from a row pattern"), "{error}");
     }
 }
 
@@ -236,6 +358,8 @@ fn deep_nesting_works_up_to_the_limit_and_is_refused_beyond_it() {
         ("- ", ""),
         ("", " + 1"),
         ("coalesce(1, ", ")"),
+        ("round(", ")"),
+        ("CAST(", " AS float)"),
         ("CASE WHEN ok THEN ", " END"),
     ] {
         let nested = |levels: usize| format!("{}v{}", open.repeat(levels), close.repeat(levels));
@@ -251,6 +375,15 @@ fn deep_nesting_works_up_to_the_limit_and_is_refused_beyond_it() {
 fn mangled_text_is_refused_or_accepted_without_a_panic() {
     let text = "SELECT a.k AS \"é\", count(b) FROM PATTERN A a[k LIKE 'é%'\t] -> ANY A b{1,3} NEXT\r\n\
                 [v > prev(v)] -> NOT (A c OR A d) -- é\n WITHIN 1.5e3ms INCLUSIVE\u{1b}";
+    mangle(text);
+    mangle(&row_pattern(
+        "MEASURES count(X.*) FILTER (WHERE ok) AS é, PREV(LAST(v, 1)) AS m AFTER MATCH SKIP TO X \
+         PATTERN (PERMUTE(X{,2}?, Y | Z)+) WITHIN INTERVAL '1' DAY DEFINE X AS CAST(k AS bool)",
+    ));
+}
+
+/// Checks the text with many parts of it cut out or repeated.
+fn mangle(text: &str) {
     let cuts: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
     for (from, to) in
         cuts.iter().flat_map(|from| cuts.iter().step_by(3).map(move |to| (*from, *to)))

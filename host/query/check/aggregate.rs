@@ -35,7 +35,7 @@ impl Scope<'_> {
         } else {
             self.aggregate_arguments(function, call, place)?
         };
-        let filter = self.condition(call.filter.as_deref())?;
+        let filter = self.condition(call.filter.as_ref())?;
         let atom = self.open_aggregate.take().and_then(|open| open.range).flatten();
         if atom.is_none() && matches!(self.context, Context::Condition(_) | Context::Match) {
             return place.fault(

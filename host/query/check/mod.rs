@@ -115,7 +115,7 @@ impl<'a> Catalog<'a> {
             syntax::Query::Window(written) => window::check(written, &sides),
             syntax::Query::Join(written) => body::join(written, &sides),
             syntax::Query::Pattern(written) => pattern::check(written, &sides),
-            syntax::Query::RowPattern(written) => row_pattern::check(written, &sides),
+            syntax::Query::RowPattern(written) => row_pattern::check(written, &sides, network),
         }?;
         let own_texts = Vec::new();
         let query =

@@ -4,13 +4,20 @@ use super::items::{Checked, items};
 use super::scope::{Context, Scope, Side};
 use crate::model::Field;
 use crate::query::error::{Fault, shown};
-use crate::query::plan::{Body, RowPattern, Variable};
+use crate::query::plan::{Body, Network, RowPattern, Source, Variable};
 use crate::query::syntax::{self, Name};
 
-pub fn check(written: &syntax::RowPattern, sides: &[Side]) -> Result<Checked, Fault> {
+pub fn check(
+    written: &syntax::RowPattern,
+    sides: &[Side],
+    network: &Network,
+) -> Result<Checked, Fault> {
     let rows = &sides[0];
     let mut scope = Scope::new(sides, Context::Rows)?;
     scope.variables = written.variables.iter().map(|variable| &*variable.name).collect();
+    if let Source::Raw(stream) = rows.source {
+        scope.time_columns = &network.streams[stream as usize].time_columns;
+    }
     if let Some(name) = &written.order_by {
         check_order(name, scope.time_columns)?;
     }

@@ -62,9 +62,7 @@ fn node(form: Form, place: Place) -> Result<Expr, Fault> {
     let deepest = |exprs: &[Expr]| exprs.iter().map(|expr| expr.depth).max().unwrap_or(0);
     let depth = 1 + match &form {
         Form::Literal(_) | Form::Field { .. } => 0,
-        Form::Call(Call { arguments, filter, .. }) => {
-            deepest(arguments).max(filter.as_ref().map_or(0, |filter| filter.depth))
-        }
+        Form::Call(call) => deepest(&call.arguments).max(deepest(call.filter.as_slice())),
         Form::Unary(_, operand) | Form::Cast(operand, _) => operand.depth,
         Form::Binary(_, left, right) => left.depth.max(right.depth),
         Form::In { needle, items } => needle.depth.max(deepest(items)),
@@ -253,21 +251,29 @@ impl Parser<'_> {
 
     /// What follows a function's name and its opening bracket.
     fn call(&mut self, function: Name) -> Result<Form, Fault> {
-        let star = if function.text.eq_ignore_ascii_case("count") { self.star()? } else { None };
-        let (mut distinct, mut arguments, mut filter) = (false, Vec::new(), None);
-        if star.is_none() && !self.peek().is(")") {
+        let is_count = function.text.eq_ignore_ascii_case("count");
+        let star = if is_count { self.star()? } else { None };
+        let mut call =
+            Box::new(Call { function, distinct: false, arguments: Vec::new(), star, filter: None });
+        if call.star.is_none() && !self.peek().is(")") {
             // Before a bracket or a comma, the word is a field's name.
             let is_field = self.ahead(1).is(")") || self.ahead(1).is(",");
-            distinct = !is_field && self.take_quietly("DISTINCT");
-            arguments = self.list(Self::expression)?;
+            call.distinct = !is_field && self.take_quietly("DISTINCT");
+            call.arguments = self.list(Self::expression)?;
         }
         self.expect(")")?;
-        if self.take_quietly("FILTER (") {
-            self.expect("WHERE")?;
-            filter = Some(Box::new(self.expression()?));
-            self.expect(")")?;
+        call.filter = self.aggregate_filter()?;
+        Ok(Form::Call(call))
+    }
+
+    fn aggregate_filter(&mut self) -> Result<Option<Expr>, Fault> {
+        if !self.take_quietly("FILTER (") {
+            return Ok(None);
         }
-        Ok(Form::Call(Call { function, distinct, arguments, star, filter }))
+        self.expect("WHERE")?;
+        let condition = self.expression()?;
+        self.expect(")")?;
+        Ok(Some(condition))
     }
 
     fn star(&mut self) -> Result<Option<Star>, Fault> {

@@ -124,7 +124,8 @@ impl Parser<'_> {
         if !word.is_name() || word.is_connective() || after.is("(") {
             return false;
         }
-        if after.is("JOIN") && is_among(&["LEFT", "RIGHT", "FULL", "OUTER"]) {
+        let begins_join = after.is("JOIN") || after.is("OUTER");
+        if begins_join && is_among(&["LEFT", "RIGHT", "FULL", "OUTER"]) {
             return false;
         }
         if after.is("JOIN") && word.is("INNER") {

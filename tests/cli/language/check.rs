@@ -84,6 +84,31 @@ fn state_without_a_bound_is_told_from_bounded_state() {
 }
 
 #[test]
+fn row_patterns_running_windows_and_outer_joins_are_analysed() {
+    let rows = |name, rest| {
+        let head = "SELECT * FROM Payment MATCH_RECOGNIZE (PARTITION BY card MEASURES amount AS a";
+        query(name, &format!("{head} {rest})"))
+    };
+    let queries = [
+        rows("grows", "PATTERN (X+ Y)"),
+        rows("timed", "PATTERN (X+ Y) WITHIN 1s"),
+        rows("looks_back", "PATTERN (X) WITHIN 1s DEFINE X AS amount > PREV(amount)"),
+        query("middle", "SELECT median(amount) FROM Payment WINDOW RUNNING"),
+        query("total", "SELECT sum(amount) FROM Payment WINDOW RUNNING GROUP BY card"),
+        query("top", "SELECT * FROM Payment WINDOW TUMBLING 1s ORDER BY amount LIMIT 1 BY card"),
+        query("left", "SELECT 1 FROM Call c LEFT JOIN Refund r WITHIN 1s"),
+        query("right", "SELECT 1 FROM Call c RIGHT JOIN Refund r WITHIN 1s"),
+    ];
+    (check(&queries, &["--run"]).exits(0))
+        .prints("window (2), ranking (1), join (2) and row pattern (3)")
+        .prints("unreachable queries: `right`\n")
+        .prints("unbounded state in patterns: `grows`\n")
+        .prints("unbounded state in running windows: `middle`\n")
+        .prints("number of keys: `looks_back` and `total`\n")
+        .prints("never fired: `right`\n");
+}
+
+#[test]
 fn a_run_gives_selectivity_and_the_queries_that_never_fired() {
     let queries = [
         query("large", "SELECT * FROM Payment WHERE amount > 100") + "emit = false\n",

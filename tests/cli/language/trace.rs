@@ -16,6 +16,10 @@ fn trace(options: &[&str]) -> Output {
         query("recent", "SELECT avg(amount) FROM Payment WINDOW SLIDING 2 EVENTS"),
         query("called", "SELECT amount FROM Call c LOOKUP Payment p ON c.card = p.card"),
     ];
+    trace_in(&queries, options)
+}
+
+fn trace_in(queries: &[String], options: &[&str]) -> Output {
     Scratch::new()
         .write("w.toml", payments(&queries.concat()))
         .run(&[&["trace", "w.toml"], options].concat())
@@ -23,14 +27,17 @@ fn trace(options: &[&str]) -> Output {
 
 /// Each traced result's query, with the ids of the raw events behind it.
 fn lineage(options: &[&str]) -> Value {
-    let output = trace(&[options, &["--json"]].concat()).exits(0);
+    lineage_of(trace(&[options, &["--json"]].concat()))
+}
+
+fn lineage_of(output: Output) -> Value {
     let summarise = |line| {
         let result: Value = serde_json::from_str(line).unwrap();
         let ids: Vec<&Value> =
             result["events"].as_array().unwrap().iter().map(|event| &event["id"]).collect();
         json!([result["query"], ids])
     };
-    output.stdout.lines().map(summarise).collect()
+    output.exits(0).stdout.lines().map(summarise).collect()
 }
 
 #[test]
@@ -69,6 +76,47 @@ fn results_can_be_picked_by_trigger_by_time_or_by_their_line() {
     let line = r#"{"query": "recent", "time": 4, "trigger": 4, "target": 3, "values": [250.0]}"#;
     assert_eq!(lineage(&["--result", line]), json!([["recent", [3, 4]]]));
     trace(&["--result", &line.replace("250", "251")]).exits(0).says("no result fits");
+}
+
+#[test]
+fn each_kind_of_query_names_the_events_behind_a_result() {
+    for (text, options, ids) in [
+        // This match is decided only at the end of the input, long after its time.
+        (
+            "SELECT * FROM Payment MATCH_RECOGNIZE (PARTITION BY card MEASURES count(*) AS n PATTERN (X+))",
+            ["--time", "4"],
+            json!([1, 4]),
+        ),
+        (
+            "SELECT count(*) FROM Payment WINDOW RUNNING GROUP BY card",
+            ["--trigger", "3"],
+            json!([0, 3]),
+        ),
+        (
+            "SELECT count(*) FROM Payment WINDOW HOPPING 4ns EVERY 2ns",
+            ["--time", "5"],
+            json!([3, 4]),
+        ),
+        (
+            "SELECT * FROM Payment WINDOW TUMBLING 9ns ORDER BY amount DESC LIMIT 1",
+            ["--time", "8"],
+            json!([4]),
+        ),
+        ("SELECT 1 FROM Payment LEFT JOIN Call WITHIN 5ns", ["--event", "5"], json!([5])),
+    ] {
+        let output = trace_in(&[query("q", text)], &[&options[..], &["--json"]].concat());
+        assert_eq!(lineage_of(output), json!([["q", ids]]), "{text}");
+    }
+}
+
+#[test]
+fn a_running_result_is_not_made_from_the_events_after_it() {
+    let queries = [
+        query("total", "SELECT sum(amount) AS s FROM Payment WINDOW RUNNING GROUP BY card"),
+        query("sums", "SELECT s FROM total WINDOW TUMBLING 1s ORDER BY s LIMIT 9"),
+    ];
+    let output = trace_in(&queries, &["--query", "sums", "--event", "3", "--json"]);
+    assert_eq!(lineage_of(output), json!([["sums", [0, 3]], ["sums", [0, 3, 5]]]));
 }
 
 #[test]
