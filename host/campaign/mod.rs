@@ -5,6 +5,7 @@ mod capacity_request;
 mod conduct;
 mod extras;
 mod folders;
+mod fresh_check;
 mod lineup;
 mod load;
 mod merge;
@@ -15,6 +16,8 @@ mod plan;
 mod probe_input;
 mod provenance;
 mod reproduce;
+mod round_plan;
+mod scenario_run;
 mod search;
 #[cfg(test)]
 mod simulated;

@@ -15,20 +15,16 @@ pub struct PaceChoice {
 
 impl PaceChoice {
     pub(super) fn over(self, own: Pace, input: &Input) -> Pace {
-        let (mut tempo, mut batch_size) =
-            (self.tempo.or(own.tempo), self.batch_size.or(own.batch_size));
+        let mut tempo = self.tempo.or(own.tempo);
+        let mut batch_size = self.batch_size.or(own.batch_size);
+        let duration_ns = self.duration_ns.or(own.duration_ns);
         if tempo.is_none() && self.is_random {
             tempo = Some(Pacing::DEFAULT_TEMPO);
-            batch_size = batch_size.or(Some(Pacing::default_batch_size(input)));
+            batch_size = batch_size.or(Some(Pacing::default_batch_size(input, duration_ns)));
         }
         if let Some(Tempo::Rate { random, .. } | Tempo::Interval { random, .. }) = &mut tempo {
             *random |= self.is_random;
         }
-        Pace {
-            tempo,
-            due: self.due.unwrap_or(own.due),
-            batch_size,
-            duration_ns: self.duration_ns.or(own.duration_ns),
-        }
+        Pace { tempo, due: self.due.unwrap_or(own.due), batch_size, duration_ns }
     }
 }

@@ -84,7 +84,8 @@ impl<'a> ProbeInputs<'a> {
         let mut pace = self.request.pace.over(workload.pace, &sample);
         let lasting_ns = self.lasting_ns(pace.duration_ns);
         if pace.tempo.is_none() {
-            pace.batch_size = pace.batch_size.or(Some(Pacing::default_batch_size(&sample)));
+            pace.batch_size =
+                pace.batch_size.or(Some(Pacing::default_batch_size(&sample, Some(lasting_ns))));
         }
         let is_random = self.request.pace.is_random;
         let (per_second, random) = match pace.tempo.unwrap_or(Pacing::DEFAULT_TEMPO) {

@@ -62,7 +62,7 @@ fn a_stall_delays_every_event_that_falls_due_during_it() {
 
 #[test]
 fn a_late_harness_owns_up() {
-    let late = Simulation { oversleep_ns: 300_000, ..Simulation::INSTANT };
+    let late = Simulation { delivering_ns: 300_000, ..Simulation::INSTANT };
     let seen = paced(late, each_millisecond(Due::Batch));
     assert_near(&seen, Metric::ResponseP50, 0.3 * MS, 0.001);
     assert_near(&seen, Metric::LatenessP50, 0.3 * MS, 0.001);

@@ -1,16 +1,16 @@
 //! The arguments that the commands which run engines share.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 
 use crate::campaign::PaceChoice;
-use crate::drive::parse_batch_size;
 use crate::format::Limits;
 use crate::record::Settings;
-use crate::text::{parse_bytes, parse_duration_ns};
+use crate::text::{format_duration, parse_bytes, parse_duration_ns};
 use crate::verify::Sampling;
-use crate::workload::{Due, Tempo};
+use crate::workload::{Due, Tempo, parse_batch_size};
 
 #[derive(clap::Args)]
 pub(super) struct StorageArgs {
@@ -41,6 +41,10 @@ pub(super) struct LimitArgs {
     /// The most state that the oracle may hold [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
     oracle_memory: Option<u64>,
+
+    /// Repeat a flat-out pass until the engine has had this long. CEPBENCH_LEAST_TIME sets the default
+    #[arg(long, value_name = "DURATION", default_value = default_least_time(), value_parser = duration_ns)]
+    least_time: u64,
 }
 
 impl LimitArgs {
@@ -51,6 +55,7 @@ impl LimitArgs {
             pass_ns: self.pass_timeout.unwrap_or(usual.pass_ns),
             memory_bytes: self.memory_limit.unwrap_or(usual.memory_bytes),
             oracle_bytes: self.oracle_memory.unwrap_or(usual.oracle_bytes),
+            least_time_ns: self.least_time,
         }
     }
 }
@@ -93,12 +98,15 @@ pub(super) struct PaceArgs {
 
 impl PaceArgs {
     pub fn choice(&self) -> PaceChoice {
-        let random = false;
+        let tempo = match (self.rate, self.interval, self.speed) {
+            (Some(per_second), _, _) => Some(Tempo::Rate { per_second, random: false }),
+            (_, Some(mean_ns), _) => Some(Tempo::Interval { mean_ns, random: false }),
+            (_, _, Some(speed)) => Some(Tempo::Replay { speed }),
+            (None, None, None) => None,
+        };
         PaceChoice {
+            tempo,
             is_random: self.random,
-            tempo: (self.rate.map(|per_second| Tempo::Rate { per_second, random }))
-                .or(self.interval.map(|mean_ns| Tempo::Interval { mean_ns, random }))
-                .or(self.speed.map(|speed| Tempo::Replay { speed })),
             due: self.due,
             batch_size: self.pace_batch_size,
             duration_ns: self.pace_for,
@@ -117,6 +125,18 @@ impl PaceArgs {
             baseline: None,
         }
     }
+}
+
+fn default_least_time() -> &'static str {
+    static DEFAULT: LazyLock<String> = LazyLock::new(|| {
+        let usual = || format_duration(Limits::default().least_time_ns as i64);
+        std::env::var("CEPBENCH_LEAST_TIME").unwrap_or_else(|_| usual())
+    });
+    &DEFAULT
+}
+
+fn duration_ns(text: &str) -> Result<u64, String> {
+    u64::try_from(parse_duration_ns(text)?).map_err(|_| "it cannot be negative".to_string())
 }
 
 pub(super) fn positive_duration_ns(text: &str) -> Result<u64, String> {

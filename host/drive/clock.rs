@@ -1,5 +1,7 @@
 use std::time::{Duration, Instant};
 
+use rustix::time::{ClockId, clock_gettime};
+
 /// Time as the measuring loop sees it, so that tests can simulate it.
 pub(crate) trait Clock: Send + Sync {
     fn now_ns(&self) -> u64;
@@ -22,7 +24,8 @@ impl Clock for SystemClock {
     }
 
     fn cpu_ns(&self) -> u64 {
-        thread_cpu_ns()
+        let time = clock_gettime(ClockId::ThreadCPUTime);
+        time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
     }
 
     fn wait_until(&self, ns: u64) {
@@ -35,12 +38,4 @@ impl Clock for SystemClock {
             std::hint::spin_loop();
         }
     }
-}
-
-/// Unlike the wall clock, it stands still while another thread has the processor.
-pub fn thread_cpu_ns() -> u64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live `timespec`, which is all that the call writes.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
 }

@@ -62,9 +62,9 @@ impl Decidability {
 
 /// Finds places in a rising list, quickly when one is the same as the last, as most are.
 #[derive(Default)]
-pub(super) struct Finger(usize);
+pub(super) struct Cursor(usize);
 
-impl Finger {
+impl Cursor {
     /// The place of the first item that is `enough`, or the length if none is.
     #[inline]
     pub fn first<T>(&mut self, items: &[T], enough: impl Fn(&T) -> bool) -> usize {

@@ -1,15 +1,18 @@
 //! Counts, for information latency, how many results are out at each advance of the watermark.
 
-use super::frontier::{Decidability, Finger, Frontier};
+use anyhow::Result;
+
+use super::frontier::{Cursor, Decidability, Frontier};
 use super::inbox::Stamp;
 use super::input::Feed;
+use super::reader::ResultReader;
 use crate::engine::ResultTable;
 use crate::format::{Information, Promptness, QUERIES_WITH_DETAIL};
 
 /// Bounds the points times the queries that are counted, and with them the memory.
 const MOST_COUNTS: u64 = 2_000_000;
 
-pub(crate) struct History {
+pub(super) struct History {
     decidability: Decidability,
     watermark_ns: i128,
     points: u64,
@@ -43,7 +46,26 @@ impl History {
         }
     }
 
-    pub fn expect(&mut self, frontier: Frontier) {
+    pub fn report(&self) -> Option<Information> {
+        let points = self.sampled.len();
+        if points == 0 {
+            return None;
+        }
+        let promptness = |counts: &Counts| Promptness {
+            engine: mean_log_share(&counts.emitted, points),
+            ideal: mean_log_share(&counts.decidable, points),
+        };
+        Some(Information {
+            points: self.points,
+            sampled_points: points as u64,
+            overall: promptness(&self.overall),
+            by_query: self.by_query.iter().map(promptness).collect(),
+        })
+    }
+}
+
+impl ResultReader for History {
+    fn expect(&mut self, frontier: Frontier) {
         let advances = frontier.watermark_ns > self.watermark_ns;
         self.watermark_ns = frontier.watermark_ns;
         self.points += u64::from(advances);
@@ -55,32 +77,19 @@ impl History {
         }
     }
 
-    pub fn record(&mut self, table: &ResultTable, stamp: Stamp) {
+    fn read(&mut self, table: &ResultTable, stamp: Stamp) -> Result<()> {
         let emitted = self.sampled.partition_point(|point| !point.covers(stamp.frontier));
-        let mut finger = Finger::default();
+        let mut cursor = Cursor::default();
         let mut own = self.by_query.get_mut(table.query as usize);
         for row in 0..table.rows() {
             let need = self.decidability.need(table, row);
-            let decidable = finger.first(&self.sampled, |point| point.covers(need));
+            let decidable = cursor.first(&self.sampled, |point| point.covers(need));
             self.overall.add(emitted, decidable);
             if let Some(own) = &mut own {
                 own.add(emitted, decidable);
             }
         }
-    }
-
-    pub fn report(&self) -> Option<Information> {
-        let points = self.sampled.len();
-        let promptness = |counts: &Counts| Promptness {
-            engine: mean_log_share(&counts.emitted, points),
-            ideal: mean_log_share(&counts.decidable, points),
-        };
-        (points > 0).then(|| Information {
-            points: self.points,
-            sampled_points: points as u64,
-            overall: promptness(&self.overall),
-            by_query: self.by_query.iter().map(promptness).collect(),
-        })
+        Ok(())
     }
 }
 
@@ -99,9 +108,10 @@ impl Counts {
 fn mean_log_share(new_at_point: &[u64], points: usize) -> f64 {
     let all = new_at_point.iter().sum::<u64>() as f64;
     let mut out = 0;
-    let logs = (0..points).map(|point| {
+    let mut sum_of_logs = 0.0;
+    for point in 0..points {
         out += new_at_point.get(point).unwrap_or(&0);
-        ((out as f64 + 1.0) / (all + 1.0)).ln()
-    });
-    logs.sum::<f64>() / points as f64
+        sum_of_logs += ((out as f64 + 1.0) / (all + 1.0)).ln();
+    }
+    sum_of_logs / points as f64
 }

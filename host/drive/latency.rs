@@ -1,18 +1,17 @@
 //! Turns the times at which results were due and emitted into histograms.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use anyhow::Result;
-use hdrhistogram::Histogram;
-use hdrhistogram::serialization::V2DeflateSerializer;
-use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
 
-use super::frontier::{Decidability, Finger, Frontier};
+use super::frontier::{Cursor, Decidability, Frontier};
+use super::histograms::{Histograms, interval_log};
+use super::inbox::Stamp;
+use super::reader::ResultReader;
 use super::schedule::Mark;
 use super::snapshot::Recent;
 use crate::engine::ResultTable;
-use crate::format::{Latency, Paced, QUERIES_WITH_DETAIL};
+use crate::format::{Latency, Paced, Pacing, QUERIES_WITH_DETAIL};
 use crate::query::Network;
 
 const INTERVALS: u64 = 25;
@@ -20,22 +19,31 @@ const OVERALL_DIGITS: u8 = 3;
 const QUERY_DIGITS: u8 = 2;
 const MOST_SUPPORT: usize = 10_000;
 
-pub(crate) struct Recorder {
-    /// The clock's reading when the schedule started.
-    pub origin_ns: u64,
+/// All its times are the schedule's.
+pub(super) struct Recorder {
     decidability: Decidability,
     marks: Vec<Mark>,
-    /// Each batch's frontier, and when it was due.
-    batches: Vec<(Frontier, u64)>,
-    duration_ns: u64,
+    batches: Vec<SentBatch>,
+    interval_ns: u64,
     intervals: Vec<Histograms>,
-    overall: Tab,
-    queries: Vec<(Histograms, Tab)>,
+    overall: Totals,
+    queries: Vec<(Histograms, Totals)>,
+    /// These two are of the results that a batch made decidable, and not the end of the input.
+    least_system_ns: u64,
+    last_emitted_ns: u64,
+}
+
+struct SentBatch {
+    frontier: Frontier,
+    due_ns: u64,
+    /// They go into the histograms at the end, since a histogram that grows would delay a batch.
+    taken_ns: u64,
+    late_ns: u64,
 }
 
 /// What is kept of some results besides their histograms.
 #[derive(Default)]
-struct Tab {
+struct Totals {
     /// The batches that made one decidable.
     support: HashSet<usize>,
     recent: Recent,
@@ -43,166 +51,165 @@ struct Tab {
 
 /// All that a result's latencies depend on, but for when it was emitted.
 #[derive(Clone, Copy, PartialEq)]
-struct Dues {
+struct DueTimes {
     trigger_ns: u64,
     target_ns: u64,
-    deciding_batch: usize,
+    /// None if only the end of the input makes the result decidable.
+    deciding_batch: Option<usize>,
+}
+
+#[derive(Default)]
+struct Cursors {
+    trigger: Cursor,
+    target: Cursor,
+    batch: Cursor,
 }
 
 impl Recorder {
-    pub fn new(network: &Network, duration_ns: u64) -> Recorder {
+    pub fn new(network: &Network, pacing: &Pacing) -> Recorder {
         let detailed = network.queries.iter().take(QUERIES_WITH_DETAIL);
+        let batches = pacing.events.div_ceil(pacing.batch_size as u64) as usize;
         Recorder {
-            origin_ns: 0,
             decidability: Decidability::new(network),
-            marks: Vec::new(),
-            batches: Vec::new(),
-            duration_ns,
+            marks: Vec::with_capacity(batches),
+            batches: Vec::with_capacity(batches),
+            interval_ns: pacing.duration_ns / INTERVALS + 1,
             intervals: (0..INTERVALS).map(|_| Histograms::new(OVERALL_DIGITS)).collect(),
-            overall: Tab::default(),
-            queries: detailed.map(|_| (Histograms::new(QUERY_DIGITS), Tab::default())).collect(),
+            overall: Totals::default(),
+            queries: detailed.map(|_| (Histograms::new(QUERY_DIGITS), Totals::default())).collect(),
+            least_system_ns: u64::MAX,
+            last_emitted_ns: 0,
         }
     }
 
     /// Takes note of the next batch, and returns when it is due.
-    pub fn expect(&mut self, frontier: Frontier, marks: &[Mark]) -> u64 {
+    pub fn expect_batch(&mut self, frontier: Frontier, marks: &[Mark]) -> u64 {
         let due_ns = marks.last().expect("a batch is never empty").due_ns;
         self.marks.extend(marks);
-        self.batches.push((frontier, due_ns));
+        self.batches.push(SentBatch { frontier, due_ns, taken_ns: 0, late_ns: 0 });
         due_ns
     }
 
     /// For the batch last expected.
     pub fn record_batch(&mut self, taken_ns: u64, late_ns: u64) {
-        let interval = self.interval_of(self.batches.len() - 1);
-        self.intervals[interval].record(Latency::Batch, taken_ns, 1);
-        self.intervals[interval].record(Latency::Lateness, late_ns, 1);
+        let batch = self.batches.last_mut().expect("it was expected first");
+        batch.taken_ns = taken_ns;
+        batch.late_ns = late_ns;
     }
 
-    pub fn record_results(&mut self, table: &ResultTable, at_ns: u64) {
-        if self.marks.is_empty() {
-            return;
-        }
-        let emitted_ns = at_ns.saturating_sub(self.origin_ns);
-        let mut fingers = Default::default();
-        let dues: Vec<Dues> =
-            (0..table.rows()).map(|row| self.dues(table, row, &mut fingers)).collect();
-        for alike in dues.chunk_by(|a, b| a == b) {
-            self.record_alike(table.query as usize, alike[0], emitted_ns, alike.len() as u64);
-        }
-    }
-
-    /// What no event or batch brought about, the end of the input did, and that is due with the last.
-    fn dues(&self, table: &ResultTable, row: usize, fingers: &mut [Finger; 3]) -> Dues {
-        let [for_trigger, for_target, for_batch] = fingers;
-        let due_ns = |mark: usize| self.marks[mark.min(self.marks.len() - 1)].due_ns;
+    /// A result that only the end of the input completes counts from the last batch's due time.
+    fn due_times(&self, table: &ResultTable, row: usize, cursors: &mut Cursors) -> DueTimes {
+        let marks = &self.marks;
+        let due_ns = |mark: usize| marks[mark.min(marks.len() - 1)].due_ns;
         let trigger = match table.trigger(row) {
-            Some(id) => for_trigger.first(&self.marks, |mark| mark.events > id),
-            None => for_trigger.first(&self.marks, |mark| mark.latest_time_ns > table.time_ns(row)),
+            Some(id) => cursors.trigger.first(marks, |mark| mark.events > id),
+            None => cursors.trigger.first(marks, |mark| mark.latest_time_ns > table.time_ns(row)),
         };
-        let target = for_target.first(&self.marks, |mark| mark.events > table.target(row));
+        let target = cursors.target.first(marks, |mark| mark.events > table.target(row));
         let need = self.decidability.need(table, row);
-        let batch = for_batch.first(&self.batches, |(frontier, _)| frontier.covers(need));
-        Dues {
+        let batch = cursors.batch.first(&self.batches, |batch| batch.frontier.covers(need));
+        DueTimes {
             trigger_ns: due_ns(trigger),
             target_ns: due_ns(target),
-            deciding_batch: batch.min(self.batches.len() - 1),
+            deciding_batch: (batch < self.batches.len()).then_some(batch),
         }
     }
 
-    fn record_alike(&mut self, query: usize, dues: Dues, emitted_ns: u64, count: u64) {
+    fn record_results(&mut self, query: usize, due: DueTimes, emitted_ns: u64, count: u64) {
+        let batch = due.deciding_batch.unwrap_or(self.batches.len() - 1);
         // Only a premature result comes before it was due, and that makes the run wrong anyway.
-        let since = |due_ns: u64| emitted_ns.saturating_sub(due_ns);
+        let response_ns = emitted_ns.saturating_sub(due.trigger_ns);
+        let system_ns = emitted_ns.saturating_sub(self.batches[batch].due_ns);
         let wait =
-            if dues.target_ns <= dues.trigger_ns { Latency::Wait } else { Latency::NegativeWait };
+            if due.target_ns <= due.trigger_ns { Latency::Wait } else { Latency::NegativeWait };
         let latencies = [
-            (Latency::Response, since(dues.trigger_ns)),
-            (Latency::System, since(self.batches[dues.deciding_batch].1)),
-            (Latency::Targeted, since(dues.target_ns)),
-            (wait, dues.trigger_ns.abs_diff(dues.target_ns)),
+            (Latency::Response, response_ns),
+            (Latency::System, system_ns),
+            (Latency::Targeted, emitted_ns.saturating_sub(due.target_ns)),
+            (wait, due.trigger_ns.abs_diff(due.target_ns)),
         ];
-        let interval = self.interval_of(dues.deciding_batch);
-        let overall = (&mut self.intervals[interval], &mut self.overall);
-        let own = self.queries.get_mut(query).map(|(histograms, tab)| (histograms, tab));
-        for (histograms, Tab { support, recent }) in [overall].into_iter().chain(own) {
-            latencies.iter().for_each(|&(kind, ns)| histograms.record(kind, ns, count));
-            if support.len() < MOST_SUPPORT {
-                support.insert(dues.deciding_batch);
+        let record = |histograms: &mut Histograms, totals: &mut Totals| {
+            for (kind, ns) in latencies {
+                histograms.record(kind, ns, count);
             }
-            recent.results += count;
-            recent.total_response_ns += since(dues.trigger_ns) as f64 * count as f64;
-            recent.most_response_ns = recent.most_response_ns.max(since(dues.trigger_ns));
+            if totals.support.len() < MOST_SUPPORT {
+                totals.support.insert(batch);
+            }
+            totals.recent.add(response_ns, count);
+        };
+        let interval = self.interval_of(batch);
+        record(&mut self.intervals[interval], &mut self.overall);
+        if let Some((histograms, totals)) = self.queries.get_mut(query) {
+            record(histograms, totals);
+        }
+        if due.deciding_batch.is_some() {
+            self.least_system_ns = self.least_system_ns.min(system_ns);
+            self.last_emitted_ns = self.last_emitted_ns.max(emitted_ns);
         }
     }
 
     /// Overall, and by query.
     pub fn take_recent(&mut self) -> (Recent, Vec<Recent>) {
-        let by_query = self.queries.iter_mut().map(|(_, tab)| std::mem::take(&mut tab.recent));
+        let by_query =
+            self.queries.iter_mut().map(|(_, totals)| std::mem::take(&mut totals.recent));
         (std::mem::take(&mut self.overall.recent), by_query.collect())
     }
 
-    fn interval_ns(&self) -> u64 {
-        self.duration_ns / INTERVALS + 1
+    /// How long results still came after the last batch was due, beyond the engine's least latency.
+    pub fn last_results_delay_ns(&self) -> u64 {
+        self.last_emitted_ns.saturating_sub(self.duration_ns()).saturating_sub(self.least_system_ns)
+    }
+
+    fn duration_ns(&self) -> u64 {
+        self.batches.last().map_or(0, |batch| batch.due_ns)
+    }
+
+    /// The schedule begins when the first mark is due, so the time in which that mark's events
+    /// arrived is added, at the rate of the others.
+    fn offered_ns(&self) -> f64 {
+        match &self.marks[..] {
+            [first, .., last] => {
+                last.due_ns as f64 * last.events as f64 / (last.events - first.events) as f64
+            }
+            _ => 0.0,
+        }
     }
 
     fn interval_of(&self, batch: usize) -> usize {
-        (self.batches[batch].1 / self.interval_ns()).min(INTERVALS - 1) as usize
+        (self.batches[batch].due_ns / self.interval_ns).min(INTERVALS - 1) as usize
     }
 
-    pub fn report(&self) -> Result<Paced> {
-        let mut log = Vec::new();
-        let mut serializer = V2DeflateSerializer::new();
-        let mut writer = IntervalLogWriterBuilder::new()
-            .add_comment("[Histogram log format version 1.3]")
-            .add_comment(
-                "Values are nanoseconds. A tag that ends in a number is for that query alone.",
-            )
-            .begin_log_with(&mut log, &mut serializer)?;
-        let each_ns = self.interval_ns();
-        let intervals =
-            self.intervals.iter().zip(0..).map(|(h, n)| (h, None, n * each_ns, each_ns));
-        let queries =
-            self.queries.iter().zip(0..).map(|((h, _), id)| (h, Some(id), 0, self.duration_ns));
-        for (histograms, query, start_ns, length_ns) in intervals.chain(queries) {
-            for (kind, histogram) in Latency::ALL.iter().zip(&histograms.0) {
-                if !histogram.is_empty() {
-                    let [start, length] = [start_ns, length_ns].map(Duration::from_nanos);
-                    writer.write_histogram(histogram, start, length, Tag::new(&kind.tag(query)))?;
-                }
-            }
+    /// With only the fields that come from due times and results.
+    pub fn report(mut self) -> Result<Paced> {
+        for (place, batch) in self.batches.iter().enumerate() {
+            let interval = self.interval_of(place);
+            self.intervals[interval].record(Latency::Batch, batch.taken_ns, 1);
+            self.intervals[interval].record(Latency::Lateness, batch.late_ns, 1);
         }
+        let support = |totals: &Totals| totals.support.len() as u64;
+        let by_query = self.queries.iter().map(|(histograms, _)| histograms);
         Ok(Paced {
-            duration_ns: self.batches.last().map_or(0, |(_, due_ns)| *due_ns),
-            steering: Vec::new(),
-            offered_ns: match &self.marks[..] {
-                [first, .., last] => {
-                    last.due_ns as f64 * last.events as f64 / (last.events - first.events) as f64
-                }
-                _ => 0.0,
-            },
-            busy_ns: 0,
-            backlog_ns: 0,
-            stalled_ns: 0,
-            support: self.overall.support.len() as u64,
-            support_by_query: self
-                .queries
-                .iter()
-                .map(|(_, tab)| tab.support.len() as u64)
-                .collect(),
-            histograms: String::from_utf8(log)?,
+            duration_ns: self.duration_ns(),
+            offered_ns: self.offered_ns(),
+            support: support(&self.overall),
+            support_by_query: self.queries.iter().map(|(_, totals)| support(totals)).collect(),
+            histograms: interval_log(&self.intervals, self.interval_ns, by_query)?,
+            ..Paced::default()
         })
     }
 }
 
-/// One for each kind of latency. They grow to hold any value, so nothing is clamped.
-struct Histograms([Histogram<u64>; Latency::ALL.len()]);
-
-impl Histograms {
-    fn new(digits: u8) -> Histograms {
-        Histograms(Latency::ALL.map(|_| Histogram::new(digits).expect("at most 5 digits")))
-    }
-
-    fn record(&mut self, kind: Latency, ns: u64, count: u64) {
-        self.0[kind as usize].record_n(ns, count).expect("the histogram resizes itself");
+impl ResultReader for Recorder {
+    fn read(&mut self, table: &ResultTable, stamp: Stamp) -> Result<()> {
+        if self.marks.is_empty() {
+            return Ok(());
+        }
+        let mut cursors = Cursors::default();
+        let due_times: Vec<DueTimes> =
+            (0..table.rows()).map(|row| self.due_times(table, row, &mut cursors)).collect();
+        for alike in due_times.chunk_by(|a, b| a == b) {
+            self.record_results(table.query as usize, alike[0], stamp.at_ns, alike.len() as u64);
+        }
+        Ok(())
     }
 }

@@ -1,34 +1,44 @@
 //! The timed loop: it gives an engine its input, on a schedule or flat out, and keeps its clock.
 //!
-//! All of this runs in a worker process.
+//! All of this runs in a worker process. [`run_flat_out`] and [`run_paced`] make the timed passes,
+//! each with a [`Driver`] on a [`Bench`], and a [`Method`] says how the engine is timed.
 
+mod bench;
 mod clock;
+mod disguise;
 mod driver;
+mod flat_out;
 mod frontier;
+mod held_input;
+mod histograms;
 mod inbox;
 mod information;
 mod input;
 mod latency;
+mod method;
+mod outbox;
 mod paced;
+mod reader;
 mod roster;
 mod schedule;
 #[cfg(test)]
 pub(crate) mod simulation;
 mod snapshot;
 mod steering;
+mod warm_up;
 mod watch;
 
 pub use input::{Input, parse_batch_size};
 pub use snapshot::{Recent, Snapshot};
 
+pub(crate) use bench::Bench;
 pub(crate) use clock::SystemClock;
-pub(crate) use driver::{Bench, Driver};
-pub(crate) use frontier::Frontier;
-pub(crate) use inbox::{Inbox, Reader, Stamp};
-pub(crate) use information::History;
-pub(crate) use input::{Feed, Parcel};
+pub(crate) use driver::{Driver, Finished};
+pub(crate) use flat_out::run_flat_out;
+pub(crate) use inbox::{Inbox, Stamp};
+pub(crate) use input::Feed;
+pub(crate) use method::{InCalls, Method, WallClock};
 pub(crate) use paced::run_paced;
-pub(crate) use watch::{Call, Watch};
-
-#[cfg(feature = "internals")]
-pub use clock::thread_cpu_ns;
+pub(crate) use reader::ResultReader;
+pub(crate) use snapshot::Viewer;
+pub(crate) use watch::{Call, OpenCall, Watch};

@@ -5,25 +5,29 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Exp1};
 
-use super::input::Input;
+use super::input::{Input, Moment};
 use crate::format::{Cut, Due, Pacing, Tempo};
-use crate::model::Batch;
 use crate::text::format_duration;
 use crate::workload::Pace;
 
+const DEFAULT_RATE: f64 = 100_000.0;
 const DEFAULT_DURATION_NS: u64 = 2_000_000_000;
 /// With the default tempo, batches shrink until there are this many, to support percentiles.
 const DEFAULT_BATCHES: u64 = 1000;
+const MOST_DEFAULT_BATCH_SIZE: u64 = 100;
 /// The host remembers when each event or batch was due, so their number is bounded.
 const MOST_MARKS: u64 = 10_000_000;
 
 impl Pacing {
     /// For a workload that does not say. It is fixed, so that result sets can be compared.
-    pub const DEFAULT_TEMPO: Tempo = Tempo::Rate { per_second: 100_000.0, random: false };
+    pub const DEFAULT_TEMPO: Tempo = Tempo::Rate { per_second: DEFAULT_RATE, random: false };
 
-    /// What goes with the default tempo.
-    pub fn default_batch_size(input: &Input) -> usize {
-        ((input.events() / DEFAULT_BATCHES).clamp(1, 100) as usize).min(input.batch_size)
+    /// What goes with the default tempo, in a paced run of this length.
+    pub fn default_batch_size(input: &Input, duration_ns: Option<u64>) -> usize {
+        let seconds = duration_ns.unwrap_or(DEFAULT_DURATION_NS) as f64 / 1e9;
+        let events = input.events().min((DEFAULT_RATE * seconds) as u64);
+        let batch_size = (events / DEFAULT_BATCHES).clamp(1, MOST_DEFAULT_BATCH_SIZE);
+        (batch_size as usize).min(input.batch_size)
     }
 
     /// # Errors
@@ -32,7 +36,7 @@ impl Pacing {
         let most_ns = pace.duration_ns.unwrap_or(DEFAULT_DURATION_NS);
         let batch_size = pace.batch_size.unwrap_or_else(|| match pace.tempo {
             Some(_) => input.batch_size,
-            None => Pacing::default_batch_size(input),
+            None => Pacing::default_batch_size(input, pace.duration_ns),
         });
         let tempo = pace.tempo.unwrap_or(Pacing::DEFAULT_TEMPO);
         let mut pacing = Pacing { tempo, due: pace.due, batch_size, events: 0, duration_ns: 0 };
@@ -44,7 +48,8 @@ impl Pacing {
         let mut schedule = Schedule::new(&pacing);
         for batch in (Input { batch_size, ..input.clone() }).batches() {
             let batch = batch?;
-            let due_ns = schedule.marks(&batch).last().map_or(0, |mark| mark.due_ns);
+            let marks = schedule.marks(batch.events.iter().map(Moment::of));
+            let due_ns = marks.last().map_or(0, |mark| mark.due_ns);
             ensure!(
                 pacing.events > 0 || due_ns <= most_ns,
                 "the first batch of {batch_size} events takes {} to arrive, longer than the paced \
@@ -67,7 +72,8 @@ impl Pacing {
     }
 }
 
-/// The events before `events` are due by `due_ns`, and the latest time among them is known.
+/// Says that the first `events` events are due by `due_ns`. `latest_time_ns` is the latest event time
+/// among them.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
     pub events: u64,
@@ -96,15 +102,16 @@ impl Schedule {
     }
 
     /// The next batch's marks: one for each event, or only the last if they are due together.
-    pub fn marks(&mut self, batch: &Batch) -> Vec<Mark> {
+    pub fn marks(&mut self, batch: impl ExactSizeIterator<Item = Moment>) -> Vec<Mark> {
+        let events = batch.len();
         let spacing_in_batch_ns = match self.pacing.tempo {
             Tempo::Interval { mean_ns, random } => {
-                self.gap_ns(mean_ns as f64, random) / batch.events.len() as f64
+                self.gap_ns(mean_ns as f64, random) / events as f64
             }
             _ => 0.0,
         };
         let mut marks = Vec::new();
-        for (place, event) in batch.events.iter().enumerate() {
+        for (place, event) in batch.enumerate() {
             self.now_ns = match self.pacing.tempo {
                 Tempo::Interval { .. } => self.now_ns + spacing_in_batch_ns,
                 Tempo::Rate { per_second, random } => {
@@ -113,9 +120,9 @@ impl Schedule {
                 Tempo::Replay { speed } => event.arrival_ns as f64 / speed,
             };
             self.latest_time_ns = self.latest_time_ns.max(event.time_ns);
-            if self.pacing.due == Due::Event || place + 1 == batch.events.len() {
-                let due_ns =
-                    (self.now_ns - *self.origin_ns.get_or_insert(self.now_ns)).round() as u64;
+            if self.pacing.due == Due::Event || place + 1 == events {
+                let origin_ns = *self.origin_ns.get_or_insert(self.now_ns);
+                let due_ns = (self.now_ns - origin_ns).round() as u64;
                 marks.push(Mark {
                     events: event.id + 1,
                     latest_time_ns: self.latest_time_ns,

@@ -5,14 +5,20 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::Result;
 
+use super::bench::Bench;
 use super::clock::Clock;
-use super::driver::Bench;
+use super::driver::Finished;
+use super::flat_out::run_flat_out;
+use super::frontier::Frontier;
+use super::inbox::Stamp;
 use super::input::{Feed, Input};
+use super::method::InCalls;
+use super::paced::run_paced;
+use super::reader::ResultReader;
 use super::watch::Watch;
-use crate::engine::{Accepted, Instance, Lowered, SelfReport, SharedOutlet};
+use crate::engine::{Accepted, Instance, Lowered, ResultTable, SelfReport, SharedOutlet};
 use crate::format::{Cut, Description, Pacing, Run};
 use crate::model::Stream;
-use crate::worker::{Mode, measure};
 use crate::workload::{Definition, Pace};
 
 /// One event each millisecond, and a query with one result, of no values, for each event.
@@ -36,8 +42,14 @@ pub(crate) struct Simulation {
     pub cost_ns: fn(u64) -> u64,
     /// Whether it emits what it holds once this many events have arrived. It does at the end.
     pub emits_after: fn(u64) -> bool,
-    /// By how much the host oversleeps each wait.
-    pub oversleep_ns: u64,
+    pub open_ns: u64,
+    /// For how long the machine stalls at the end of each wait.
+    pub stall_ns: u64,
+    /// The host's own time for reading what one `emit` gave.
+    pub reading_ns: u64,
+    /// The host's own time between the end of each wait and the call.
+    pub delivering_ns: u64,
+    pub least_time_ns: u64,
 }
 
 impl Simulation {
@@ -46,21 +58,27 @@ impl Simulation {
         batch_size: 1,
         cost_ns: |_| 0,
         emits_after: |_| true,
-        oversleep_ns: 0,
+        open_ns: 0,
+        stall_ns: 0,
+        reading_ns: 0,
+        delivering_ns: 0,
+        least_time_ns: 0,
     };
 
     pub fn flat_out(self) -> Run {
-        self.run(feed(self.events, self.batch_size), Mode::FlatOut)
+        let pass = |bench: &Bench, reader| run_flat_out(bench, self.least_time_ns, reader);
+        self.run(feed(self.events, self.batch_size), pass)
     }
 
     pub fn paced(self, pace: Pace) -> Run {
         let input = feed(self.events, self.batch_size).input;
         let pacing = Pacing::resolve(pace, &input).unwrap();
-        self.run(Feed::open(pacing.cut(&input)).unwrap(), Mode::Paced(pacing))
+        let pass = |bench: &Bench, reader| run_paced(bench, &pacing, reader);
+        self.run(Feed::open(pacing.cut(&input)).unwrap(), pass)
     }
 
-    fn run(self, feed: Feed, mode: Mode) -> Run {
-        let clock = Arc::new(SimulatedClock { now_ns: 0.into(), oversleep_ns: self.oversleep_ns });
+    fn run(self, feed: Feed, pass: impl Fn(&Bench, SlowHost) -> Result<Finished>) -> Run {
+        let clock = Arc::new(SimulatedClock { now_ns: 0.into(), stall_ns: self.stall_ns });
         let start_instance = |outlet| -> Result<Box<dyn Instance>> {
             Ok(Box::new(Simulated {
                 plan: self,
@@ -70,26 +88,42 @@ impl Simulation {
                 emitted: 0,
             }))
         };
-        let watch = &Watch::default();
         let bench = Bench {
             feed: &feed,
             options: &[],
+            method: &InCalls,
             clock: clock.clone(),
-            watch,
-            native_warm_up_ns: None,
-            commands: None,
+            watch: &Watch::default(),
+            viewer: None,
             start_instance: &start_instance,
+            restart: &|| Ok(()),
         };
-        let spool = crate::verify::Spool { path: "/dev/null".into(), most_results: 0 };
-        let measured = measure(&bench, mode, &spool).unwrap();
-        assert_eq!(measured.premature, None);
-        measured.run
+        let reader = SlowHost { clock: clock.clone(), plan: self };
+        let finished = pass(&bench, reader).unwrap();
+        assert_eq!(finished.premature, None);
+        finished.run
+    }
+}
+
+struct SlowHost {
+    clock: Arc<SimulatedClock>,
+    plan: Simulation,
+}
+
+impl ResultReader for SlowHost {
+    fn expect(&mut self, _: Frontier) {
+        self.clock.now_ns.fetch_add(self.plan.delivering_ns, Relaxed);
+    }
+
+    fn read(&mut self, _: &ResultTable, _: Stamp) -> Result<()> {
+        self.clock.now_ns.fetch_add(self.plan.reading_ns, Relaxed);
+        Ok(())
     }
 }
 
 struct SimulatedClock {
     now_ns: AtomicU64,
-    oversleep_ns: u64,
+    stall_ns: u64,
 }
 
 impl Clock for SimulatedClock {
@@ -102,7 +136,7 @@ impl Clock for SimulatedClock {
     }
 
     fn wait_until(&self, ns: u64) {
-        self.now_ns.fetch_max(ns + self.oversleep_ns, Relaxed);
+        self.now_ns.fetch_max(ns + self.stall_ns, Relaxed);
     }
 }
 
@@ -137,6 +171,7 @@ impl Instance for Simulated {
     }
 
     fn open(&mut self, _: &[Stream], _: &[(String, String)]) -> Result<Result<(), String>> {
+        self.clock.now_ns.fetch_add(self.plan.open_ns, Relaxed);
         Ok(Ok(()))
     }
 

@@ -3,18 +3,17 @@
 //! Steering changes only when batches are sent. Even the next phase is reached by sending the rest
 //! of this one flat out, so the answer can still be checked.
 
-use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::driver::{Bench, Driver};
-use super::inbox::Reader;
-use super::paced::Timing;
+use super::bench::Bench;
+use super::driver::Driver;
+use super::latency::Recorder;
+use super::reader::ResultReader;
 use super::schedule::Mark;
-use super::snapshot::Snapshot;
+use super::snapshot::{Snapshot, Viewer};
 use crate::format::Command;
-use crate::worker::{Message, send};
 
 const BETWEEN_SNAPSHOTS_NS: u64 = 500_000_000;
 /// Commands are taken until this long before a batch is due; the usual wait does the rest.
@@ -24,16 +23,17 @@ const MOST_SLEEP_NS: u64 = 20_000_000;
 pub(super) struct Steering<'a> {
     pub obeyed: Vec<Command>,
     bench: &'a Bench<'a>,
-    commands: &'a Receiver<Command>,
+    viewer: &'a dyn Viewer,
     timeline: Timeline,
     /// Events before this id are sent without waiting.
     hurry_until: u64,
     last_due_ns: u64,
-    /// When the last snapshot was taken, and how many events had been sent.
-    last_snapshot: (u64, u64),
+    last_snapshot_ns: u64,
+    events_at_last_snapshot: u64,
 }
 
-/// Ties the schedule's time to the run's: they met at one point, and go on in a fixed proportion.
+/// Maps the schedule's time to the run's. `schedule_ns` corresponds to `run_ns`, and from there the
+/// schedule goes `factor` times as fast.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Timeline {
     schedule_ns: f64,
@@ -62,40 +62,41 @@ impl Timeline {
 }
 
 impl<'a> Steering<'a> {
-    pub fn new(bench: &'a Bench<'a>, commands: &'a Receiver<Command>) -> Steering<'a> {
-        let timeline = Timeline::UNSTEERED;
+    pub fn new(bench: &'a Bench<'a>, viewer: &'a dyn Viewer) -> Steering<'a> {
         Steering {
             obeyed: Vec::new(),
             bench,
-            commands,
-            timeline,
+            viewer,
+            timeline: Timeline::UNSTEERED,
             hurry_until: 0,
             last_due_ns: 0,
-            last_snapshot: (0, 0),
+            last_snapshot_ns: 0,
+            events_at_last_snapshot: 0,
         }
     }
 
-    /// Waits until a batch is nearly due, and moves its marks to when they were. False on a stop.
-    pub fn attend<R: Reader>(
+    /// Obeys commands until a batch is nearly due, and changes its marks to the steered times.
+    /// Returns false if the run is to stop.
+    pub fn attend<R: ResultReader>(
         &mut self,
-        driver: &mut Driver<Timing<R>>,
+        driver: &mut Driver<(Recorder, R)>,
         marks: &mut [Mark],
     ) -> Result<bool> {
-        let origin_ns = driver.inbox().reader.recorder.origin_ns;
         let scheduled_ns = marks.last().map_or(0, |mark| mark.due_ns);
         loop {
-            let now_ns = self.bench.clock.now_ns().saturating_sub(origin_ns);
-            while let Ok(command) = self.commands.try_recv() {
-                self.obey(command, now_ns, driver.run.events);
+            let now_ns = self.bench.clock.now_ns().saturating_sub(driver.origin_ns);
+            while let Some(command) = self.viewer.take_command() {
+                self.obey(command, now_ns, driver.events());
             }
             // A run needs one batch to have anything to report.
-            if self.obeyed.contains(&Command::Stop) && driver.run.events > 0 {
+            if self.obeyed.contains(&Command::Stop) && driver.events() > 0 {
                 return Ok(false);
             }
-            if now_ns >= self.last_snapshot.0 + BETWEEN_SNAPSHOTS_NS {
-                send(&Message::Snapshot(self.snapshot(driver, now_ns)?));
+            if now_ns >= self.last_snapshot_ns + BETWEEN_SNAPSHOTS_NS {
+                let snapshot = self.snapshot(driver, now_ns)?;
+                self.viewer.show(snapshot);
             }
-            if driver.run.events < self.hurry_until && !self.timeline.is_paused {
+            if driver.events() < self.hurry_until && !self.timeline.is_paused {
                 self.timeline =
                     Timeline { schedule_ns: scheduled_ns as f64, run_ns: now_ns, ..self.timeline };
             }
@@ -119,15 +120,18 @@ impl<'a> Steering<'a> {
     }
 
     fn obey(&mut self, command: Command, now_ns: u64, events: u64) {
-        let before = (self.timeline.tied_at(now_ns), self.hurry_until);
-        self.timeline = before.0;
+        self.timeline = self.timeline.tied_at(now_ns);
+        let before = (self.timeline, self.hurry_until);
         match command {
-            Command::Pause | Command::Resume => self.timeline.is_paused = command == Command::Pause,
+            Command::Pause => self.timeline.is_paused = true,
+            Command::Resume => self.timeline.is_paused = false,
             Command::Rate(factor) => self.timeline.factor = factor,
             Command::NextPhase => {
-                let mut starts =
-                    self.bench.feed.input.survey.phases.iter().map(|phase| phase.first_id);
-                self.hurry_until = starts.find(|id| *id > events.max(before.1)).unwrap_or(before.1);
+                let reached = events.max(self.hurry_until);
+                let phases = &self.bench.feed.input.survey.phases;
+                if let Some(next) = phases.iter().find(|phase| phase.first_id > reached) {
+                    self.hurry_until = next.first_id;
+                }
             }
             Command::Stop => {}
         }
@@ -137,19 +141,19 @@ impl<'a> Steering<'a> {
         }
     }
 
-    fn snapshot<R: Reader>(
+    fn snapshot<R: ResultReader>(
         &mut self,
-        driver: &mut Driver<Timing<R>>,
+        driver: &mut Driver<(Recorder, R)>,
         now_ns: u64,
     ) -> Result<Snapshot> {
-        let (feed, events) = (self.bench.feed, driver.run.events);
-        let (before_ns, events_before) =
-            std::mem::replace(&mut self.last_snapshot, (now_ns, events));
-        let (overall, by_query) = {
-            let mut inbox = driver.inbox();
-            inbox.read_all()?;
-            inbox.reader.recorder.take_recent()
-        };
+        let feed = self.bench.feed;
+        let events = driver.events();
+        let before_ns = std::mem::replace(&mut self.last_snapshot_ns, now_ns);
+        let events_before = std::mem::replace(&mut self.events_at_last_snapshot, events);
+        driver.read_results()?;
+        let (recorder, _) = &mut driver.reader;
+        let (overall, by_query) = recorder.take_recent();
+        let names = feed.network.queries.iter().map(|query| query.name.clone());
         let phase = feed.input.survey.phases.iter().rfind(|phase| phase.first_id <= events);
         Ok(Snapshot {
             events,
@@ -159,17 +163,11 @@ impl<'a> Steering<'a> {
             is_paused: self.timeline.is_paused,
             is_steered: !self.obeyed.is_empty(),
             memory_bytes: driver.memory_bytes(),
-            heap: driver.run.trace.last().and_then(|sample| sample.heap),
+            heap: driver.last_sample().and_then(|sample| sample.heap),
             span_ns: now_ns - before_ns,
             new_events: events - events_before,
             overall,
-            by_query: feed
-                .network
-                .queries
-                .iter()
-                .map(|query| query.name.clone())
-                .zip(by_query)
-                .collect(),
+            by_query: names.zip(by_query).collect(),
         })
     }
 }

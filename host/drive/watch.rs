@@ -1,6 +1,7 @@
 //! What the measuring thread shows to the watchdog's.
 
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Call {
@@ -17,32 +18,49 @@ pub(crate) enum Call {
 const CALL_NAMES: [&str; 8] =
     ["start", "describe", "open", "add-query", "remove-query", "push", "finish", "statistics"];
 
-/// What the measuring thread shows to the watchdog.
 #[derive(Default)]
 pub(crate) struct Watch {
     /// Counts entries and returns, so it is odd inside a call.
     crossings: AtomicU64,
     call: AtomicU8,
+    /// How many times the usual limit the call may take. It is 0 for most calls, which means once.
+    limit_factor: AtomicU64,
     events: AtomicU64,
 }
 
+/// A call into an engine that has not returned yet.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct OpenCall {
+    /// Tells it from all other calls.
+    number: u64,
+    pub name: &'static str,
+    pub limit_factor: u64,
+}
+
 impl Watch {
+    /// Makes a call into an engine, which the watchdog holds to the time limit.
     pub fn over<T>(&self, call: Call, make: impl FnOnce() -> T) -> T {
         self.call.store(call as u8, Relaxed);
         let crossings = self.crossings.load(Relaxed);
         self.crossings.store(crossings + 1, Relaxed);
         let outcome = make();
         self.crossings.store(crossings + 2, Relaxed);
+        self.limit_factor.store(0, Relaxed);
         outcome
     }
 
-    pub fn crossings(&self) -> u64 {
-        self.crossings.load(Relaxed)
+    /// Lets the next call take so many times the usual limit.
+    pub fn extend_next_call(&self, limit_factor: u64) {
+        self.limit_factor.store(limit_factor, Relaxed);
     }
 
-    /// The name of the latest call.
-    pub fn call_name(&self) -> &'static str {
-        CALL_NAMES[usize::from(self.call.load(Relaxed))]
+    pub fn open_call(&self) -> Option<OpenCall> {
+        let number = self.crossings.load(Relaxed);
+        if number.is_multiple_of(2) {
+            return None;
+        }
+        let name = CALL_NAMES[usize::from(self.call.load(Relaxed))];
+        Some(OpenCall { number, name, limit_factor: self.limit_factor.load(Relaxed).max(1) })
     }
 
     pub fn reached(&self, events: u64) {

@@ -8,7 +8,6 @@ mod instance;
 mod label;
 mod launcher;
 mod log;
-mod process_group;
 mod program;
 mod result_bytes;
 mod sandbox;
@@ -22,5 +21,5 @@ pub use label::goes_by;
 pub use sandbox::{Metering, WASMTIME_VERSION, compiler_settings};
 
 pub(crate) use launcher::Launcher;
-pub(crate) use process_group::ProcessGroup;
+pub(crate) use program::ProcessGroup;
 pub(crate) use result_bytes::{ResultTable, ValueRef, result_tables};

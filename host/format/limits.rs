@@ -11,6 +11,9 @@ pub struct Limits {
     /// For the oracle's state, as it estimates that.
     #[serde(default = "usual_oracle_bytes")]
     pub oracle_bytes: u64,
+    /// A flat-out pass is repeated until the engine has had this long. Format 1 had no repeats.
+    #[serde(default)]
+    pub least_time_ns: u64,
 }
 
 impl Default for Limits {
@@ -20,6 +23,7 @@ impl Default for Limits {
             pass_ns: 1_800_000_000_000,
             memory_bytes: 2 << 30,
             oracle_bytes: usual_oracle_bytes(),
+            least_time_ns: 100_000_000,
         }
     }
 }

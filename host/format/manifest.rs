@@ -188,6 +188,7 @@ impl Settings {
             (own.pass_ns != others.pass_ns, "--pass-timeout"),
             (own.memory_bytes != others.memory_bytes, "--memory-limit"),
             (own.oracle_bytes != others.oracle_bytes, "--oracle-memory"),
+            (own.least_time_ns != others.least_time_ns, "--least-time"),
             (self.deadline_ns != other.deadline_ns, "--deadline"),
             (self.baseline != other.baseline, "--baseline"),
         ];

@@ -8,7 +8,7 @@ use crate::text::excerpt;
 /// How a cell ended. Only `Ok` is ranked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Status {
     Ok,
     /// Measured, but nobody can say whether the answer is right.

@@ -1,20 +1,16 @@
-//! The parent's side of a worker process.
+//! Asks workers to do tasks.
 
-use std::io::{BufRead, BufReader, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 
 use super::message::Message;
 use super::monitor::Monitor;
-use super::serve::{Job, WORKER_ARGUMENT};
-use super::task::{Subject, Task};
+use super::process::WorkerProcess;
+use super::serve::Job;
+use super::site::Subject;
+use super::task::{Load, Profile, SendResults, Solve, Task};
 use crate::cache::Cache;
 use crate::drive::Input;
 use crate::engine::Engine;
@@ -60,7 +56,7 @@ impl Harness {
     /// # Errors
     /// If its file does not fit the contract, or it refuses an option.
     pub fn load(&self, engine: &Engine) -> Result<Finding<Loaded>> {
-        self.ask(Task::Load(engine.clone()), 0, &|_| {})
+        self.ask(Load(engine.clone()), 0, &|_| {})
     }
 
     /// The oracle's answer, from the cache if it is there.
@@ -78,9 +74,10 @@ impl Harness {
         {
             return Ok(Ok(answer));
         }
-        let answer = self.ask(Task::Answer(input.clone()), input.events(), progress)?;
-        let may_recur = !input.is_unseen;
-        if let (Ok(answer), true) = (&answer, may_recur) {
+        let answer = self.ask(Solve(input.clone()), input.events(), progress)?;
+        if let Ok(answer) = &answer
+            && !input.is_unseen
+        {
             self.cache.put(&key, &serde_json::to_vec(answer)?);
         }
         Ok(answer.map_err(|failure| {
@@ -102,8 +99,11 @@ impl Harness {
         sink: &mut dyn FnMut(QueryResult) -> Result<()>,
     ) -> Result<Finding<()>> {
         let subject = Subject { engine: engine.clone(), input: input.clone(), seed: 0 };
-        let premature = self.converse(Task::Results(subject), &|_| {}, sink)?;
-        Ok(premature.and_then(|premature: Option<Failure>| premature.map_or(Ok(()), Err)))
+        let premature = self.converse(SendResults(subject), &|_| {}, sink)?;
+        Ok(match premature {
+            Ok(None) => Ok(()),
+            Ok(Some(failure)) | Err(failure) => Err(failure),
+        })
     }
 
     /// An engine's results on a small input, unverified.
@@ -131,54 +131,36 @@ impl Harness {
     /// # Errors
     /// If the input or the engine's file is bad.
     pub fn profile(&self, engine: &Engine, input: &Input) -> Result<Finding<String>> {
-        self.ask(
-            Task::Profile(Subject { engine: engine.clone(), input: input.clone(), seed: 0 }),
-            0,
-            &|_| {},
-        )
+        let subject = Subject { engine: engine.clone(), input: input.clone(), seed: 0 };
+        self.ask(Profile(subject), 0, &|_| {})
     }
 
-    pub(super) fn ask<T: DeserializeOwned>(
+    /// `events` is how many the task goes through, for its progress.
+    pub(super) fn ask<T: Task>(
         &self,
-        task: Task,
+        task: T,
         events: u64,
         progress: Progress,
-    ) -> Result<Finding<T>> {
+    ) -> Result<Finding<T::Reply>> {
         self.converse(task, &|done| progress(done as f64 / events.max(1) as f64), &mut |_| Ok(()))
     }
 
-    fn converse<T: DeserializeOwned>(
+    fn converse<T: Task>(
         &self,
-        task: Task,
+        task: T,
         on_events: &dyn Fn(u64),
         on_result: &mut dyn FnMut(QueryResult) -> Result<()>,
-    ) -> Result<Finding<T>> {
-        let mut limits = self.limits;
-        if matches!(task, Task::Answer(_) | Task::Compare(..)) {
-            // The oracle only estimates its state, and the watchdog must leave room for that.
-            limits.memory_bytes = limits.oracle_bytes.saturating_mul(2);
-        }
-        let is_verbose = tracing::enabled!(tracing::Level::INFO);
-        let job = Job {
-            task,
-            limits,
-            cache: self.cache.clone(),
-            is_verbose,
-            is_watched: self.monitor.is_some(),
-        };
-        let mut worker = Worker::start(self, &job)?;
-        let mut lines = BufReader::new(worker.process.stdout.take().expect("it is piped"));
-        let mut line = Vec::new();
+    ) -> Result<Finding<T::Reply>> {
+        let mut worker = WorkerProcess::start(&self.program, &self.job(task))?;
         let mut snapshot = None;
-        while lines.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-            match serde_json::from_slice(&line).context("cannot understand the worker process")? {
+        loop {
+            match worker.hear()? {
                 Message::Progress(events) => {
                     on_events(events);
                     if let Some(monitor) = &self.monitor {
-                        monitor
-                            .exchange(snapshot.take())?
-                            .iter()
-                            .try_for_each(|command| worker.tell(command))?;
+                        for command in monitor.exchange(snapshot.take())? {
+                            worker.tell(&command)?;
+                        }
                     }
                 }
                 Message::Snapshot(latest) => snapshot = Some(latest),
@@ -189,50 +171,29 @@ impl Harness {
                 Message::Failed(failure) => return Ok(Err(failure)),
                 Message::Refused(reason) => bail!(reason),
             }
-            line.clear();
         }
-        let status = worker.process.wait()?;
-        if let Some(libc::SIGINT | libc::SIGTERM | libc::SIGHUP | libc::SIGKILL) = status.signal() {
-            bail!(
-                "a worker process was ended from outside ({status}); is the machine out of memory?"
-            );
+    }
+
+    fn job(&self, task: impl Task) -> Job {
+        let is_watched = self.monitor.is_some();
+        let mut limits = self.limits;
+        if task.engine().is_none() {
+            // The oracle only estimates its state, and the watchdog must leave room for that.
+            limits.memory_bytes = limits.oracle_bytes.saturating_mul(2);
         }
-        Ok(Err(Failure::new(Status::Crashed, format!("its process died ({status})"))))
-    }
-}
-
-/// Ends the process when dropped. A worker also ends itself when its parent has gone.
-struct Worker {
-    process: Child,
-    /// A program is killed, not asked to leave, so its temporary files are removed for it.
-    _temporary: Option<TempDir>,
-}
-
-impl Worker {
-    fn start(harness: &Harness, job: &Job) -> Result<Worker> {
-        let cannot_start = || format!("cannot start {} as a worker", harness.program.display());
-        let mut command = Command::new(&harness.program);
-        command.arg(WORKER_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let temporary = (!job.task.is_sandboxed()).then(TempDir::new).transpose()?;
-        command.envs(temporary.iter().map(|folder| ("TMPDIR", folder.path())));
-        let mut worker =
-            Worker { process: command.spawn().with_context(cannot_start)?, _temporary: temporary };
-        worker.tell(job)?;
-        Ok(worker)
-    }
-
-    fn tell(&mut self, message: &impl Serialize) -> Result<()> {
-        let mut line = serde_json::to_vec(message).context("a path is not UTF-8; rename it")?;
-        line.push(b'\n');
-        // A worker that has died already is explained by its exit status, not by this write.
-        let _ = self.process.stdin.as_mut().expect("it is piped").write_all(&line);
-        Ok(())
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
+        let waits_ns = match task.schedule_ns() {
+            // A person may pause a run for any time.
+            Some(_) if is_watched => u64::MAX,
+            schedule_ns => schedule_ns.unwrap_or(0),
+        };
+        Job {
+            limits,
+            waits_ns,
+            cache: self.cache.clone(),
+            runs_program: task.engine().is_some_and(|engine| !engine.is_sandboxed()),
+            is_verbose: tracing::enabled!(tracing::Level::INFO),
+            is_watched,
+            task: task.into(),
+        }
     }
 }

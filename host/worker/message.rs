@@ -11,7 +11,7 @@ use crate::model::{QueryResult, Value};
 
 /// A line on a worker's standard output.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Message {
+pub(super) enum Message {
     /// So many events have been delivered.
     Progress(u64),
     Snapshot(Snapshot),
@@ -24,7 +24,7 @@ pub(crate) enum Message {
 
 /// Keeps this format out of the library's public type.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SentResult(#[serde(with = "Fields")] pub QueryResult);
+pub(super) struct SentResult(#[serde(with = "Fields")] pub QueryResult);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "QueryResult")]
@@ -37,7 +37,7 @@ struct Fields {
 }
 
 /// Waits while the parent is not reading, and ends the process if it has gone.
-pub(crate) fn send(message: &Message) {
+pub(super) fn send(message: &Message) {
     let mut line = serde_json::to_vec(message).expect("messages are plain data");
     line.push(b'\n');
     let mut out = io::stdout().lock();
@@ -47,8 +47,7 @@ pub(crate) fn send(message: &Message) {
 }
 
 pub(super) fn exit() -> ! {
-    ProcessGroup::kill_current();
-    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it runs no clean-up under the feet of a
-    // thread that is still inside the engine.
-    unsafe { libc::_exit(0) }
+    ProcessGroup::end_current();
+    // Unlike the standard library's, this exit runs no clean-up while a thread is inside the engine.
+    signal_hook::low_level::exit(0)
 }

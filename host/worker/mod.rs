@@ -5,7 +5,9 @@ mod message;
 mod monitor;
 mod passes;
 mod prefix;
+mod process;
 mod serve;
+mod site;
 mod task;
 mod verifier;
 mod watchdog;
@@ -15,7 +17,4 @@ pub use monitor::Monitor;
 pub use passes::Mode;
 pub use verifier::Verifier;
 
-pub(crate) use message::{Message, send};
-#[cfg(test)]
-pub(crate) use passes::measure;
 pub(crate) use serve::{WORKER_ARGUMENT, serve};

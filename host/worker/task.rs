@@ -1,143 +1,188 @@
-//! The things that a worker can be asked to do.
+//! The things that a worker can be asked to do. Each is a type, which names the type of its reply.
 
-use std::sync::mpsc::Receiver;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::to_value;
 
 use super::message::{Message, send};
-use super::passes::{Mode, measure, profile, send_results};
-use crate::cache::Cache;
-use crate::drive::{Bench, Call, Feed, Inbox, Input, SystemClock, Watch};
-use crate::engine::{Engine, Launcher, Metering, SharedOutlet};
-use crate::format::{Command, Limits, Loaded};
+use super::passes::{Measured, Mode, measure, profile, send_results};
+use super::site::{Site, Subject};
+use crate::drive::{Call, Feed, Inbox, Input, SystemClock};
+use crate::engine::{Engine, Launcher, Metering};
+use crate::format::{Failure, Fault, Loaded};
 use crate::text::{excerpt, suggest};
-use crate::verify::{Comparison, OraclePass, Spool};
+use crate::verify::{Answer, Comparison, Spool};
 
+pub(super) trait Task: Into<AnyTask> {
+    type Reply: Serialize + DeserializeOwned;
+
+    /// The engine that it runs. None if it runs the oracle.
+    fn engine(&self) -> Option<&Engine>;
+
+    /// For how long it waits for a schedule, besides working.
+    fn schedule_ns(&self) -> Option<u64> {
+        None
+    }
+
+    /// Runs in the worker.
+    fn perform(self, site: &Site) -> Result<Self::Reply>;
+}
+
+/// Makes the enum in which a task of any of these types crosses to the worker.
+macro_rules! any_task {
+    ($($name:ident),*) => {
+        #[derive(Serialize, Deserialize)]
+        pub(super) enum AnyTask {
+            $($name(Box<$name>)),*
+        }
+
+        $(impl From<$name> for AnyTask {
+            fn from(task: $name) -> AnyTask {
+                AnyTask::$name(Box::new(task))
+            }
+        })*
+
+        impl AnyTask {
+            /// Performs it, and gives its reply as JSON.
+            pub fn perform(self, site: &Site) -> Result<serde_json::Value> {
+                match self {
+                    $(AnyTask::$name(task) => Ok(serde_json::to_value(task.perform(site)?)?)),*
+                }
+            }
+        }
+    };
+}
+
+any_task!(Load, Solve, Measure, Compare, SendResults, Profile);
+
+/// Has an engine describe itself and accept its options.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Task {
-    Load(Engine),
-    Answer(Input),
-    Measure(Subject, Mode, Spool),
-    Compare(Input, Comparison),
-    Results(Subject),
-    Profile(Subject),
+pub(super) struct Load(pub Engine);
+
+impl Task for Load {
+    type Reply = Loaded;
+
+    fn engine(&self) -> Option<&Engine> {
+        Some(&self.0)
+    }
+
+    fn perform(self, site: &Site) -> Result<Loaded> {
+        site.with_launcher(&self.0, Metering::Off, |launcher| load(site, &self.0, launcher))
+    }
 }
 
-/// An engine on an input.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Subject {
-    pub engine: Engine,
-    pub input: Input,
-    /// Of the sandbox's randomness.
-    pub seed: u64,
+/// Finds the oracle's answer.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Solve(pub Input);
+
+impl Task for Solve {
+    type Reply = Answer;
+
+    fn engine(&self) -> Option<&Engine> {
+        None
+    }
+
+    fn perform(self, site: &Site) -> Result<Answer> {
+        let answer = site.oracle(&Feed::open(self.0)?).answer();
+        // Where the oracle has met its limit, the parent needs to know how far it got.
+        send(&Message::Progress(site.watch.events()));
+        answer
+    }
 }
 
-/// What a worker gives its task.
-pub(super) struct Site<'a> {
-    pub cache: &'a Cache,
-    pub limits: Limits,
-    pub watch: &'a Watch,
-    pub commands: Option<Receiver<Command>>,
+/// Makes a run, and keeps its results for judging.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Measure {
+    pub subject: Subject,
+    pub mode: Mode,
+    pub spool: Spool,
 }
 
-impl Task {
-    pub fn is_sandboxed(&self) -> bool {
-        match self {
-            Task::Answer(_) | Task::Compare(..) => true,
-            Task::Load(engine) => engine.is_sandboxed(),
-            Task::Measure(subject, ..) | Task::Results(subject) | Task::Profile(subject) => {
-                subject.engine.is_sandboxed()
-            }
+impl Task for Measure {
+    type Reply = Measured;
+
+    fn engine(&self) -> Option<&Engine> {
+        Some(&self.subject.engine)
+    }
+
+    fn schedule_ns(&self) -> Option<u64> {
+        match self.mode {
+            Mode::Paced(pacing) => Some(pacing.duration_ns),
+            Mode::FlatOut | Mode::Fuel | Mode::Untimed => None,
         }
     }
 
-    /// How long it may spend waiting. A person may pause a run for any time.
-    pub fn waits_ns(&self, is_watched: bool) -> u64 {
-        match self {
-            Task::Measure(_, Mode::Paced(_), _) if is_watched => u64::MAX,
-            Task::Measure(_, Mode::Paced(pacing), _) => pacing.duration_ns,
-            _ => 0,
-        }
-    }
-
-    pub fn perform(self, site: &Site) -> Result<serde_json::Value> {
-        Ok(match self {
-            Task::Load(engine) => to_value(load(site, &engine)?),
-            Task::Answer(input) => {
-                let answer = site.oracle(&Feed::open(input)?).answer();
-                // Where the oracle has met its limit, the parent needs to know how far it got.
-                send(&Message::Progress(site.watch.events()));
-                to_value(answer?)
-            }
-            Task::Measure(subject, mode, spool) => {
-                let metering = if mode == Mode::Fuel { Metering::Fuel } else { Metering::Off };
-                to_value(site.on_bench(subject, metering, |bench, _| measure(bench, mode, &spool))?)
-            }
-            Task::Compare(input, comparison) => {
-                to_value(site.oracle(&Feed::open(input)?).compare(&comparison)?)
-            }
-            Task::Results(subject) => {
-                to_value(site.on_bench(subject, Metering::Off, |bench, _| send_results(bench))?)
-            }
-            Task::Profile(subject) => {
-                to_value(site.on_bench(subject, Metering::Profile, profile)?)
-            }
-        }?)
+    fn perform(self, site: &Site) -> Result<Measured> {
+        let Measure { subject, mode, spool } = self;
+        let metering = if mode == Mode::Fuel { Metering::Fuel } else { Metering::Off };
+        let least_time_ns = site.limits.least_time_ns;
+        site.on_bench(subject, metering, |bench, _| measure(bench, mode, least_time_ns, &spool))
     }
 }
 
-impl Site<'_> {
-    fn oracle<'a>(&'a self, feed: &'a Feed) -> OraclePass<'a> {
-        OraclePass { feed, watch: self.watch, most_bytes: self.limits.oracle_bytes }
+/// Compares the results that a run kept with the oracle's.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Compare(pub Input, pub Comparison);
+
+impl Task for Compare {
+    type Reply = Option<Fault>;
+
+    fn engine(&self) -> Option<&Engine> {
+        None
     }
 
-    fn on_bench<T>(
-        &self,
-        subject: Subject,
-        metering: Metering,
-        pass: impl FnOnce(&Bench, &Launcher) -> Result<T>,
-    ) -> Result<T> {
-        let launcher = self.launcher(&subject.engine, metering)?;
-        let bench = Bench {
-            feed: &Feed::open(subject.input)?,
-            options: &subject.engine.options,
-            clock: Arc::new(SystemClock::new()),
-            watch: self.watch,
-            native_warm_up_ns: launcher.native_warm_up_ns(),
-            commands: self.commands.as_ref(),
-            start_instance: &|outlet| launcher.instance(subject.seed, outlet),
-        };
-        pass(&bench, &launcher)
-    }
-
-    /// Compiling is the host's work, and has no limit but the pass's. A program's start is its own.
-    fn launcher(&self, engine: &Engine, metering: Metering) -> Result<Launcher> {
-        let make = || Launcher::new(engine, metering, self.limits.memory_bytes, self.cache);
-        if engine.is_sandboxed() { make() } else { self.watch.over(Call::Describe, make) }
+    fn perform(self, site: &Site) -> Result<Self::Reply> {
+        site.oracle(&Feed::open(self.0)?).compare(&self.1)
     }
 }
 
-fn load(site: &Site, engine: &Engine) -> Result<Loaded> {
-    let launcher = site.launcher(engine, Metering::Off)?;
-    let inbox = Inbox::new((), &Arc::default(), &(Arc::new(SystemClock::new()) as _));
-    let outlet: SharedOutlet = Arc::new(Mutex::new(inbox));
-    let start = || launcher.instance(0, outlet);
-    let mut instance = site.watch.over(Call::Start, start)?;
+/// Sends an engine's results as they come. The reply is the fault of the first premature one.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SendResults(pub Subject);
+
+impl Task for SendResults {
+    type Reply = Option<Failure>;
+
+    fn engine(&self) -> Option<&Engine> {
+        Some(&self.0.engine)
+    }
+
+    fn perform(self, site: &Site) -> Result<Option<Failure>> {
+        site.on_bench(self.0, Metering::Off, |bench, _| send_results(bench))
+    }
+}
+
+/// Finds where an engine spends its time. The reply is JSON for the Firefox profiler.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Profile(pub Subject);
+
+impl Task for Profile {
+    type Reply = String;
+
+    fn engine(&self) -> Option<&Engine> {
+        Some(&self.0.engine)
+    }
+
+    fn perform(self, site: &Site) -> Result<String> {
+        site.on_bench(self.0, Metering::Profile, profile)
+    }
+}
+
+fn load(site: &Site, engine: &Engine, launcher: &Launcher) -> Result<Loaded> {
+    let inbox = Arc::new(Mutex::new(Inbox::new(Arc::new(SystemClock::new()))));
+    let mut instance = site.watch.over(Call::Start, || launcher.instance(0, inbox))?;
     let description = site.watch.over(Call::Describe, || instance.describe())?;
 
     let name = engine.origin();
+    let known = || description.options.iter().map(|option| option.key.as_str());
     for (key, _) in &engine.options {
-        let known = || description.options.iter().map(|option| option.key.as_str());
-        ensure!(
-            known().any(|each| each == key),
-            "{name} has no option `{key}`; {}",
-            suggest(key, known())
-        );
+        let is_known = known().any(|each| each == key);
+        ensure!(is_known, "{name} has no option `{key}`; {}", suggest(key, known()));
     }
-    let opened = site.watch.over(Call::Open, || instance.open(&[], &engine.options))?;
-    opened.map_err(|reason| anyhow!("{name} refused its options: {}", excerpt(&reason, 300)))?;
+    if let Err(reason) = site.watch.over(Call::Open, || instance.open(&[], &engine.options))? {
+        bail!("{name} refused its options: {}", excerpt(&reason, 300));
+    }
     Ok(Loaded { description, compile_ns: launcher.compiled().map(|compiled| compiled.compile_ns) })
 }

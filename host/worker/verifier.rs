@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::harness::{Finding, Harness, Progress};
 use super::passes::{Measured, Mode};
 use super::prefix::{Solution, longest_prefix};
-use super::task::{Subject, Task};
+use super::site::Subject;
+use super::task::{Compare, Measure};
 use crate::drive::Input;
 use crate::engine::Engine;
 use crate::files::{ScratchFile, path_for_children};
@@ -61,8 +62,8 @@ impl<'a> Verifier<'a> {
         let most_results = self.answer.as_ref().map_or(0, |due| 2 * due.results());
         let spool = Spool { path: path_for_children(&spool_file)?, most_results };
         let subject = Subject { engine: engine.clone(), input: self.input.clone(), seed };
-        let task = Task::Measure(subject, mode, spool.clone());
-        let measured: Measured = match self.harness.ask(task, self.input.events(), progress)? {
+        let task = Measure { subject, mode, spool: spool.clone() };
+        let measured = match self.harness.ask(task, self.input.events(), progress)? {
             Ok(measured) => measured,
             Err(failure) => return Ok((None, Some(failure.into()))),
         };
@@ -118,15 +119,14 @@ impl<'a> Verifier<'a> {
         }
         let comparison =
             Comparison { due: due.clone(), given: given.clone(), spool: spool.clone() };
-        let failure =
-            match self.harness.ask(Task::Compare(self.input.clone(), comparison), 0, &|_| {})? {
-                Ok(Some(fault)) => return Ok(Some(fault)),
-                Ok(None) => {
-                    self.agreeing.borrow_mut().push(given.answer.clone());
-                    return Ok(None);
-                }
-                Err(failure) => failure,
-            };
+        let failure = match self.harness.ask(Compare(self.input.clone(), comparison), 0, &|_| {})? {
+            Ok(Some(fault)) => return Ok(Some(fault)),
+            Ok(None) => {
+                self.agreeing.borrow_mut().push(given.answer.clone());
+                return Ok(None);
+            }
+            Err(failure) => failure,
+        };
         let why = format!("comparing them one by one failed: {}", failure.reason);
         if given.answer.certainly_differs(due) {
             return Ok(Some(wrong_by_digest(due, &given.answer, &why)));

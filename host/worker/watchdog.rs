@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::drive::Watch;
+use crate::drive::{OpenCall, Watch};
 use crate::format::{Failure, Limits, Status};
 use crate::text::format_duration;
 
@@ -20,7 +20,8 @@ pub(super) struct Watchdog {
     waits_ns: u64,
     pass_ns: u64,
     call_ns: u64,
-    crossings: u64,
+    /// The call that was open at the last tick.
+    call: Option<OpenCall>,
     system: Option<System>,
 }
 
@@ -32,37 +33,28 @@ impl Watchdog {
             waits_ns,
             pass_ns: 0,
             call_ns: 0,
-            crossings: 0,
+            call: None,
             system: System::new().ok(),
         }
     }
 
     pub fn tick(&mut self, watch: &Watch) -> Result<(), Failure> {
         let tick_ns = TICK.as_nanos() as u64;
-        let crossings = watch.crossings();
-        let is_in_same_call = crossings % 2 == 1 && crossings == self.crossings;
-        self.crossings = crossings;
-        self.call_ns = if is_in_same_call { self.call_ns + tick_ns } else { 0 };
+        let call = watch.open_call();
+        self.call_ns = if call == self.call { self.call_ns + tick_ns } else { 0 };
+        self.call = call;
         self.pass_ns += tick_ns;
 
-        let timeout = |what: String, ns: u64, flag: &str| {
-            let limit = format_duration(ns as i64);
-            Err(Failure::new(Status::Timeout, format!("{what} within {limit}; {flag} allows more")))
-        };
-        if is_in_same_call && self.call_ns >= self.limits.call_ns {
-            let call = watch.call_name();
-            return timeout(
-                format!("did not return from `{call}`"),
-                self.limits.call_ns,
-                "--timeout",
-            );
+        if let Some(call) = call {
+            let most_ns = self.limits.call_ns.saturating_mul(call.limit_factor);
+            if self.call_ns >= most_ns {
+                let what = format!("did not return from `{}`", call.name);
+                return Err(timeout(&what, most_ns, "--timeout"));
+            }
         }
         if self.pass_ns > self.limits.pass_ns.saturating_add(self.waits_ns) {
-            return timeout(
-                "did not get through the input".into(),
-                self.limits.pass_ns,
-                "--pass-timeout",
-            );
+            let what = "did not get through the input";
+            return Err(timeout(what, self.limits.pass_ns, "--pass-timeout"));
         }
         let most_bytes = self.limits.memory_bytes.saturating_add(HOST_ALLOWANCE_BYTES);
         if self.resident_bytes() > most_bytes {
@@ -81,4 +73,9 @@ impl Watchdog {
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, only_memory);
         system.process(own).map_or(0, |process| process.memory())
     }
+}
+
+fn timeout(what: &str, limit_ns: u64, flag: &str) -> Failure {
+    let limit = format_duration(limit_ns as i64);
+    Failure::new(Status::Timeout, format!("{what} within {limit}; {flag} allows more"))
 }

@@ -77,6 +77,8 @@ impl Scratch {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
         command.args(args).current_dir(self.0.path()).env("CEPBENCH_CACHE", cache_dir());
+        // Repeating the passes of tiny inputs would take most of the tests' time.
+        command.env("CEPBENCH_LEAST_TIME", "0s");
         command
     }
 

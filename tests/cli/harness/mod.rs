@@ -7,6 +7,7 @@ mod live;
 mod logs;
 mod native;
 mod pacing;
+mod programs;
 mod remedies;
 mod result_sets;
 mod run;
@@ -48,4 +49,9 @@ fn ticks() -> Scratch {
 /// Runs a command line whose arguments hold no spaces.
 fn cepbench(scratch: &Scratch, line: &str) -> Output {
     scratch.run(&line.split_whitespace().collect::<Vec<_>>())
+}
+
+/// The first round of the first cell of the result set `set`, as it is stored.
+fn first_round(scratch: &Scratch) -> serde_json::Value {
+    serde_json::from_str(&scratch.read("set/runs/s0-e0-r0.json")).unwrap()
 }

@@ -1,13 +1,16 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rustix::process::{Pid, Signal, kill_process_group};
+
 use super::{cepbench, ticks};
-use crate::support::{BINARY, Scratch, Summary};
+use crate::support::{BINARY, Output, Scratch, Summary};
 
 /// A folder whose `program` is a shell script, in which `$ENGINE` is the example engine.
-fn with_program(script: &str) -> Scratch {
+pub(super) fn with_program(script: &str) -> Scratch {
     let engine = Path::new(BINARY).with_file_name("examples").join("native_engine");
     assert!(
         engine.exists(),
@@ -93,16 +96,78 @@ fn a_program_of_another_version_or_of_none_is_refused() {
 }
 
 #[test]
-fn a_programs_children_and_temporary_files_do_not_outlive_it() {
+fn a_crashed_programs_last_line_is_stored_without_its_folders() {
+    let scratch = with_program("echo \"$0: no /opt/alice/jdk/java in $PWD\" >&2; exit 1");
+    cepbench(&scratch, "run w.toml -e exec:program --out set")
+        .exits(1)
+        .prints("program: no …/java in …/");
+    let own_folder = scratch.path("").file_name().unwrap().display().to_string();
+    for file in ["manifest.json", "runs/s0-e0-r0.json", "report.html"] {
+        let stored = scratch.read(&format!("set/{file}"));
+        assert!(!stored.contains("alice") && !stored.contains(&own_folder), "{file}");
+    }
+}
+
+#[test]
+fn a_program_that_is_replaced_during_a_run_gets_no_figures() {
+    // The first start is the one that only asks it to describe itself.
     let scratch = with_program(
-        "(while :; do echo >> alive; sleep 0.05; done) & echo $TMPDIR > temporary; exec \"$ENGINE\"",
+        "[ -e started ] && echo '# changed' >> program; touch started; exec \"$ENGINE\"",
     );
-    cepbench(&scratch, "results w.toml -e exec:program").exits(0).prints("[999,999.5]");
-    assert!(!Path::new(scratch.read("temporary").trim()).exists());
-    let _ = fs::remove_file(scratch.path("alive"));
-    let end = Instant::now() + Duration::from_millis(500);
-    while Instant::now() < end {
-        assert!(!scratch.path("alive").exists());
+    cepbench(&scratch, "run w.toml -e exec:program --out set")
+        .exits(2)
+        .says("changed while in use");
+    assert!(!scratch.path("set/runs/s0-e0-r0.json").exists());
+}
+
+/// Starts a child, and an orphan in a session of its own. Each writes down its id.
+const LEAVES_THINGS: &str = "sleep 600 & echo $! > child; (setsid sleep 600 & echo $! > orphan)
+    touch $TMPDIR/file; echo $TMPDIR > temporary";
+
+fn wait_until(what: &str, is_so: impl Fn() -> bool) {
+    let end = Instant::now() + Duration::from_secs(60);
+    while !is_so() {
+        assert!(Instant::now() < end, "it never happened that {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
+}
+
+fn has_left_nothing(scratch: &Scratch) -> bool {
+    let is_running = |name: &str| {
+        let id: u32 = scratch.read(name).trim().parse().expect("the process was started");
+        fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
+    };
+    let has_folder = Path::new(scratch.read("temporary").trim()).exists();
+    !is_running("child") && !is_running("orphan") && !has_folder
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_programs_children_and_temporary_files_do_not_outlive_it() {
+    let scratch = with_program(&format!("{LEAVES_THINGS}; exec \"$ENGINE\""));
+    cepbench(&scratch, "results w.toml -e exec:program").exits(0).prints("[999,999.5]");
+    assert!(has_left_nothing(&scratch));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nor_do_they_outlive_an_interrupt() {
+    for signal in [Signal::INT, Signal::TERM] {
+        let scratch = with_program(&format!("{LEAVES_THINGS}; touch ready; exec sleep 600"));
+        // A terminal sends its signals to a whole process group.
+        let mut command = scratch.command(&["results", "w.toml", "-e", "exec:program"]);
+        let mut process = command.process_group(0).spawn().unwrap();
+        wait_until("the program started", || scratch.path("ready").exists());
+        assert!(!has_left_nothing(&scratch));
+        kill_process_group(Pid::from_child(&process), signal).unwrap();
+        process.wait().unwrap();
+        wait_until("all of the program was gone", || has_left_nothing(&scratch));
+    }
+}
+
+#[test]
+fn a_temporary_folder_that_cannot_be_written_is_named() {
+    let scratch = with_program("exec \"$ENGINE\"");
+    let mut command = scratch.command(&["run", "w.toml", "-e", "exec:program"]);
+    Output::of(command.env("TMPDIR", "nowhere")).exits(2).says("in nowhere").says("TMPDIR");
 }

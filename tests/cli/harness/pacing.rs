@@ -66,6 +66,20 @@ fn the_harness_owns_up_to_its_lateness() {
     let line = "run cepben/filter -e misfit.wasm --set batches=1 --set queries=1 --runs 1 --no-fuel --rate 1e8 \
                 --pace-batch-size 1 --out set";
     let scratch = ticks();
-    cepbench(&scratch, line).exits(0);
+    cepbench(&scratch, line).exits(0).says("the harness, not the engine, was the limit");
     assert!(Summary::of(&scratch, "set").value("misfit", "lateness_p99") > 1e6);
+}
+
+#[test]
+fn a_short_paced_run_still_has_a_thousand_batches() {
+    let scratch = ticks();
+    let rows: String = (0..100_000).map(|n| format!("{n},{},0.5\n", n % 1000)).collect();
+    scratch.write("ticks.csv", format!("ms,n,x\n{rows}"));
+    let line =
+        "run w.toml -e floor --set batch_size=1000 --runs 1 --no-fuel --pace-for 50ms --out set";
+    cepbench(&scratch, line).exits(0);
+    let manifest: serde_json::Value =
+        serde_json::from_str(&scratch.read("set/manifest.json")).unwrap();
+    let pacing = &manifest["scenarios"][0]["pacing"];
+    assert_eq!((&pacing["batch_size"], &pacing["events"]), (&5.into(), &5005.into()));
 }

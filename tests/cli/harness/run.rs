@@ -1,5 +1,5 @@
-use super::{cepbench, ticks};
-use crate::support::{Scratch, Summary};
+use super::{cepbench, first_round, ticks};
+use crate::support::{Output, Scratch, Summary};
 
 #[test]
 fn a_run_gives_every_fixed_metric_without_extra_flags() {
@@ -90,6 +90,40 @@ fn declining_is_no_fault_for_run_but_fails_results() {
 }
 
 #[test]
+fn every_declined_query_is_listed_but_for_those_that_read_one() {
+    let scratch = ticks();
+    let more = "[[query]]\nname = 'reader'\ntext = 'SELECT n FROM ticks'\n\
+                [[query]]\nname = 'later'\ntext = 'SELECT n FROM Tick'\nstart = '500ms'\n";
+    scratch.write("w.toml", scratch.read("w.toml") + more);
+    cepbench(&scratch, "run w.toml -e misfit.wasm:decline=true --out set").exits(0);
+    let declined = &first_round(&scratch)["passes"][0]["fault"]["declined"];
+    let names: Vec<_> = declined.as_array().unwrap().iter().map(|each| &each["query"]).collect();
+    assert_eq!(names, ["ticks", "later"]);
+}
+
+#[test]
+fn by_default_no_timing_rests_on_less_than_100_ms() {
+    let scratch = ticks();
+    let line = "run w.toml -e misfit.wasm:spin=5000 --runs 1 --no-pace --out set";
+    let mut command = scratch.command(&Vec::from_iter(line.split(' ')));
+    Output::of(command.env_remove("CEPBENCH_LEAST_TIME")).exits(0);
+    let run = &first_round(&scratch)["passes"][0]["run"];
+    assert!(run["measured_ns"].as_u64().unwrap() >= 100_000_000, "{run}");
+    assert_eq!((&run["events"], &run["timing"]), (&1000.into(), &"in_calls".into()));
+}
+
+#[test]
+fn a_component_that_is_cheap_only_on_the_public_input_gets_no_rank() {
+    let scratch = ticks();
+    let engines = "-e misfit.wasm:recite=5000 -e misfit.wasm:spin=5000";
+    cepbench(&scratch, &format!("run w.toml {engines} --runs 1 --no-pace --out set"))
+        .exits(1)
+        .prints("times the fuel on 3 fresh seeds");
+    let summary = Summary::of(&scratch, "set");
+    assert_eq!((summary.status("recite=5000"), summary.status("spin=5000")), ("unverified", "ok"));
+}
+
+#[test]
 fn a_query_without_results_gets_a_warning() {
     cepbench(&ticks(), "run w.toml -e reference --runs 1 --set least=5000")
         .exits(0)
@@ -118,10 +152,11 @@ fn an_engine_that_fails_one_cell_has_no_overall_mean() {
     // With 100 results it never reaches the one that it would lose.
     let line = "run w.toml -e reference -e misfit.wasm:drop=500 --sweep least=0,900 --runs 1 --no-pace --no-fuel";
     let output = cepbench(&ticks(), line).exits(1);
+    let overall = output.stdout.lines().skip_while(|line| !line.starts_with("Overall"));
     let rows: Vec<Vec<&str>> =
-        output.stdout.lines().rev().take(2).map(|row| row.split_whitespace().collect()).collect();
-    assert_eq!(rows[0][..6], ["-", "misfit:drop=500", "1", "of", "2", "-"]);
-    assert_eq!(rows[1][..5], ["1", "reference", "2", "of", "2"]);
+        overall.skip(2).map(|row| row.split_whitespace().collect()).collect();
+    assert_eq!(rows[0][..5], ["1", "reference", "2", "of", "2"]);
+    assert_eq!(rows[1][..6], ["-", "misfit:drop=500", "1", "of", "2", "-"]);
 }
 
 #[test]
@@ -199,6 +234,7 @@ fn engines_behind_a_best_value_of_zero_are_still_ranked_by_theirs() {
         .stdout
         .lines()
         .skip(2)
+        .take_while(|row| !row.is_empty())
         .map(|row| row.split_whitespace().take(2).collect::<Vec<_>>().join(" "));
     assert_eq!(
         rows.collect::<Vec<_>>(),

@@ -15,7 +15,11 @@ fn shell(scratch: &Scratch, script: &str) -> Output {
     let mut bash = Command::new("bash");
     bash.args(["-e", "-o", "pipefail", "-c", script]).current_dir(scratch.path(""));
     bash.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
-    Output::of(bash.env("CEPBENCH_CACHE", cache_dir()).env("HOME", scratch.path("")))
+    Output::of(
+        bash.env("CEPBENCH_LEAST_TIME", "0s")
+            .env("CEPBENCH_CACHE", cache_dir())
+            .env("HOME", scratch.path("")),
+    )
 }
 
 /// Why a call of `cepbench` in a line would be refused, without running it.

@@ -1,4 +1,4 @@
-//! An engine that is a program of the user's, outside the sandbox. docs/native.md has the protocol.
+//! Speaks the contract with a program, in frames over its pipes. docs/native.md has the protocol.
 
 use std::cell::RefCell;
 use std::io::{self, BufReader, Read, Write};
@@ -10,24 +10,24 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::command::ProgramCommand;
-use super::contract::wire::{self, EMIT, Introduction, REPLY, Request};
-use super::contract::{Accepted, Dialect, Lowered, SelfReport};
-use super::instance::check_emit_size;
-use super::instance::{Instance, SharedOutlet};
-use super::log::Log;
-use super::process_group::ProcessGroup;
+use super::folders::without_folders;
+use super::process_group::{Pipes, ProcessGroup};
+use crate::engine::command::ProgramCommand;
+use crate::engine::contract::wire::{self, EMIT, Introduction, REPLY, Request};
+use crate::engine::contract::{Accepted, Dialect, Lowered, SelfReport};
+use crate::engine::instance::{Instance, SharedOutlet, check_emit_size};
+use crate::engine::log::Log;
 use crate::format::{Description, Failure, Status};
 use crate::model::Stream;
 use crate::query::Query;
 
 const MOST_WARM_UP_MS: u64 = 60_000;
 
-/// A running program. Its passes follow one another in the one process, so that it stays warm.
+/// A running program. Its warm-up and its timed pass follow one another in the one process.
 pub(crate) struct Program {
     pub warm_up_ns: u64,
     description: Description,
@@ -41,8 +41,14 @@ pub(crate) struct Program {
 
 type CurrentOutlet = Arc<Mutex<Option<SharedOutlet>>>;
 
-/// A reply, or the end of the conversation: with the fault that ended it, where one is known.
-type Heard = Result<Vec<u8>, Option<Failure>>;
+/// What the listening thread passes on.
+enum Heard {
+    Reply(Vec<u8>),
+    /// The program has closed its output.
+    End,
+    /// The program was ended for this.
+    Fault(Failure),
+}
 
 impl Program {
     pub fn start(
@@ -50,16 +56,25 @@ impl Program {
         engine_name: String,
         most_memory_bytes: u64,
     ) -> Result<Rc<Program>> {
+        let (group, Pipes { input, output, mut errors }) =
+            ProcessGroup::spawn(command.to_command())?;
         let (sender, replies) = channel();
         let on_excess = sender.clone();
-        let (group, input, output, mut errors) =
-            ProcessGroup::spawn(command, most_memory_bytes, move |failure| {
-                _ = on_excess.send(Err(Some(failure)))
-            })?;
-        let (outlet, log) = (CurrentOutlet::default(), Log::default());
-        let (mut to_log, to_outlet) = (log.clone(), outlet.clone());
+        // Nobody may be listening any more, here and below, which is no error.
+        group.limit_memory(most_memory_bytes, move |failure| {
+            let _ = on_excess.send(Heard::Fault(failure));
+        });
+        let log = Log::default();
+        let mut to_log = log.clone();
         thread::spawn(move || io::copy(&mut errors, &mut to_log));
-        thread::spawn(move || listen(output, &to_outlet, &sender));
+        let outlet = CurrentOutlet::default();
+        let (to_outlet, to_end) = (outlet.clone(), group.clone());
+        thread::spawn(move || {
+            let last =
+                listen(output, &to_outlet, &sender).map_or_else(Heard::Fault, |()| Heard::End);
+            let _ = sender.send(last);
+            to_end.end();
+        });
 
         let description = Description::default();
         let mut program = Program {
@@ -95,17 +110,19 @@ impl Program {
         let header = [request as u32, payload.len() as u32].map(u32::to_le_bytes);
         let mut input = self.input.borrow_mut();
         let sent = input.write_all(header.as_flattened()).and_then(|()| input.write_all(payload));
-        // The listener may know why the program no longer reads.
-        let heard = || {
-            self.replies.recv_timeout(Duration::from_secs(1)).ok().and_then(|heard| heard.err()?)
-        };
-        sent.map_err(|_| self.ended(heard()))
+        if sent.is_err() {
+            // The listener may know why the program no longer reads.
+            bail!(self.why_ended(self.replies.recv_timeout(Duration::from_secs(1)).ok()));
+        }
+        Ok(())
     }
 
     fn call<T: DeserializeOwned>(&self, request: Request, payload: &[u8]) -> Result<T> {
         self.send(request, payload)?;
-        let reply = self.replies.recv().unwrap_or(Err(None)).map_err(|fault| self.ended(fault))?;
-        Ok(serde_json::from_slice(&reply).map_err(bad_reply)?)
+        match self.replies.recv().ok() {
+            Some(Heard::Reply(reply)) => Ok(serde_json::from_slice(&reply).map_err(bad_reply)?),
+            last => bail!(self.why_ended(last)),
+        }
     }
 
     /// Makes a call whose payload is JSON.
@@ -113,53 +130,51 @@ impl Program {
         self.call(request, &serde_json::to_vec(payload)?)
     }
 
-    fn ended(&self, fault: Option<Failure>) -> anyhow::Error {
-        let died = || {
-            // Its last words may still be in the pipe.
-            thread::sleep(Duration::from_millis(100));
-            Failure::new(
-                Status::Crashed,
-                format!("the program ended early{}", self.log.last_words()),
-            )
-        };
-        fault.unwrap_or_else(died).into()
+    fn why_ended(&self, last: Option<Heard>) -> Failure {
+        if let Some(Heard::Fault(failure)) = last {
+            return failure;
+        }
+        // Its last words may still be in the pipe.
+        thread::sleep(Duration::from_millis(100));
+        let last_words = without_folders(&self.log.last_words());
+        Failure::new(Status::Crashed, format!("the program ended early{last_words}"))
     }
 }
 
-/// Hands on what the program writes. After a fault it stops reading, which breaks the program's pipe.
-fn listen(output: ChildStdout, outlet: &CurrentOutlet, replies: &Sender<Heard>) {
+/// Hands on what the program writes, until its output ends or it breaks the protocol.
+fn listen(
+    output: ChildStdout,
+    outlet: &CurrentOutlet,
+    replies: &Sender<Heard>,
+) -> Result<(), Failure> {
     let mut output = BufReader::with_capacity(1 << 16, output);
+    let mut header = [[0; 4]; 2];
     let mut payload = Vec::new();
-    let mut take_frame = || -> Result<(), Option<Failure>> {
-        let mut header = [[0; 4]; 2];
-        output.read_exact(header.as_flattened_mut()).map_err(|_| None)?;
+    while output.read_exact(header.as_flattened_mut()).is_ok() {
         let [kind, length] = header.map(u32::from_le_bytes);
         if kind != REPLY && kind != EMIT {
-            return Err(Some(breach(
-                "it wrote something other than a frame; text belongs on standard error",
-            )));
+            let what = "it wrote something other than a frame; text belongs on standard error";
+            return Err(breach(what));
         }
         check_emit_size(length as usize)?;
         payload.resize(length as usize, 0);
-        output.read_exact(&mut payload).map_err(|_| None)?;
-        if kind == REPLY {
-            return replies.send(Ok(payload.clone())).map_err(|_| None);
+        if output.read_exact(&mut payload).is_err() {
+            break;
         }
-        let outlet = outlet.lock().expect("a panic ends the worker");
-        let outlet = outlet.as_ref().ok_or_else(|| breach("it emitted results before `open`"))?;
-        Ok(outlet.lock().expect("a panic ends the worker").emit(&payload)?)
-    };
-    let end = loop {
-        if let Err(end) = take_frame() {
-            break end;
+        if kind == EMIT {
+            let outlet = outlet.lock().expect("a panic ends the worker");
+            let outlet =
+                outlet.as_ref().ok_or_else(|| breach("it emitted results before `open`"))?;
+            outlet.lock().expect("a panic ends the worker").emit(&payload)?;
+        } else if replies.send(Heard::Reply(payload.clone())).is_err() {
+            break;
         }
-    };
-    let _ = replies.send(Err(end));
-    ProcessGroup::kill_current();
+    }
+    Ok(())
 }
 
 fn bad_reply(error: serde_json::Error) -> Failure {
-    breach(&format!("a reply is not as due: {error}"))
+    breach(&without_folders(&format!("a reply is not as due: {error}")))
 }
 
 fn breach(what: &str) -> Failure {
@@ -178,7 +193,7 @@ impl Instance for Rc<Program> {
     ) -> Result<Result<(), String>> {
         let payload = wire::opening(self.dialect.contract, streams, options);
         let refusal: Option<String> = self.ask(Request::Open, &payload)?;
-        Ok(refusal.map_or(Ok(()), Err))
+        Ok(refusal.map_or(Ok(()), |reason| Err(without_folders(&reason))))
     }
 
     fn lower(&self, id: u32, query: &Query, earliest_ns: i64) -> Result<Lowered, String> {
@@ -186,7 +201,8 @@ impl Instance for Rc<Program> {
     }
 
     fn add_query(&mut self, query: &Lowered) -> Result<Result<Accepted, String>> {
-        Ok(wire::acceptance(self.ask(Request::AddQuery, query)?, query))
+        let accepted = wire::acceptance(self.ask(Request::AddQuery, query)?, query);
+        Ok(accepted.map_err(|reason| without_folders(&reason)))
     }
 
     fn start(&mut self) -> Result<()> {

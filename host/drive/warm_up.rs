@@ -1,0 +1,84 @@
+//! Warms an engine up on instances of its own, so that the timed one starts empty.
+
+use anyhow::Result;
+
+use super::bench::Bench;
+use super::disguise::disguise;
+use super::driver::Driver;
+use super::input::Parcel;
+use crate::model::{Batch, Event, Value};
+
+/// Bounds the events that are held for a warm-up, where they are large.
+const MOST_HELD_BYTES: usize = 64 << 20;
+
+/// Batches that resemble the first ones of the input, but share no event with it.
+pub(super) struct WarmUp {
+    parcels: Vec<Parcel>,
+    earliest_ns: i64,
+}
+
+impl WarmUp {
+    pub fn new(bench: &Bench) -> Result<WarmUp> {
+        let mut batches = first_batches(bench)?;
+        let seed = rand::random();
+        tracing::info!("the warm-up's events are disguised with the seed {seed}");
+        let survey = &bench.feed.input.survey;
+        let shift_ns = disguise(&mut batches, survey.latest_ns, seed);
+
+        let mut parcels = Vec::new();
+        for batch in &batches {
+            let mut parcel = Parcel::default();
+            bench.feed.pack(batch, &mut parcel)?;
+            parcels.push(parcel);
+        }
+        Ok(WarmUp { parcels, earliest_ns: survey.earliest_ns.saturating_add(shift_ns) })
+    }
+
+    pub fn run(&self, bench: &Bench) -> Result<()> {
+        let clock = &*bench.clock;
+        let length = bench.method.warm_up_length();
+        // Only the time with events flowing counts, and starting may take at most twice as long.
+        let give_up_ns = clock.now_ns() + 3 * length.least_ns;
+        let mut flowed_ns = 0;
+        loop {
+            let mut driver = Driver::open_from(bench, (), self.earliest_ns)?;
+            let began_ns = clock.now_ns();
+            for parcel in &self.parcels {
+                driver.deliver_and_read(parcel)?;
+                if flowed_ns + (clock.now_ns() - began_ns) >= length.most_ns {
+                    break;
+                }
+            }
+            driver.finish()?;
+            flowed_ns += clock.now_ns() - began_ns;
+            if flowed_ns >= length.least_ns || clock.now_ns() >= give_up_ns {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn first_batches(bench: &Bench) -> Result<Vec<Batch>> {
+    let mut lacking_events = bench.method.warm_up_length().events as usize;
+    let mut held_bytes = 0;
+    let mut batches: Vec<Batch> = Vec::new();
+    for batch in bench.feed.batches() {
+        let mut batch = batch?;
+        batch.events.truncate(lacking_events);
+        lacking_events -= batch.events.len();
+        held_bytes += batch.events.iter().map(held_bytes_of).sum::<usize>();
+        batches.push(batch);
+        if lacking_events == 0 || held_bytes >= MOST_HELD_BYTES {
+            break;
+        }
+    }
+    Ok(batches)
+}
+
+fn held_bytes_of(event: &Event) -> usize {
+    let text_bytes = event.values.iter().map(|value| match value {
+        Value::String(text) => text.len(),
+        _ => 0,
+    });
+    size_of_val(&event.values[..]) + text_bytes.sum::<usize>()
+}

@@ -1,0 +1,9 @@
+//! Engines that are programs of the user's, outside the sandbox.
+
+mod conversation;
+mod folders;
+mod meter;
+mod process_group;
+
+pub(crate) use conversation::Program;
+pub(crate) use process_group::ProcessGroup;
