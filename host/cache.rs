@@ -81,7 +81,7 @@ mod tests {
     #[test]
     fn a_damaged_entry_counts_as_missing() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::at(folder.path());
+        let cache = Cache { folder: Some(folder.path().into()) };
         cache.put("key", b"machine code");
         assert_eq!(cache.get("key").unwrap(), b"machine code");
 

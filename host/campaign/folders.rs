@@ -1,7 +1,7 @@
 //! Keeps the names of a user's folders, which often hold the user's own, out of a result set.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indexmap::IndexSet;
@@ -10,7 +10,11 @@ use crate::workload::{Definition, Params, Workload};
 
 /// The absolute folders of a result set's workloads, numbered in order of first use.
 #[derive(Default)]
-pub(super) struct Folders(IndexSet<String>);
+pub(super) struct Folders {
+    numbered: IndexSet<String>,
+    /// The last workload's text, with the folders that it names. A sweep's scenarios share it.
+    last_written: (String, Vec<PathBuf>),
+}
 
 /// What stands for each folder of one workload. The longest is first, since one may begin with another.
 pub(super) struct Aliases(Vec<(String, String)>);
@@ -26,15 +30,18 @@ impl Folders {
         let read = files
             .iter()
             .filter_map(|(name, _)| Path::new(name).ancestors().skip(1).find(is_written));
-        let unread = definition.written_folders()?;
-        let all =
-            read.chain(unread.iter().map(AsRef::as_ref)).filter(|folder| folder.is_absolute());
-        let names = all.map(|folder| folder.to_string_lossy().trim_end_matches('/').to_string());
+        if self.last_written.0 != definition.text {
+            self.last_written = (definition.text.clone(), definition.written_folders()?);
+        }
+        let unread = self.last_written.1.iter().map(PathBuf::as_path);
 
-        let mut aliases = Vec::new();
-        for folder in names.filter(|name| !name.is_empty()).collect::<IndexSet<_>>() {
-            let alias = format!("folder-{}", self.0.insert_full(folder.clone()).0 + 1);
-            aliases.push((folder, alias));
+        let mut aliases: Vec<(String, String)> = Vec::new();
+        for folder in read.chain(unread).filter(|folder| folder.is_absolute()) {
+            let folder = folder.to_string_lossy().trim_end_matches('/').to_string();
+            if !folder.is_empty() && aliases.iter().all(|(known, _)| *known != folder) {
+                let (place, _) = self.numbered.insert_full(folder.clone());
+                aliases.push((folder, format!("folder-{}", place + 1)));
+            }
         }
         aliases.sort_by_key(|(folder, _)| Reverse(folder.len()));
         Ok(Aliases(aliases))
@@ -42,7 +49,7 @@ impl Folders {
 
     /// As in `folder-1 is /data`.
     pub fn legend(&self) -> impl Iterator<Item = String> {
-        self.0.iter().zip(1..).map(|(folder, number)| format!("folder-{number} is {folder}"))
+        self.numbered.iter().zip(1..).map(|(folder, number)| format!("folder-{number} is {folder}"))
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) struct StorageArgs {
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
 
-    /// Record an input file above this size by its hash, and leave it out of the result set
+    /// Leave out the events of an input file above this size, and record only its hash
     #[arg(long, value_name = "SIZE", default_value = "100MiB", value_parser = parse_bytes)]
     pub store_inputs_up_to: u64,
 }

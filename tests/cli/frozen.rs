@@ -87,7 +87,7 @@ fn an_engine_is_verified_on_the_workloads_of_its_release() {
     assert!(rows.iter().all(|row| row.status == "ok"), "{rows:#?}");
 }
 
-/// Later releases may add keys, and must lose none.
+/// Later releases may add keys and offer further contracts, and must lose none.
 #[track_caller]
 fn assert_holds(read: &Value, stored: &Value, place: &str) {
     match (read, stored) {
@@ -96,6 +96,9 @@ fn assert_holds(read: &Value, stored: &Value, place: &str) {
                 let read = read.get(key).unwrap_or_else(|| panic!("{place}.{key} is lost"));
                 assert_holds(read, value, &format!("{place}.{key}"));
             }
+        }
+        (Value::Array(read), Value::Array(stored)) if place.ends_with(".contracts") => {
+            assert!(stored.iter().all(|contract| read.contains(contract)), "{place}: {read:?}");
         }
         (Value::Array(read), Value::Array(stored)) if read.len() == stored.len() => {
             read.iter().zip(stored).for_each(|(read, stored)| assert_holds(read, stored, place));
@@ -116,6 +119,7 @@ fn reports_give_every_figure_that_they_gave() {
         for (file, before) in files.iter().zip(before) {
             let now = scratch.read(file);
             for row in before.lines() {
+                let row = &corrected(name, row);
                 assert!(now.lines().any(|each| rows_agree(each, row)), "{file} lost {row}");
             }
         }
@@ -125,13 +129,26 @@ fn reports_give_every_figure_that_they_gave() {
     assert!(scratch.read("site/leaderboard.html").contains("whole-language"));
 }
 
-/// Logarithms differ in their last digits from one system to another.
-fn rows_agree(a: &str, b: &str) -> bool {
+/// The shards have 20 batches of 20 events, each event due singly. Release 0.1 took the schedule
+/// to be one batch longer than its last due time, where it is one event longer.
+fn corrected(set: &str, row: &str) -> String {
+    let mut cells: Vec<String> = row.split(',').map(String::from).collect();
+    if set.starts_with("shard") && ["paced_rate", "paced_utilization"].contains(&&*cells[4]) {
+        let factor = (20.0 / 19.0) / (400.0 / 399.0);
+        cells[5] = (cells[5].parse::<f64>().unwrap() * factor).to_string();
+    }
+    cells.join(",")
+}
+
+/// A row may have gained columns at its end. Logarithms differ in their last digits from one
+/// system to another.
+fn rows_agree(now: &str, before: &str) -> bool {
     let cells_agree = |(a, b): (&str, &str)| match (a.parse::<f64>(), b.parse::<f64>()) {
         (Ok(a), Ok(b)) => (a - b).abs() <= 1e-9 * b.abs(),
         _ => a == b,
     };
-    a.split(',').count() == b.split(',').count() && a.split(',').zip(b.split(',')).all(cells_agree)
+    let (now, before) = (now.split(','), before.split(','));
+    now.clone().count() >= before.clone().count() && now.zip(before).all(cells_agree)
 }
 
 #[test]

@@ -2,7 +2,6 @@
 
 mod capacity;
 mod gate;
-mod hostile_sets;
 mod live;
 mod logs;
 mod native;

@@ -1,24 +1,21 @@
 //! Sets of format 1 hold whole input files, in whatever encoding release 0.1 could guess.
 
+use std::fs;
 use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{cepbench, files, reseal, sha256};
-use crate::support::{Scratch, repository};
+use super::{cepbench, files, frozen_set, reseal, sha256};
+use crate::support::Scratch;
 
 /// A frozen set as it would be had its input been saved otherwise. The events are the same.
 fn frozen_set_with_input(save: impl Fn(&str) -> Vec<u8>) -> Scratch {
-    let scratch = Scratch::new();
-    let mut frozen = files(&repository("tests/frozen/0.1/results/shard-0"));
-    let old_name = frozen.keys().find(|name| name.starts_with("inputs/")).unwrap().clone();
-    let text = String::from_utf8(frozen.remove(&old_name).unwrap()).unwrap();
-    let saved = save(&text);
-    let (old_hash, new_hash) = (sha256(&text), sha256(&saved));
-    for (name, bytes) in frozen {
-        scratch.write(&format!("set/{name}"), bytes);
-    }
+    let scratch = frozen_set("shard-0");
+    let (old_hash, bytes) = files(&scratch.path("set/inputs")).pop_first().unwrap();
+    fs::remove_file(scratch.path("set/inputs").join(&old_hash)).unwrap();
+    let saved = save(str::from_utf8(&bytes).unwrap());
+    let new_hash = sha256(&saved);
     for name in ["set/manifest.json", "set/SHA256SUMS"] {
         scratch.write(name, scratch.read(name).replace(&old_hash, &new_hash));
     }

@@ -1,5 +1,6 @@
 mod folders;
 mod format_1;
+mod hostile;
 mod inputs;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
 use super::{cepbench, ticks};
-use crate::support::{BINARY, Output, Scratch, Summary, cache_dir};
+use crate::support::{BINARY, Output, Scratch, Summary, cache_dir, repository};
 
 const RUN: &str =
     "run w.toml -e reference -e misfit.wasm --sweep least=0,500 --runs 3 --paced-runs 1";
@@ -33,6 +34,15 @@ fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
         }
     }
     all
+}
+
+/// A scratch folder whose `set` is a copy of one that release 0.1 wrote.
+fn frozen_set(name: &str) -> Scratch {
+    let scratch = Scratch::new();
+    for (file, bytes) in files(&repository("tests/frozen/0.1/results").join(name)) {
+        scratch.write(&format!("set/{file}"), bytes);
+    }
+    scratch
 }
 
 /// All in a summary that does not depend on the machine.

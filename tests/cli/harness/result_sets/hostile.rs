@@ -4,20 +4,18 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use crate::fuzz::targets::result_set::{Files, frozen, write_sealed};
-use crate::support::{Output, Scratch};
+use super::{cepbench, forge, frozen_set, reseal};
+use crate::support::Output;
 
-fn report(scratch: &Scratch, files: Files) -> Output {
-    write_sealed(files, &scratch.path("set")).unwrap();
-    scratch.run(&["report", "set"])
-}
-
-fn with_manifest(name: &str, edit: impl Fn(&mut Value)) -> Files {
-    let mut files = frozen(name);
-    let mut manifest: Value = serde_json::from_slice(&files["manifest.json"]).unwrap();
-    edit(&mut manifest);
-    files.insert("manifest.json".into(), manifest.to_string().into());
-    files
+/// Reports on a frozen set after an edit to its manifest.
+fn report_after(name: &str, edit: impl Fn(&mut Value)) -> Output {
+    let scratch = frozen_set(name);
+    forge(&scratch, |text| {
+        let mut manifest: Value = serde_json::from_str(&text).unwrap();
+        edit(&mut manifest);
+        manifest.to_string()
+    });
+    cepbench(&scratch, "report set")
 }
 
 #[test]
@@ -31,24 +29,23 @@ fn a_histogram_that_asks_for_too_much_is_refused() {
         let words = [0x1c84_9313, length, 0, digits].map(u32::to_be_bytes).concat();
         let bounds = [1, u64::MAX / 2, 1.0_f64.to_bits()].map(u64::to_be_bytes).concat();
         let histogram = STANDARD.encode([words, bounds, counts].concat());
-        let mut files = frozen("shard-0");
+        let scratch = frozen_set("shard-0");
         let log = format!("Tag=response,0.000,0.001,1.000,{histogram}\n");
-        files.insert("runs/s0-e0-r0.hlog".into(), log.into());
-        report(&Scratch::new(), files).exits(2).says("a histogram is damaged").says(fault);
+        reseal(scratch.write("set/runs/s0-e0-r0.hlog", log));
+        cepbench(&scratch, "report set").exits(2).says("a histogram is damaged").says(fault);
     }
 }
 
 #[test]
 fn counts_that_overflow_when_added_do_not_wrap() {
-    let late =
-        with_manifest("shard-0", |it| it["scenarios"][0]["survey"]["late"] = json!(u64::MAX));
-    report(&Scratch::new(), late).exits(0).says(&format!("late events of {}", u64::MAX));
+    let late = report_after("shard-0", |it| it["scenarios"][0]["survey"]["late"] = json!(u64::MAX));
+    late.exits(0).says(&format!("late events of {}", u64::MAX));
 
-    let mixed = with_manifest("capacity", |manifest| {
+    let mixed = report_after("capacity", |manifest| {
         for probe in manifest["capacity"]["probes"].as_array_mut().unwrap() {
             probe["mix"] = json!({ "filters": u64::MAX, "transformations": 2, "patterns": 0 });
             probe["breach"] = Value::Null;
         }
     });
-    report(&Scratch::new(), mixed).exits(0).prints(&format!("sustains {} queries", u64::MAX));
+    mixed.exits(0).prints(&format!("sustains {} queries", u64::MAX));
 }
