@@ -6,7 +6,6 @@ use anyhow::Result;
 
 use super::step::{Observer, Step};
 use super::supplies::Supplies;
-use crate::drive::Input;
 use crate::engine::Engine;
 use crate::files::write_within;
 use crate::format::{ResultLine, Status};
@@ -14,6 +13,7 @@ use crate::record::ResultSet;
 use crate::text::slug;
 use crate::verify::Sampling;
 use crate::worker::{Finding, Harness};
+use crate::workload::Input;
 
 /// Writes `profiles/*.json` for the Firefox profiler, and returns their paths within the set.
 ///

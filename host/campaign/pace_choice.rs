@@ -1,6 +1,5 @@
-use crate::drive::Input;
 use crate::format::Pacing;
-use crate::workload::{Due, Pace, Tempo};
+use crate::workload::{Due, Input, Pace, Tempo};
 
 /// What overrides a workload's `[pace]`.
 #[derive(Clone, Copy, Default, PartialEq)]

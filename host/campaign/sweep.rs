@@ -3,10 +3,9 @@
 use anyhow::{Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::drive::parse_batch_size;
 use crate::format::Cut;
 use crate::text::suggest;
-use crate::workload::{Definition, Params, Selection, Workload};
+use crate::workload::{Definition, Params, Selection, Workload, parse_batch_size};
 
 const MOST_SCENARIOS: usize = 10_000;
 /// Can be set and swept for every workload, whether or not it has a param of this name.

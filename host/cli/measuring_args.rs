@@ -6,8 +6,7 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 
 use crate::campaign::PaceChoice;
-use crate::format::Limits;
-use crate::record::Settings;
+use crate::format::{Limits, Settings};
 use crate::text::{format_duration, parse_bytes, parse_duration_ns};
 use crate::verify::Sampling;
 use crate::workload::{Due, Tempo, parse_batch_size};

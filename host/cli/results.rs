@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::Exit;
 use super::measuring_args::{LimitArgs, parse_sampling};
 use super::workload_args::WorkloadArgs;
-use crate::drive::{Input, parse_batch_size};
 use crate::engine::Engine;
 use crate::format::ResultLine;
 use crate::oracle::Oracle;
 use crate::verify::Sampling;
 use crate::worker::Harness;
+use crate::workload::{Input, parse_batch_size};
 
 /// Print every result as a line of JSON, from the oracle or from an engine
 ///

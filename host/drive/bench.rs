@@ -3,7 +3,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::clock::Clock;
-use super::input::Feed;
+use super::feed::Feed;
 use super::method::Method;
 use super::snapshot::Viewer;
 use super::watch::Watch;

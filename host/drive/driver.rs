@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use anyhow::{Result, bail};
 
 use super::bench::Bench;
+use super::feed::Parcel;
 use super::frontier::Frontier;
 use super::held_input::HeldInput;
 use super::inbox::Inbox;
-use super::input::Parcel;
 use super::method::{Readings, Times};
 use super::reader::{Intake, ResultReader};
 use super::roster::Roster;

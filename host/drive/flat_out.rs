@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::bench::Bench;
 use super::driver::{Driver, Finished};
+use super::feed::Parcel;
 use super::information::History;
-use super::input::Parcel;
 use super::reader::ResultReader;
 use super::warm_up::WarmUp;
 use super::watch::Call;

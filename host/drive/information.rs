@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::feed::Feed;
 use super::frontier::{Cursor, Decidability, Frontier};
 use super::inbox::Stamp;
-use super::input::Feed;
 use super::reader::ResultReader;
 use crate::engine::ResultTable;
 use crate::format::{Information, Promptness, QUERIES_WITH_DETAIL};

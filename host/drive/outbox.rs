@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 
-use super::input::{Feed, Parcel, Parcels};
+use super::feed::{Feed, Parcel, Parcels};
 use super::schedule::{Mark, Schedule};
 use crate::format::Pacing;
 

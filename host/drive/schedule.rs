@@ -5,10 +5,10 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, Exp1};
 
-use super::input::{Input, Moment};
+use super::feed::Moment;
 use crate::format::{Cut, Due, Pacing, Tempo};
 use crate::text::format_duration;
-use crate::workload::Pace;
+use crate::workload::{Input, Pace};
 
 const DEFAULT_RATE: f64 = 100_000.0;
 const DEFAULT_DURATION_NS: u64 = 2_000_000_000;

@@ -8,10 +8,10 @@ use anyhow::Result;
 use super::bench::Bench;
 use super::clock::Clock;
 use super::driver::Finished;
+use super::feed::Feed;
 use super::flat_out::run_flat_out;
 use super::frontier::Frontier;
 use super::inbox::Stamp;
-use super::input::{Feed, Input};
 use super::method::InCalls;
 use super::paced::run_paced;
 use super::reader::ResultReader;
@@ -19,7 +19,7 @@ use super::watch::Watch;
 use crate::engine::{Accepted, Instance, Lowered, ResultTable, SelfReport, SharedOutlet};
 use crate::format::{Cut, Description, Pacing, Run};
 use crate::model::Stream;
-use crate::workload::{Definition, Pace};
+use crate::workload::{Definition, Input, Pace};
 
 /// One event each millisecond, and a query with one result, of no values, for each event.
 pub(crate) fn feed(events: u64, batch_size: usize) -> Feed {

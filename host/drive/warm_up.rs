@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::bench::Bench;
 use super::disguise::disguise;
 use super::driver::Driver;
-use super::input::Parcel;
+use super::feed::Parcel;
 use crate::model::{Batch, Event, Value};
 
 /// Bounds the events that are held for a warm-up, where they are large.

@@ -9,8 +9,3 @@ mod tests;
 
 pub use claim::{Claim, holds_result_set};
 pub use store::ResultSet;
-
-pub use crate::format::{
-    Capacity, EngineRecord, Manifest, Probe, QueryMix, QueryRecord, Scenario, Settings, Shard,
-    Vary, Versions,
-};

@@ -12,11 +12,11 @@ use super::serve::Job;
 use super::site::Subject;
 use super::task::{Load, Profile, SendResults, Solve, Task};
 use crate::cache::Cache;
-use crate::drive::Input;
 use crate::engine::Engine;
 use crate::format::{Failure, Limits, Loaded, Status};
 use crate::model::QueryResult;
 use crate::verify::Answer;
+use crate::workload::Input;
 
 /// How many results [`Harness::results`] will hold.
 const MOST_RESULTS_HELD: usize = 2_000_000;

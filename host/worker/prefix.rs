@@ -5,9 +5,9 @@ use std::cell::Cell;
 use anyhow::Result;
 
 use super::harness::{Finding, Harness, Progress};
-use crate::drive::Input;
 use crate::format::Cut;
 use crate::verify::Answer;
+use crate::workload::Input;
 
 /// What the oracle made of an input.
 pub(super) struct Solution {

@@ -6,12 +6,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
-use crate::drive::{
-    Bench, Call, Feed, InCalls, Input, Method, SystemClock, Viewer, WallClock, Watch,
-};
+use crate::drive::{Bench, Call, Feed, InCalls, Method, SystemClock, Viewer, WallClock, Watch};
 use crate::engine::{Engine, Launcher, Metering};
 use crate::format::Limits;
 use crate::verify::OraclePass;
+use crate::workload::Input;
 
 /// An engine on an input.
 #[derive(Clone, Serialize, Deserialize)]

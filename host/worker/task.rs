@@ -9,11 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::message::{Message, send};
 use super::passes::{Measured, Mode, measure, profile, send_results};
 use super::site::{Site, Subject};
-use crate::drive::{Call, Feed, Inbox, Input, SystemClock};
+use crate::drive::{Call, Feed, Inbox, SystemClock};
 use crate::engine::{Engine, Launcher, Metering};
 use crate::format::{Failure, Fault, Loaded};
 use crate::text::{excerpt, suggest};
 use crate::verify::{Answer, Comparison, Spool};
+use crate::workload::Input;
 
 pub(super) trait Task: Into<AnyTask> {
     type Reply: Serialize + DeserializeOwned;

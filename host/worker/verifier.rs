@@ -10,11 +10,11 @@ use super::passes::{Measured, Mode};
 use super::prefix::{Solution, longest_prefix};
 use super::site::Subject;
 use super::task::{Compare, Measure};
-use crate::drive::Input;
 use crate::engine::Engine;
 use crate::files::{ScratchFile, path_for_children};
 use crate::format::{Cut, Failure, Fault, Run, Status};
 use crate::verify::{Answer, Comparison, GivenPass, Spool, wrong_by_digest};
+use crate::workload::Input;
 
 /// An input with its right answer.
 pub struct Verifier<'a> {

@@ -10,7 +10,7 @@ use crate::events::{
 };
 use crate::model::{Batch, Event};
 use crate::query::Network;
-pub use crate::workload::{Input, parse_batch_size};
+use crate::workload::Input;
 
 /// An [`Input`] that is ready to give its batches, any number of times.
 pub(crate) struct Feed {
