@@ -5,8 +5,8 @@
 #define NO_SQL_FOR(what) "the adapter has no SQL for " what
 
 AggregateFunction aggregate_function(struct aggregate aggregate) {
-    static const char *const names[FUNCTION_UNKNOWN] = {"count", "count_distinct", "sum",   "avg",
-                                                        "min",   "max",            "first", "last"};
+    static const char *const names[FUNCTION_UNKNOWN] = {
+        "count", "count_distinct", "sum", "avg", "min", "max", "first", "last"};
     struct text name = aggregate.function;
     for (AggregateFunction each = 0; each < FUNCTION_UNKNOWN; each++) {
         bool has_length = strlen(names[each]) == name.length;
@@ -86,7 +86,8 @@ const char *reason_to_decline(const struct query *query) {
     if (reason) return reason;
     for (size_t place = 0; place < query->nodes.length; place++) {
         uint8_t tag = query->nodes.items[place].operation.tag;
-        if (tag == OPERATION_CALL || tag == OPERATION_ROW_NUMBER) return NO_SQL_FOR("this function");
+        if (tag == OPERATION_CALL || tag == OPERATION_ROW_NUMBER)
+            return NO_SQL_FOR("this function");
     }
     return NULL;
 }

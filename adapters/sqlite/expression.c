@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "coverage.h"
+
 // In these forms, `$` stands for each operand in turn.
 
 static const char *unary_form(enum unary_operator operator, bool is_int) {
@@ -66,7 +68,7 @@ static void add_attribute(sqlite3_str *sql, char row, struct attribute attribute
 
 // For `first` and `last`, the window holds the key of the member that has the value.
 static void add_aggregate(sqlite3_str *sql, const struct query *query, uint32_t place) {
-    enum aggregate_function function = query->aggregates.items[place].function;
+    AggregateFunction function = aggregate_function(query->aggregates.items[place]);
     if (function == FUNCTION_FIRST || function == FUNCTION_LAST) {
         sql_add(sql, "(SELECT a%u FROM w%u WHERE n = f.v%u)", place, query->id, place);
     } else {

@@ -216,7 +216,8 @@ static void plan_sliding_time(const Builder *builder, int64_t length_ns) {
 // SQLite has no DISTINCT over a frame.
 static bool counts_distinct(const struct query *plan) {
     for (size_t place = 0; place < plan->aggregates.length; place++) {
-        if (aggregate_function(plan->aggregates.items[place]) == FUNCTION_COUNT_DISTINCT) return true;
+        if (aggregate_function(plan->aggregates.items[place]) == FUNCTION_COUNT_DISTINCT)
+            return true;
     }
     return false;
 }

@@ -28,7 +28,7 @@ def results(text: str, *options: str) -> subprocess.CompletedProcess[str]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "workload.toml")
         path.write_text(text, encoding="utf-8")
-        return cepbench("results", str(path), "--timeout", "5m", *options)
+        return cepbench("results", str(path), "--timeout", "1m", *options)
 
 
 def is_same(due: Row, given: Row) -> bool:
@@ -44,7 +44,7 @@ def sorting_key(row: Row) -> str:
 
 
 def answers(text: str, *options: str) -> dict[str, list[Row]]:
-    done = results(text, *options)
+    done = results(text, "--verbose", *options)
     assert done.returncode == 0, f"SEED={SEED}: {done.stderr}"
     by_query: dict[str, list[Row]] = defaultdict(list)
     for line in done.stdout.splitlines():

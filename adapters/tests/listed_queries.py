@@ -16,6 +16,8 @@ NETWORKS = [
 
 SELECTS = [
     "SELECT 'it''s \"a\" \\ ; é\U0001f600\n', s, NULL, -9223372036854775807 - 1, 1e-7 FROM A WHERE s <> 'a''; --'",
+    "SELECT upper('é\\'), regexp_like(s, '^\\w+$') FROM A WHERE v > 4 OR (b AND b)",
+    "SELECT n FROM A WHERE b AND b AND s = 'é'",
     "SELECT n FROM A WHERE v NOT IN (1, 2) AND s IN ('a', 'é') OR x = 0 OR NOT (k = 1)",
     "SELECT n, b < TRUE, s < 'b', s LIKE '%\\', x * 0 = 0, v % k, v / k, x % k FROM A",
     "SELECT CAST(x AS int), CAST(v AS string), CAST(s AS float), CAST(v AS bool), CAST(b AS int) FROM A",
@@ -37,6 +39,7 @@ WINDOWS = [
     f"SELECT k, {SPREADS} FROM B WINDOW SLIDING 5 EVENTS GROUP BY k",
     "SELECT k, n, v FROM A WINDOW SLIDING 8ns GROUP BY k HAVING 3 * v > sum(v)",
     "SELECT v, count(*) FROM A WINDOW TUMBLING 20ns GROUP BY v ORDER BY min(x) LIMIT 2",
+    "SELECT v, k FROM A WINDOW TUMBLING 30ns GROUP BY v, k HAVING v > 0 ORDER BY max(x) DESC LIMIT 2 BY k",
     "SELECT v, b FROM A WINDOW HOPPING 20ns EVERY 6ns GROUP BY v, b ORDER BY count(*) DESC, max(k) LIMIT 3",
     "SELECT n, v, window_end FROM A WINDOW TUMBLING 15ns ORDER BY v DESC LIMIT 2 BY k",
     "SELECT n, x FROM B WINDOW HOPPING 15ns EVERY 10ns ORDER BY x LIMIT 2",
@@ -44,6 +47,7 @@ WINDOWS = [
 
 JOINS = [
     "SELECT l.n, r.n FROM A l LEFT JOIN B r ON l.v = r.v WITHIN 5ns",
+    "SELECT l.n AS hours FROM A l LEFT JOIN B r ON l.v = r.v WITHIN 5ns WHERE r.v IS NULL",
     "SELECT l.n, r.n FROM A l FULL JOIN C r ON l.k = r.k AND l.v < r.v WITHIN 4ns WHERE coalesce(l.b, TRUE)",
     "SELECT l.n, r.n FROM A l LEFT LOOKUP B r ON l.v = r.v AND r.b WHERE l.k = 1",
     "SELECT l.n, r.n FROM A l LOOKUP C r ON r.v > 2 AND l.b",
@@ -61,8 +65,8 @@ PATTERNS = [
     "SELECT a.n FROM PATTERN A a -> NOT B b[v > 4] WITHIN 4ns KEEP FIRST",
     "SELECT a.n, b.n, c.n FROM PATTERN A a -> (B b AND C c[v > 1]) WITHIN 12ns AFTER MATCH ONCE",
     "SELECT a.n, b.n, c.n, d.n FROM PATTERN A a -> (B b[v > 4] OR C c) -> A d TARGET c",
-    "SELECT count(a), sum(a.v), avg(a.x), min(a.v), max(a.x), first(a.s), b.n FROM PATTERN A a{3} -> B b{2} ANY WITHIN 12ns",
-    "SELECT a.n, b.n FROM PATTERN A a{2}[v > 0] -> A b[v < a.v] PARTITION BY k WITHIN 12ns USING STRICT WHERE b.n % 5 > 0",
+    "SELECT count(a), sum(a.v), avg(a.x), min(a.v), max(a.x), first(a.s) FROM PATTERN A a{3} -> B b{2} ANY WITHIN 9ns",
+    "SELECT a.n, b.n FROM PATTERN A a{2}[v > 0] -> A b[v < a.v] PARTITION BY k WITHIN 12ns USING STRICT WHERE b.n > 9",
     (
         "SELECT a.n, count(up), up.n, sum(up.v), dip.n FROM PATTERN A a -> A up+[v >= prev(v)] -> A dip[v < prev(v)] "
         "PARTITION BY k USING STRICT AFTER MATCH SKIP"

@@ -5,6 +5,7 @@ The arguments are a file for the reasons by query name, and the folder.
 """
 
 import json
+import os
 import queue
 import struct
 import subprocess
@@ -42,7 +43,8 @@ def forward_requests(program_input: IO[bytes], awaited: queue.Queue[str | None])
 def main(log: Path, folder: Path) -> None:
     entry = tomllib.loads((folder / "engine.toml").read_text(encoding="utf-8"))
     command = [word.replace("{folder}", str(folder)) for word in entry["command"]]
-    program = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    added = {key: value.replace("{folder}", str(folder)) for key, value in entry.get("environment", {}).items()}
+    program = subprocess.Popen(command, env=os.environ | added, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert program.stdout is not None
     awaited: queue.Queue[str | None] = queue.Queue()
     threading.Thread(target=forward_requests, args=(program.stdin, awaited), daemon=True).start()
@@ -55,6 +57,8 @@ def main(log: Path, folder: Path) -> None:
                 payload = b"null"
             log.write_text(json.dumps(reasons), encoding="utf-8")
         send(sys.stdout.buffer, kind, payload)
+    # The other thread may be reading, and would turn an ordinary exit into a crash of Python's own.
+    os._exit(program.wait())
 
 
 if __name__ == "__main__":

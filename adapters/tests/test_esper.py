@@ -1,12 +1,14 @@
 """Esper against the oracle. It must have been installed in the folder that CEPBENCH_DATA names."""
 
+import csv
 import os
+import tempfile
 import unittest
 from pathlib import Path
 from random import Random
 
 import listed_queries as listed
-from agreement import SEED, Comparison
+from agreement import SEED, Comparison, cepbench, results
 from random_workloads import TEXTS, Input, Query, pattern, relational, workload
 
 ESPER = Path(os.environ["CEPBENCH_DATA"], "engines", "esper")
@@ -19,6 +21,19 @@ INPUTS = [
     Input(disorder_ns=0, first_ns=1_700_000_000_000_000_000, batch_size=1, texts=ORDERED_ALIKE),
 ]
 
+OWN = """
+stream.Trade = { symbol = "string", volume = "int" }
+
+[[source]]
+events = 2000
+rate = 50
+fields = { symbol = ["a", "b", "c"], volume = { uniform = [1, 9] } }
+
+[[query]]
+text = "SELECT symbol, sum(volume) FROM Trade WINDOW SLIDING 10s GROUP BY symbol"
+"""
+OWN_TEXT = "select symbol, sum(volume), _id from Trade#time(10 sec) group by symbol"
+
 
 class EsperTest(unittest.TestCase):
     def compare(self, queries: list[Query], shapes: list[Input]) -> Comparison:
@@ -26,7 +41,8 @@ class EsperTest(unittest.TestCase):
         for shape in shapes:
             comparison.add(ESPER, workload(Random(SEED), queries, shape), queries)
         faults = [f"{query.text}\n    {why}" for query, why in comparison.declined.items() if "the EPL" in why]
-        self.assertFalse(comparison.differences + faults, "\n" + "\n".join(comparison.differences + faults))
+        faults += comparison.differences
+        self.assertFalse(bool(faults), "\n" + "\n".join(faults))
         print(f"{len(queries)} queries, {len(comparison.declined)} declined, {len(set(comparison.answered))} answered")
         return comparison
 
@@ -46,6 +62,37 @@ class EsperTest(unittest.TestCase):
         random = Random(SEED)
         comparison = self.compare([pattern(random) for _ in range(4 * COUNT)], INPUTS[:1])
         self.assertGreater(len(set(comparison.answered)), COUNT // 2)
+
+    def statuses(self, *arguments: str) -> list[str]:
+        """Of each scenario of a run."""
+        with tempfile.TemporaryDirectory() as folder:
+            out = Path(folder, "set")
+            done = cepbench("run", *arguments, "-e", "esper", "--runs", "1", "--no-pace", "--out", str(out))
+            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+            with (out / "summary.csv").open(encoding="utf-8") as summary:
+                return [row["status"] for row in csv.DictReader(summary) if row["metric"] == "throughput"]
+
+    def test_cepben_s_workloads_and_most_rules_are_ok(self) -> None:
+        workloads = ["cepben/filter", "cepben/transform", "cepben/pattern"]
+        self.assertEqual(self.statuses(*workloads, "--set", "batches=3"), ["ok"] * 3)
+        rules = self.statuses("rules", "--set", "size=0.05")
+        self.assertGreaterEqual(3 * rules.count("ok"), 2 * len(rules))
+
+    def test_own_text_is_run_on_a_true_clock(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "own.toml")
+            path.write_text(OWN + f"own.esper = '{OWN_TEXT}'", encoding="utf-8")
+            self.assertEqual(self.statuses(str(path)), ["ok"])
+
+    def test_own_text_cannot_reach_into_java(self) -> None:
+        for text in [
+            "select symbol, java.lang.System./* */nanoTime() from Trade",
+            "select symbol, System.lineSeparator().length() from Trade",
+            "select symbol.getClass().getName(), volume from Trade",
+            "select symbol, volume from Trade where new Object() is not null",
+        ]:
+            done = results(OWN + f"own.esper = '{text}'", "-e", "esper")
+            self.assertIn("may not reach into Java", done.stderr, text)
 
 
 if __name__ == "__main__":

@@ -105,6 +105,9 @@ impl Cell<'_> {
                 median(shares.collect()).is_some_and(|share| share > MOST_STALLED_SHARE)
             }
             Doubt::FuelTimeout => self.rounds().any(|round| round.fuel_timeout().is_some()),
+            Doubt::OwnText => {
+                self.flat_out_runs().flat_map(|run| &run.wordings).any(|wording| wording.is_own)
+            }
             Doubt::MixedMachines => self.rounds().any(|round| !round.machine.is_like(self.machine)),
         }
     }

@@ -44,6 +44,7 @@ pub enum Doubt {
     TooShort,
     Stalled,
     FuelTimeout,
+    OwnText,
 }
 
 impl Warning {
@@ -96,7 +97,7 @@ impl fmt::Display for Warning {
 }
 
 impl Doubt {
-    pub(super) const ALL: [Doubt; 10] = [
+    pub(super) const ALL: [Doubt; 11] = [
         Doubt::Descheduled,
         Doubt::Drifting,
         Doubt::SlowingDown,
@@ -107,6 +108,7 @@ impl Doubt {
         Doubt::TooShort,
         Doubt::Stalled,
         Doubt::FuelTimeout,
+        Doubt::OwnText,
     ];
 
     fn finding(self) -> &'static str {
@@ -137,6 +139,10 @@ impl Doubt {
             Doubt::FuelTimeout => {
                 "counting fuel, which slows an engine, ran out of time, so there is no fuel_per_event"
             }
+            Doubt::OwnText => {
+                "the engine ran own text that the workload gives it, in place of some queries; the \
+                 report shows that text"
+            }
             Doubt::MixedMachines => {
                 "rounds ran on different kinds of machine; ratios use them all, but absolute timings \
                  only the commonest kind"
@@ -159,7 +165,7 @@ impl Doubt {
             Doubt::TooShort => "use a longer input",
             Doubt::Stalled => "stop other work and run again",
             Doubt::FuelTimeout => "raise --timeout and --pass-timeout, or give --no-fuel",
-            Doubt::MixedMachines => return None,
+            Doubt::MixedMachines | Doubt::OwnText => return None,
         })
     }
 }

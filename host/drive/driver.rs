@@ -15,13 +15,14 @@ use super::reader::{Intake, ResultReader};
 use super::roster::Roster;
 use super::watch::Call;
 use crate::engine::Instance;
-use crate::format::{Declined, Failure, Run, Sample, Status};
+use crate::format::{Declined, Failure, Run, Sample, Status, Wording};
 use crate::query::Source;
 
 /// `statistics` is on the clock, so it is called seldom enough not to show in a throughput.
 const MOST_SAMPLES: u64 = 99;
 const LEAST_EVENTS_BETWEEN_SAMPLES: u64 = 4096;
 const MOST_DECLINED_LISTED: usize = 1000;
+const MOST_WORDING_BYTES: usize = 256 << 10;
 
 /// A pass whose answer has not been verified yet.
 pub(crate) struct Finished {
@@ -49,6 +50,7 @@ pub(crate) struct Driver<'a, R> {
     at_start: Times,
     fuel_at_start: u64,
     next_sample_events: u64,
+    wording_bytes: usize,
 }
 
 impl<'a, R: ResultReader> Driver<'a, R> {
@@ -77,6 +79,7 @@ impl<'a, R: ResultReader> Driver<'a, R> {
             at_start: Times::default(),
             fuel_at_start: 0,
             next_sample_events: 0,
+            wording_bytes: 0,
         };
         let opened =
             driver.timed(Call::Open, |engine| engine.open(&network.streams, bench.options))?;
@@ -250,7 +253,24 @@ impl<'a, R: ResultReader> Driver<'a, R> {
             Err(reason) => return Ok(Err(reason)),
         };
         let accepted = self.timed(Call::AddQuery, |engine| engine.add_query(&lowered))?;
-        Ok(accepted.map(|_| ()))
+        Ok(accepted.map(|accepted| {
+            if let Some(wording) = accepted.wording(id, &lowered) {
+                self.keep_wording(wording);
+            }
+        }))
+    }
+
+    /// Past the limit on text, the run records only which queries had own text.
+    fn keep_wording(&mut self, mut wording: Wording) {
+        self.intake.is_values_only[wording.query as usize] = wording.is_values_only;
+        self.wording_bytes += wording.text.len();
+        if self.wording_bytes > MOST_WORDING_BYTES {
+            if !wording.is_own {
+                return;
+            }
+            wording.text.clear();
+        }
+        self.run.wordings.push(wording);
     }
 
     /// Offers the other queries too, so that the user learns at once of all that the engine lacks.

@@ -78,6 +78,9 @@ impl ResultReader for History {
     }
 
     fn read(&mut self, table: &ResultTable, stamp: Stamp) -> Result<()> {
+        if table.is_values_only {
+            return Ok(());
+        }
         let emitted = self.sampled.partition_point(|point| !point.covers(stamp.frontier));
         let mut cursor = Cursor::default();
         let mut own = self.by_query.get_mut(table.query as usize);

@@ -201,7 +201,7 @@ impl Recorder {
 
 impl ResultReader for Recorder {
     fn read(&mut self, table: &ResultTable, stamp: Stamp) -> Result<()> {
-        if self.marks.is_empty() {
+        if self.marks.is_empty() || table.is_values_only {
             return Ok(());
         }
         let mut cursors = Cursors::default();

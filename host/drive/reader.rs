@@ -66,6 +66,8 @@ pub(super) struct Intake {
     pub results_by_query: Vec<u64>,
     /// The first result that came before it was decidable.
     pub premature: Option<Failure>,
+    /// For each query, whether the engine runs own text for it that gives only values.
+    pub is_values_only: Vec<bool>,
     network: Arc<Network>,
     decidability: Decidability,
 }
@@ -76,6 +78,7 @@ impl Intake {
             results: 0,
             results_by_query: vec![0; network.queries.len()],
             premature: None,
+            is_values_only: vec![false; network.queries.len()],
             network: network.clone(),
             decidability: Decidability::new(network),
         }
@@ -88,10 +91,11 @@ impl Intake {
         reader: &mut impl ResultReader,
     ) -> Result<()> {
         for table in result_tables(&self.network, emitted) {
-            let table = table?;
+            let mut table = table?;
+            table.is_values_only = self.is_values_only[table.query as usize];
             self.results += table.rows() as u64;
             self.results_by_query[table.query as usize] += table.rows() as u64;
-            if self.premature.is_none() {
+            if self.premature.is_none() && !table.is_values_only {
                 self.premature = self.first_premature(&table, stamp.frontier);
             }
             reader.read(&table, stamp)?;

@@ -115,37 +115,3 @@ fn sha256_of_part(path: &Path, depth: usize) -> Result<String> {
     lines.sort();
     Ok(sha256(lines.join("\n")))
 }
-
-/// A word of a command, with each absolute path in it cut down to its last name. A result set
-/// records the command, and must not tell where its files were.
-pub(super) fn without_folders(word: &str) -> String {
-    let pieces = word.split_inclusive(['=', ':', ',']).map(|piece| {
-        // A path may also follow a short flag at once, as in `-I/usr/include`.
-        let flag_length = if piece.starts_with('-') { piece.find('/').unwrap_or(0) } else { 0 };
-        let (flag, rest) = piece.split_at(flag_length);
-        match rest.trim_end_matches('/').rsplit_once('/') {
-            Some((_, name)) if rest.starts_with('/') => format!("{flag}.../{name}"),
-            _ => piece.to_string(),
-        }
-    });
-    pieces.collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_recorded_word_keeps_all_but_its_absolute_folders() {
-        for (word, recorded) in [
-            ("/home/me/mine.py", ".../mine.py"),
-            ("--conf=/home/me/conf/", "--conf=.../conf"),
-            ("/home/me/a.jar:/home/me/lib/*", ".../a.jar:.../*"),
-            ("-I/home/me/include", "-I.../include"),
-            ("lib/a.jar", "lib/a.jar"),
-            ("-Xmx2g", "-Xmx2g"),
-        ] {
-            assert_eq!(without_folders(word), recorded);
-        }
-    }
-}

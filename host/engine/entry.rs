@@ -27,7 +27,8 @@ macro_rules! installable {
 }
 
 impl Installable {
-    pub const ALL: &[Installable] = installable!("esper", "flink", "sqlite", "varpulis", "a-tree");
+    pub const ALL: &[Installable] =
+        installable!("esper", "flink", "duckdb", "sqlite", "varpulis", "a-tree");
 
     pub fn named(name: &str) -> Option<Installable> {
         Installable::ALL.iter().copied().find(|each| each.name == name)

@@ -35,6 +35,8 @@ impl<'a> From<&'a Value> for ValueRef<'a> {
 /// Results of one query, whose shape has been checked.
 pub(crate) struct ResultTable<'a> {
     pub query: u32,
+    /// Its times, triggers and targets mean nothing. Only the reader of a pass knows this.
+    pub is_values_only: bool,
     /// All of it, as it was emitted.
     pub bytes: &'a [u8],
     times: &'a [[u8; 8]],
@@ -199,6 +201,7 @@ impl<'a> Reader<'a> {
         }
         Ok(ResultTable {
             query: id as u32,
+            is_values_only: false,
             bytes: &before[..size],
             times,
             triggers,

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::catalog::{Engine, is_wasm, with_distinct_labels};
-use super::command::{ProgramCommand, without_folders};
+use super::command::ProgramCommand;
 use super::entry::{Installable, read_entry};
 use super::label::{UNSANDBOXED_MARK, split_label};
+use super::program::without_folders;
 use crate::format::Entry;
 use crate::text::suggest;
 

@@ -20,6 +20,7 @@ mod scenario;
 mod status;
 mod survey;
 mod version;
+mod wording;
 
 pub use capacity::{Capacity, Probe, QueryMix, Vary};
 pub use cut::Cut;
@@ -40,3 +41,4 @@ pub use scenario::{EventSource, InputFile, QueryRecord, Scenario, StoredEvents};
 pub use status::{Declined, Failure, Fault, Status};
 pub use survey::{Phase, Survey};
 pub use version::{FORMAT, METHOD, migrate_manifest_from_format_1};
+pub use wording::Wording;

@@ -1,5 +1,7 @@
 //! What one pass measured.
 
+use super::wording::Wording;
+
 use serde::{Deserialize, Serialize};
 
 /// One measurement of a cell.
@@ -32,6 +34,9 @@ pub struct Run {
     pub fuel: Option<u64>,
     /// As the engine reports them at the end.
     pub counters: Vec<(String, u64)>,
+    /// Of the queries that the engine ran in a language of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wordings: Vec<Wording>,
     pub trace: Vec<Sample>,
     pub information: Option<Information>,
     pub paced: Option<Paced>,

@@ -4,6 +4,7 @@
 //! `.`, and `.in` at its end is dropped. So git and Cargo take none of them for their own.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -16,6 +17,7 @@ pub(super) static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates")
 pub(super) static CONTRACT: Dir = include_dir!("$CARGO_MANIFEST_DIR/wit/0.2.0");
 pub(super) static SDK: Dir = include_dir!("$CARGO_MANIFEST_DIR/engines/sdk");
 pub(super) static JVM_KIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/adapters/jvm-kit");
+pub(super) static PYTHON_KIT: Dir = include_dir!("$CARGO_MANIFEST_DIR/adapters/python-kit");
 
 /// Text files by their relative paths.
 #[derive(Default)]
@@ -63,11 +65,12 @@ pub(super) fn subfolder(folder: &'static Dir, path: &str) -> &'static Dir<'stati
     folder.get_dir(path).expect("the folder is embedded")
 }
 
-/// Leaves out hidden files, which editors and linters leave behind.
+/// Leaves out what editors, linters and Python leave behind.
 fn files_in<'a>(folder: &'a Dir) -> Vec<&'a File<'a>> {
-    let is_shown = |path: &Path| !path.iter().any(|part| part.to_string_lossy().starts_with('.'));
+    let is_litter =
+        |name: &OsStr| name.as_encoded_bytes().starts_with(b".") || name == "__pycache__";
     let all = folder.files().chain(folder.dirs().flat_map(files_in));
-    all.filter(|file| is_shown(file.path())).collect()
+    all.filter(|file| !file.path().iter().any(is_litter)).collect()
 }
 
 fn real_path(template: &Path) -> PathBuf {

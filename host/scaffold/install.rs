@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use include_dir::include_dir;
 
-use super::embedded::{CONTRACT, JVM_KIT, SDK, TEMPLATES, Tree};
+use super::embedded::{CONTRACT, JVM_KIT, PYTHON_KIT, SDK, TEMPLATES, Tree};
 use crate::engine::{ENTRY_FILE, Installable};
 
 /// Folders are named one by one, since builds in a checkout leave their output beside them.
@@ -18,8 +18,10 @@ fn sources() -> Tree {
     tree.add_folder("engines/sdk", &SDK);
     tree.add_folder("templates", &TEMPLATES);
     tree.add_folder("adapters/jvm-kit", &JVM_KIT);
+    tree.add_folder("adapters/python-kit", &PYTHON_KIT);
     for (place, folder) in [
         ("adapters/a-tree", include_dir!("$CARGO_MANIFEST_DIR/adapters/a-tree")),
+        ("adapters/duckdb", include_dir!("$CARGO_MANIFEST_DIR/adapters/duckdb")),
         ("adapters/esper", include_dir!("$CARGO_MANIFEST_DIR/adapters/esper")),
         ("adapters/flink/src", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink/src")),
         ("adapters/sqlite", include_dir!("$CARGO_MANIFEST_DIR/adapters/sqlite")),

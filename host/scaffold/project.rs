@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::embedded::{CONTRACT, JVM_KIT, SDK, Tree, subfolder};
+use super::embedded::{CONTRACT, JVM_KIT, PYTHON_KIT, SDK, Tree, subfolder};
 
 /// What the templates call the engine.
 const PLACEHOLDER: &str = "my-engine";
@@ -27,21 +27,25 @@ enum Template {
     Python,
     C,
     Java,
+    PythonProgram,
 }
 
 impl Template {
     fn choose(language: Language, is_program: bool) -> Result<Template> {
         Ok(match (language, is_program) {
             (Language::Java, _) => Template::Java,
+            (Language::Python, true) => Template::PythonProgram,
             (Language::Rust, false) => Template::Rust,
             (Language::Python, false) => Template::Python,
             (Language::C, false) => Template::C,
-            (_, true) => bail!("there are templates of programs only for `--lang java`"),
+            (_, true) => {
+                bail!("there are templates of programs only for `--lang java` and `--lang python`")
+            }
         })
     }
 
     fn is_program(self) -> bool {
-        self == Template::Java
+        matches!(self, Template::Java | Template::PythonProgram)
     }
 
     /// An installed cepbench has no manual beside it, so a project gets the pages that it needs.
@@ -49,6 +53,8 @@ impl Template {
         let mut tree = Tree::default();
         tree.add_folder("wit/0.2.0", &CONTRACT);
         tree.add_file("docs/queries.md", include_str!("../../docs/queries.md"));
+        tree.add_file("docs/functions.md", include_str!("../../docs/functions.md"));
+        tree.add_file("docs/row-patterns.md", include_str!("../../docs/row-patterns.md"));
         // The language's README goes on where the common one ends.
         if self.is_program() {
             tree.add_file("docs/native.md", include_str!("../../docs/native.md"));
@@ -67,6 +73,10 @@ impl Template {
             Template::Java => {
                 tree.add_template("java");
                 tree.add_folder("src", subfolder(&JVM_KIT, "src"));
+            }
+            Template::PythonProgram => {
+                tree.add_template("python-program");
+                tree.add_folder("cepbench_kit", subfolder(&PYTHON_KIT, "cepbench_kit"));
             }
         }
         tree

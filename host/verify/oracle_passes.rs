@@ -1,5 +1,7 @@
 //! The passes of the oracle: one for its digests, and one beside an answer whose digests differ.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,7 @@ use super::rounding::may_round;
 use super::transcript::{GivenPass, Spool, SpoolReader};
 use crate::drive::{Feed, Watch};
 use crate::format::{Failure, Fault, Status};
-use crate::model::Batch;
+use crate::model::{Batch, Expected, QueryResult};
 use crate::oracle::{Oracle, OracleLimit};
 
 /// The oracle on one input, in a worker.
@@ -26,6 +28,8 @@ pub struct Comparison {
     pub due: Answer,
     pub given: GivenPass,
     pub spool: Spool,
+    /// The queries whose results have no time, trigger or target to compare.
+    pub values_only: BTreeSet<u32>,
 }
 
 impl OraclePass<'_> {
@@ -46,13 +50,15 @@ impl OraclePass<'_> {
     /// # Errors
     /// As [`OraclePass::answer`], or if the results are needed and the disk had no room for them.
     pub fn compare(&self, comparison: &Comparison) -> Result<Option<Fault>> {
-        let Comparison { due, given, spool } = comparison;
+        let Comparison { due, given, spool, values_only } = comparison;
         let network = &*self.feed.network;
         let differs = due.differs_by_query(&given.answer);
         if given.cut_short.iter().any(|&query| differs[query as usize]) {
             let mut queries = differs.iter().zip(may_round(network));
             let has_unequal_copies = queries.any(|(&differs, may_round)| differs && !may_round);
-            let is_wrong = has_unequal_copies || given.answer.certainly_differs(due);
+            // Digests cover the time, trigger and target too.
+            let is_wrong = values_only.is_empty()
+                && (has_unequal_copies || given.answer.certainly_differs(due));
             let why = given.spool_error.as_deref().unwrap_or("they are too many to show how");
             if !is_wrong {
                 bail!("{why}");
@@ -62,17 +68,24 @@ impl OraclePass<'_> {
 
         let mut emitted = SpoolReader::open(network, spool, given, &differs)?;
         let mut differ = Differ::new(network);
+        let comparable = |result: QueryResult| {
+            if values_only.contains(&result.query) {
+                QueryResult { time_ns: 0, trigger: None, target: 0, ..result }
+            } else {
+                result
+            }
+        };
         let outcome = self.oracle().each_expected(self.batches(), |expected| {
             if !differs[expected.result.query as usize] {
                 differ.add_agreed(1);
                 return Ok(());
             }
-            differ.add_due(expected)?;
-            emitted.next()?.map_or(Ok(()), |result| differ.add_given(result))
+            differ.add_due(Expected { result: comparable(expected.result), ..expected })?;
+            emitted.next()?.map_or(Ok(()), |result| differ.add_given(comparable(result)))
         });
         let difference = outcome.and_then(|()| {
             while let Some(result) = emitted.next()? {
-                differ.add_given(result)?;
+                differ.add_given(comparable(result))?;
             }
             differ.finish()
         });

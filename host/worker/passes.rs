@@ -56,6 +56,8 @@ pub(super) fn measure(
     };
     if mode != Mode::FlatOut {
         run.trace.clear();
+        // Verifying needs these, and a report takes the rest from the flat-out runs.
+        run.wordings.retain(|wording| wording.is_values_only);
     }
     Ok(Measured { run, given: transcript.finish(), premature })
 }

@@ -1,7 +1,7 @@
 //! Measures an engine, and gives the run out only if the answer of that very run is right.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
@@ -21,8 +21,9 @@ pub struct Verifier<'a> {
     pub input: Input,
     pub answer: Finding<Answer>,
     harness: &'a Harness,
-    /// Other answers that were found to agree within the tolerances of floats.
-    agreeing: RefCell<Vec<Answer>>,
+    /// Other answers that were found to agree within the tolerances of floats, each with the
+    /// queries that were compared on values alone.
+    agreeing: RefCell<Vec<(Answer, BTreeSet<u32>)>>,
     /// How far the oracle got, where it gave no answer.
     events_reached: u64,
     /// The longest part of the input that the oracle can answer, where it cannot answer all.
@@ -86,7 +87,7 @@ impl<'a> Verifier<'a> {
 
     fn fault(&self, engine: &Engine, measured: &Measured, spool: &Spool) -> Result<Option<Fault>> {
         let fault = match &self.answer {
-            Ok(due) => self.judge_each(due, &measured.given, spool)?,
+            Ok(due) => self.judge_each(due, measured, spool)?,
             Err(limit) => Some(self.judge_on_prefix(engine, limit)?),
         };
         // A different answer is shown first, since it often explains the premature result.
@@ -100,12 +101,12 @@ impl<'a> Verifier<'a> {
     fn judge_each(
         &self,
         due: &Answer,
-        given: &[GivenPass],
+        measured: &Measured,
         spool: &Spool,
     ) -> Result<Option<Fault>> {
         let mut worst = None;
-        for pass in given {
-            match self.judge(due, pass, spool)? {
+        for pass in &measured.given {
+            match self.judge(due, pass, &measured.run, spool)? {
                 Some(fault) if fault.failure.status == Status::Wrong => return Ok(Some(fault)),
                 fault => worst = worst.or(fault),
             }
@@ -113,22 +114,36 @@ impl<'a> Verifier<'a> {
         Ok(worst)
     }
 
-    fn judge(&self, due: &Answer, given: &GivenPass, spool: &Spool) -> Result<Option<Fault>> {
-        if given.answer == *due || self.agreeing.borrow().contains(&given.answer) {
+    fn judge(
+        &self,
+        due: &Answer,
+        given: &GivenPass,
+        run: &Run,
+        spool: &Spool,
+    ) -> Result<Option<Fault>> {
+        let wordings = run.wordings.iter().filter(|wording| wording.is_values_only);
+        let values_only: BTreeSet<u32> = wordings.map(|wording| wording.query).collect();
+        let judged = (given.answer.clone(), values_only.clone());
+        if given.answer == *due || self.agreeing.borrow().contains(&judged) {
             return Ok(None);
         }
-        let comparison =
-            Comparison { due: due.clone(), given: given.clone(), spool: spool.clone() };
+        let digests_can_tell = values_only.is_empty();
+        let comparison = Comparison {
+            due: due.clone(),
+            given: given.clone(),
+            spool: spool.clone(),
+            values_only,
+        };
         let failure = match self.harness.ask(Compare(self.input.clone(), comparison), 0, &|_| {})? {
             Ok(Some(fault)) => return Ok(Some(fault)),
             Ok(None) => {
-                self.agreeing.borrow_mut().push(given.answer.clone());
+                self.agreeing.borrow_mut().push(judged);
                 return Ok(None);
             }
             Err(failure) => failure,
         };
         let why = format!("comparing them one by one failed: {}", failure.reason);
-        if given.answer.certainly_differs(due) {
+        if digests_can_tell && given.answer.certainly_differs(due) {
             return Ok(Some(wrong_by_digest(due, &given.answer, &why)));
         }
         let reason = format!("its floats differ from the oracle's in some digit; {why}");

@@ -19,7 +19,7 @@ use crate::model::{Field, Stream, Type};
 use crate::query::{self, Declaration, Network};
 
 const DEFAULT_BATCH_SIZE: usize = 1_000;
-const QUERY_KEYS: [&str; 7] = ["name", "text", "count", "when", "emit", "start", "stop"];
+const QUERY_KEYS: [&str; 8] = ["name", "text", "count", "when", "emit", "start", "stop", "own"];
 const TYPES: [(&str, Type); 5] = [
     ("int", Type::Int),
     ("float", Type::Float),
@@ -206,6 +206,7 @@ fn sources(
 
 fn network(root: &Node, replicas: &[Replica], streams: Vec<Stream>) -> Parsed<Network> {
     let (mut declarations, mut places) = (Vec::new(), Vec::new());
+    let mut own_texts = Vec::new();
     for Replica { written, index, expanded: query, .. } in replicas {
         query.allow(&QUERY_KEYS)?;
         let is_templated = written.read("name", Node::text)?.is_some_and(|name| is_template(&name));
@@ -223,8 +224,21 @@ fn network(root: &Node, replicas: &[Replica], streams: Vec<Stream>) -> Parsed<Ne
         let emit = query.read("emit", Node::flag)?.unwrap_or(true);
         let text = text.text()?.trim().to_string();
         declarations.push(Declaration { name, text, emit, start_ns, stop_ns });
+        own_texts.push(query.read("own", texts_by_engine)?.unwrap_or_default());
         places.push(written.get("text").unwrap_or(written));
     }
-    query::check(streams, &declarations)
-        .map_err(|error| places.get(error.query).unwrap_or(&root).fault(&error))
+    let mut network = query::check(streams, &declarations)
+        .map_err(|error| places.get(error.query).unwrap_or(&root).fault(&error))?;
+    for (query, texts) in network.queries.iter_mut().zip(own_texts) {
+        query.own_texts = texts;
+    }
+    Ok(network)
+}
+
+/// Reads the `own.ENGINE` keys of a query.
+fn texts_by_engine(own: &Node) -> Parsed<Vec<(String, String)>> {
+    let Kind::Table(texts) = &own.kind else {
+        return Err(own.fault("own text goes under its engine's name, as in own.esper = '...'"));
+    };
+    texts.iter().map(|text| Ok((text.key.to_string(), text.text()?.trim().to_string()))).collect()
 }

@@ -3,22 +3,23 @@
 use serde::{Deserialize, Serialize};
 
 use super::v0_2;
-use crate::format::{Description, Heap, OptionHelp};
+use super::version::Lowered;
+use crate::format::{Description, Heap, OptionHelp, Wording};
 use crate::text::{excerpt, printable};
 
 /// Of an engine's options, and of its counters.
 const MOST_LISTED: usize = 64;
-const MOST_TRANSLATION_CHARS: usize = 20_000;
+const MOST_WORDING_CHARS: usize = 20_000;
 
 /// How an engine has taken a query.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Accepted {
     /// The query in the engine's own language, as its adapter wrote it.
     #[serde(default)]
-    pub translation: Option<String>,
+    translation: Option<String>,
     /// Its results have values, but no time, trigger or target.
     #[serde(default, rename = "values_only")]
-    pub is_values_only: bool,
+    is_values_only: bool,
 }
 
 /// What an engine says of its own state.
@@ -46,15 +47,19 @@ impl Description {
 }
 
 impl Accepted {
-    /// With its text printable and bounded. Only a query for which the workload has text in the
-    /// engine's own words may be judged on values alone, so no engine can choose an easier check.
-    pub(in crate::engine) fn sanitized(self, has_own_text: bool) -> Accepted {
-        let translation = self.translation.map(|text| {
-            let start: String = text.chars().take(MOST_TRANSLATION_CHARS).collect();
-            let lines: Vec<String> = start.lines().map(|line| printable(line).into()).collect();
-            lines.join("\n")
-        });
-        Accepted { translation, is_values_only: self.is_values_only && has_own_text }
+    /// The text that the engine runs for the query, if it has any. Only the workload's own text may
+    /// be judged on values alone, so that no engine can choose an easier check for itself.
+    pub fn wording(self, id: u32, query: &Lowered) -> Option<Wording> {
+        let own_text = query.own_text();
+        let text = own_text.or(self.translation.as_deref())?;
+        let start: String = text.chars().take(MOST_WORDING_CHARS).collect();
+        let lines: Vec<String> = start.lines().map(printable).collect();
+        Some(Wording {
+            query: id,
+            text: lines.join("\n"),
+            is_own: own_text.is_some(),
+            is_values_only: self.is_values_only && own_text.is_some(),
+        })
     }
 }
 

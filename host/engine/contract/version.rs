@@ -68,7 +68,10 @@ impl Dialect {
 }
 
 impl Lowered {
-    pub(in crate::engine) fn has_own_text(&self) -> bool {
-        matches!(self, Lowered::V0_2(query) if query.own_text.is_some())
+    pub(super) fn own_text(&self) -> Option<&str> {
+        match self {
+            Lowered::V0_1(_) => None,
+            Lowered::V0_2(query) => query.own_text.as_deref(),
+        }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::messages::Accepted;
 use super::v0_2::lower_streams;
-use super::version::{Contract, Lowered};
+use super::version::Contract;
 use crate::format::Description;
 use crate::model::Stream;
 use crate::text::excerpt;
@@ -83,10 +83,10 @@ pub(in crate::engine) fn opening(
 }
 
 /// What a reply to `add-query` means. The error is the engine's reason for declining.
-pub fn acceptance(reply: Option<QueryReply>, query: &Lowered) -> Result<Accepted, String> {
+pub fn acceptance(reply: Option<QueryReply>) -> Result<Accepted, String> {
     match reply {
         None => Ok(Accepted::default()),
-        Some(QueryReply::Accepted(said)) => Ok(said.sanitized(query.has_own_text())),
+        Some(QueryReply::Accepted(said)) => Ok(said),
         Some(QueryReply::Declined(reason)) => Err(reason),
     }
 }

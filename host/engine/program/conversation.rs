@@ -201,7 +201,7 @@ impl Instance for Rc<Program> {
     }
 
     fn add_query(&mut self, query: &Lowered) -> Result<Result<Accepted, String>> {
-        let accepted = wire::acceptance(self.ask(Request::AddQuery, query)?, query);
+        let accepted = wire::acceptance(self.ask(Request::AddQuery, query)?);
         Ok(accepted.map_err(|reason| without_folders(&reason)))
     }
 

@@ -12,7 +12,7 @@ static ABSOLUTE_PATH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Keeps only the file's name of each absolute path, as in `…/engine.py`.
-pub(super) fn without_folders(text: &str) -> String {
+pub(in crate::engine) fn without_folders(text: &str) -> String {
     let own_folders = [std::env::current_dir().ok(), dirs::home_dir()];
     hide_paths(text, own_folders.into_iter().flatten())
 }

@@ -6,4 +6,5 @@ mod meter;
 mod process_group;
 
 pub(crate) use conversation::Program;
+pub(super) use folders::without_folders;
 pub(crate) use process_group::ProcessGroup;

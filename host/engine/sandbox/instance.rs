@@ -95,9 +95,9 @@ impl Instance for Sandbox {
                 let (answer,) = function.call(store, (query,))?;
                 Ok(answer.map(|()| Accepted::default()))
             }
-            (AddQuery::V0_2(function), Lowered::V0_2(lowered)) => {
-                let (answer,) = function.call(store, (lowered,))?;
-                Ok(answer.map(|said| Accepted::from(said).sanitized(query.has_own_text())))
+            (AddQuery::V0_2(function), Lowered::V0_2(query)) => {
+                let (answer,) = function.call(store, (query,))?;
+                Ok(answer.map(Accepted::from))
             }
             _ => unreachable!("an instance lowers queries to its own version of the contract"),
         })

@@ -9,6 +9,7 @@ pub(super) mod standing;
 pub(super) mod sweep;
 pub(super) mod trade_off;
 mod verdict;
+mod wordings;
 
 use anyhow::Result;
 use indexmap::IndexSet;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::queries::ByScenario;
-use super::{behaviour, matrix, standing};
+use super::{behaviour, matrix, standing, wordings};
 use crate::analysis::{Cell, Figure, Metric, Source};
 use crate::format::Scenario;
 use crate::report::page::{Block, Fold};
@@ -53,6 +53,8 @@ pub(super) fn blocks(subject: &Subject, queries: &ByScenario) -> Result<Vec<Bloc
             blocks.push(Block::fold("Every metric", vec![Block::Table(metrics(subject, cells))]));
         }
         blocks.push(queries[&index].block(cells, if is_charted { usize::MAX } else { 2 }));
+        let most_wordings = if is_charted { 16 } else { 2 };
+        blocks.extend(cells.iter().filter_map(|cell| wordings::block(cell, most_wordings)));
         blocks.push(Block::fold("Input and params", vec![input(scenario)]));
         let worst = cells.iter().map(Cell::status).max().filter(|status| status.is_fault());
         folds.push(Block::Fold(Fold {

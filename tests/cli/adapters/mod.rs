@@ -1,3 +1,6 @@
-//! Engines that others wrote. They are not built in, so their tests run only when asked for.
+//! Engines that others wrote. They are not built in, so tests of the real ones run only when
+//! asked for.
 
 mod components;
+mod install;
+mod own_text;

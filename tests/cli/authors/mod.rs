@@ -29,6 +29,23 @@ fn each_project_has_the_contract_a_manual_and_the_name_of_its_folder() {
 }
 
 #[test]
+fn a_program_s_project_has_its_kit_and_its_entry() {
+    let scratch = Scratch::new();
+    for (lang, kit, original) in [
+        ("java", "src/main/java/cepbench/kit/Program.java", "jvm-kit"),
+        ("python", "cepbench_kit/program.py", "python-kit"),
+    ] {
+        let output = scratch.run(&["new-engine", lang, "--lang", lang, "--program"]).exits(0);
+        output.says(&format!("conform exec:out/{lang}"));
+        let read = |name: &str| scratch.read(&format!("{lang}/{name}"));
+        assert_eq!(read(kit), in_repository(&format!("adapters/{original}/{kit}")));
+        assert!(read("engine.toml").contains("command =") && read("README.md").contains(" kit"));
+    }
+    scratch.run(&["new-engine", "c", "--lang", "c", "--program"]).exits(2).says("`--lang java`");
+    assert!(!scratch.path("c").exists());
+}
+
+#[test]
 fn a_rust_project_has_the_sdk_with_the_dependencies_that_it_has_here() {
     let scratch = Scratch::new();
     scratch.run(&["new-engine", "mine"]).exits(0);

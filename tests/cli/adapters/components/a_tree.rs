@@ -1,13 +1,10 @@
-use cepbench::internals::conformance::Counts;
-
-use super::{assert_agrees_on_random_events, assert_conforms};
+use super::{assert_agrees_on_random_events, conform, right_and_results};
 
 #[test]
 #[ignore = "needs adapters/build"]
 fn a_tree_agrees_with_the_oracle_on_the_selects_that_it_accepts() {
-    let report = assert_conforms("a-tree", (0..100).map(super::random));
-    let right = Counts::of(&report.trials).right;
-    assert!(right >= 80 && report.results >= 1000, "{right} queries, {} results", report.results);
+    let [right, results] = right_and_results(&conform("a-tree", 100).exits(0));
+    assert!(right >= 80 && results >= 1000, "{right} queries, {results} results");
 }
 
 #[test]

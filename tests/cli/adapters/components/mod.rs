@@ -6,13 +6,12 @@ mod varpulis;
 
 use std::ops::Range;
 
-use cepbench::internals::cache::Cache;
-use cepbench::internals::conformance::{Abilities, Case, Examiner, Report};
-use cepbench::internals::engine::Engine;
-use cepbench::internals::worker::Harness;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 use toml::{Table, toml};
 
-use crate::support::{BINARY, Scratch, Summary, cache_dir, repository};
+use crate::support::{Output, Scratch, Summary, repository};
 
 fn built(name: &str) -> String {
     let path = repository(&format!("adapters/built/{name}.wasm"));
@@ -20,22 +19,45 @@ fn built(name: &str) -> String {
     path.display().to_string()
 }
 
-fn random(seed: u64) -> Case {
-    Case::random(seed, &Abilities::default())
+/// A workload without queries. Its events have few distinct values, nulls, equal times and disorder.
+fn random_events(seed: u64) -> String {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut rows = String::new();
+    let mut now = -30;
+    for n in 0..90 {
+        now += random.random_range(0..3);
+        let cells = [
+            ["p", "p", "q", "Ré", "pq", "P"].choose(&mut random).unwrap().to_string(),
+            random.random_range(-2..7).to_string(),
+            format!("{:?}", f64::from(random.random_range(-6..13)) / 4.0),
+            random.random_bool(0.6).to_string(),
+            random.random_range(0..4).to_string(),
+        ];
+        let cells = cells.map(|cell| if random.random_bool(0.1) { String::new() } else { cell });
+        let stream = ["A", "A", "B", "B", "C"].choose(&mut random).unwrap();
+        rows += &format!("{stream},{},{n},{}\n", now - random.random_range(0..4), cells.join(","));
+    }
+    let fields = "{ n = 'int', k = 'string', v = 'int', x = 'float', f = 'bool', w = 'int' }";
+    let unit = if seed.is_multiple_of(2) { "ns" } else { "ms" };
+    format!(
+        "stream = {{ A = {fields}, B = {fields}, C = {fields} }}
+        [[source]]
+        stream_column = 'type'
+        time = 'ts'
+        time_unit = '{unit}'
+        csv = '''\ntype,ts,n,k,v,x,f,w\n{rows}'''"
+    )
 }
 
-/// Panics with the smallest failing workload, whose name holds its seed, if there is one.
-fn assert_conforms(name: &str, cases: impl Iterator<Item = Case> + Send) -> Report {
-    let harness = Harness::new(BINARY, Cache::at(cache_dir()));
-    let engine = Engine::named(&built(name)).unwrap();
-    let examiner = Examiner { results: &|input| harness.results(&engine, input), on_case: &|| {} };
-    let mut report = Report::default();
-    examiner.examine(cases, &mut report).unwrap();
-    if let Some(found) = report.counterexamples.first() {
-        let small = examiner.shrink(found.clone()).unwrap();
-        panic!("{}:\n{}\n{:#?}", found.case.name, small.case.text(), small.difference);
-    }
-    report
+fn conform(name: &str, random_cases: u32) -> Output {
+    Scratch::new().run(&["conform", &built(name), "--random", &random_cases.to_string()])
+}
+
+/// The numbers of right queries and of their results, from the last line of `conform`'s report.
+fn right_and_results(output: &Output) -> [u64; 2] {
+    let line = output.stdout.lines().find(|line| line.contains(" queries right (")).unwrap();
+    let mut numbers = line.split([' ', '(']).filter_map(|word| word.parse().ok());
+    [numbers.next().unwrap(), numbers.next().unwrap()]
 }
 
 /// The lines of `cepbench results` for `w.toml`, sorted.
@@ -61,7 +83,7 @@ fn assert_agrees_on_random_events(name: &str, seeds: Range<u64>, queries: &[&str
     let (scratch, engine) = (Scratch::new(), built(name));
     let mut all = String::new();
     for seed in seeds {
-        scratch.write("w.toml", with_queries(&random(seed).text(), queries));
+        scratch.write("w.toml", with_queries(&random_events(seed), queries));
         let due = results(&scratch, &[]);
         assert_eq!(results(&scratch, &["-e", &engine, "--batch-size", "7"]), due, "seed {seed}");
         all.extend(due);
@@ -98,10 +120,18 @@ fn each_library_is_right_on_the_cepben_workloads_that_it_can_state() {
 #[test]
 #[ignore = "needs adapters/build"]
 fn each_crate_is_named_with_the_version_that_is_locked() {
-    let harness = Harness::new(BINARY, Cache::at(cache_dir()));
     for (name, library) in [("varpulis", "varpulis-sase"), ("a-tree", "a-tree")] {
-        let loaded = harness.load(&Engine::named(&built(name)).unwrap()).unwrap().unwrap();
-        let entry = format!("name = \"{library}\"\nversion = \"{}\"", loaded.description.version);
+        let declared = std::fs::read_to_string(repository(&format!("adapters/{name}/engine.toml")));
+        let declared: Table = declared.unwrap().parse().unwrap();
+        let version = declared["version"].as_str().unwrap();
+
+        let scratch = Scratch::new();
+        scratch.write("engines/built.wasm", std::fs::read(built(name)).unwrap());
+        let listing = scratch.run(&["list"]).exits(0).stdout;
+        let row = listing.lines().find(|line| line.contains("engines/built.wasm")).unwrap();
+        assert!(row.contains(version), "{row}");
+
+        let entry = format!("name = \"{library}\"\nversion = \"{version}\"");
         let lock = std::fs::read_to_string(repository(&format!("adapters/{name}/Cargo.lock")));
         assert!(lock.unwrap().contains(&entry), "{entry}");
     }

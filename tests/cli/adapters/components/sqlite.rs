@@ -1,43 +1,28 @@
 //! SQLite as an outside check on the oracle.
 
-use cepbench::internals::conformance::{Case, FEATURES, Outcome};
-
-use super::{assert_agrees_on_random_events, assert_conforms, built, with_queries};
+use super::{
+    assert_agrees_on_random_events, built, conform, random_events, right_and_results, with_queries,
+};
 use crate::support::Scratch;
 
-const NO_PATTERNS: &str = "SQLite has no pattern matching";
-/// The fixed case with an average of floats whose sum is not finite.
-const OVERFLOWING_AVERAGE: &str = "aggregate-corners";
-
 #[test]
 #[ignore = "needs adapters/build"]
-fn sqlite_agrees_with_the_oracle_on_every_kind_of_relational_query() {
-    let fixed = Case::fixed().into_iter().filter(|case| case.name != OVERFLOWING_AVERAGE);
-    let cases: Vec<Case> = fixed.chain((0..120).map(super::random)).collect();
-    let report = assert_conforms("sqlite", cases.iter().cloned());
-    assert_eq!(Vec::from_iter(report.reasons().iter().map(|(reason, _)| *reason)), [NO_PATTERNS]);
+fn sqlite_agrees_with_the_oracle_on_all_that_it_accepts_but_an_average_that_overflows() {
+    let output = conform("sqlite", 120).exits(1).prints(", 1 failed");
+    let output = output.prints("aggregate-corners").prints("avg(x)");
+    let [right, results] = right_and_results(&output);
+    assert!(right >= 1000 && results >= 10 * right, "{right} queries, {results} results");
 
-    // Agreeing on an empty answer proves little.
-    let has_results = cases.iter().flat_map(|case| {
-        let case = case.prepare().unwrap();
-        let ids = 0..case.network.queries.len() as u32;
-        ids.map(move |id| case.due.iter().any(|result| result.result.query == id))
-    });
-    let checked: Vec<_> = (report.trials.iter().zip(has_results))
-        .filter(|(trial, has_results)| trial.outcome == Outcome::Right && *has_results)
-        .flat_map(|(trial, _)| &trial.features)
-        .collect();
-    for feature in FEATURES.iter().filter(|f| f.area != "pattern" && f.name != "emit = false") {
-        let count = checked.iter().filter(|used| ***used == feature).count();
-        assert!(count >= 10, "only {count} queries with results have {feature:?}");
+    // Each row of the table ends with the feature's right, failed and declined queries.
+    for row in output.stdout.lines().filter(|row| row.contains(" yes ")) {
+        let right: u64 = row.split_whitespace().nth_back(2).unwrap().parse().unwrap();
+        assert!(right >= 10, "too few queries have tried this feature: {row}");
     }
-}
-
-#[test]
-#[ignore = "needs adapters/build"]
-fn an_average_that_overflows_in_sqlite_is_shown_as_a_failure() {
-    let output = Scratch::new().run(&["conform", &built("sqlite"), "--random", "0"]);
-    output.exits(1).prints(", 1 failed").prints(OVERFLOWING_AVERAGE).prints("avg(x)");
+    let reasons = output.stdout.lines().filter(|line| line.starts_with("declined "));
+    for reason in reasons {
+        let is_expected = ["SQLite has no pattern matching", "the adapter has no SQL for"];
+        assert!(is_expected.iter().any(|words| reason.contains(words)), "{reason}");
+    }
 }
 
 #[test]
@@ -62,7 +47,7 @@ fn sqlite_follows_the_query_language_where_its_own_habits_differ() {
 fn a_query_past_one_of_sqlites_limits_is_declined_with_its_reason() {
     let wide = format!("SELECT {} FROM A", ["v"; 2500].join(", "));
     let scratch = Scratch::new();
-    scratch.write("w.toml", with_queries(&super::random(0).text(), &[&wide]));
+    scratch.write("w.toml", with_queries(&random_events(0), &[&wide]));
     let output = scratch.run(&["results", "w.toml", "-e", &built("sqlite")]);
     output.exits(1).says("unsupported").says("too many columns");
 }

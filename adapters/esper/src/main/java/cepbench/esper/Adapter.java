@@ -17,8 +17,8 @@ import java.util.Map;
 /** Esper as an engine. Generated statements and a workload's own need different clocks, so each has a runtime. */
 public final class Adapter implements Engine {
     private static final int WARM_UP_MS = 5_000;
-    /** Esper looks one tick past its clock. */
-    private static final long END_OF_TIME_NS = Long.MAX_VALUE - 1;
+    /** Esper looks one tick past its clock, and the top rows of a span come one tick after it. */
+    private static final long END_OF_TIME_NS = Long.MAX_VALUE - 2;
 
     private final List<EventStream> streams = new ArrayList<>();
     private final Results results;
@@ -34,7 +34,8 @@ public final class Adapter implements Engine {
 
     public static void main(String[] arguments) {
         String version = RuntimeVersion.RUNTIME_VERSION + " on Java " + Runtime.version().feature();
-        Program.serve(new Description("esper", version, "Esper's EPL, on one thread", Map.of(), WARM_UP_MS), Adapter::new);
+        Program.serve(new Description("esper", version, "Esper's EPL, on one thread", Map.of(), WARM_UP_MS),
+                Adapter::new);
     }
 
     @Override
@@ -78,6 +79,7 @@ public final class Adapter implements Engine {
     @Override
     public void finish() {
         advance(END_OF_TIME_NS);
+        sessions.forEach(session -> session.advance(END_OF_TIME_NS + 1));
     }
 
     @Override

@@ -62,15 +62,17 @@ final class Aggregates {
     }
 
     private static String populationVariance(String value) {
-        return "(case when count(%1$s) = 1 then 0.0 else stddev(%1$s) * stddev(%1$s) * (count(%1$s) - 1) / count(%1$s) end)"
-                .formatted(value);
+        String count = "count(" + value + ")";
+        String variance = "stddev(%1$s) * stddev(%1$s) * (%2$s - 1) / %2$s".formatted(value, count);
+        return "(case when " + count + " = 1 then 0.0 else " + variance + " end)";
     }
 
     private static String percentile(Expr.Aggregate aggregate, String value) {
         long numerator = (Long) ((Expr.Literal) aggregate.arguments().get(1)).value();
         long denominator = (Long) ((Expr.Literal) aggregate.arguments().get(2)).value();
         Declined.when(denominator > LARGEST_DENOMINATOR, "the rank of a percentile with over 9 digits would overflow");
-        String rank = "max(1L, (count(%s) * %dL + %dL) / %dL)".formatted(value, numerator, denominator - 1, denominator);
+        String rank = "max(1L, (count(%s) * %dL + %dL) / %dL)"
+                .formatted(value, numerator, denominator - 1, denominator);
         return "window(%1$s, filter: %1$s is not null).orderBy().take(%2$s).lastOf()".formatted(value, rank);
     }
 }

@@ -3,19 +3,21 @@ package cepbench.esper;
 import cepbench.kit.Declined;
 import cepbench.kit.Field;
 import cepbench.kit.Type;
-import com.espertech.esper.compiler.internal.generated.EsperEPL2GrammarParser;
+import com.espertech.esper.compiler.internal.generated.EsperEPL2GrammarLexer;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Pattern;
+import org.antlr.v4.runtime.CharStreams;
 
 /** Names, literals and durations in EPL. Nothing that a user wrote reaches a statement but through here. */
 final class Epl {
     /** The adapter's own names start with an underscore, so they meet none of these. */
     private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_]*");
-    private static final Set<String> KEYWORDS = new EsperEPL2GrammarParser(null).getKeywords();
+    private static final Pattern PLAIN_TEXT = Pattern.compile("[ -~&&[^'\"\\\\;]]*");
     /** Esper computes a period in seconds as a double, which gives back every whole number up to this. */
     private static final long LONGEST_EXACT_PERIOD_NS = 1L << 51;
 
@@ -36,7 +38,9 @@ final class Epl {
     }
 
     static String quoted(String name) {
-        return KEYWORDS.contains(name.toLowerCase(Locale.ROOT)) ? "`" + name + "`" : name;
+        EsperEPL2GrammarLexer lexer = new EsperEPL2GrammarLexer(CharStreams.fromString(name.toLowerCase(Locale.ROOT)));
+        boolean isKeyword = lexer.nextToken().getType() != EsperEPL2GrammarLexer.IDENT;
+        return isKeyword ? "`" + name + "`" : name;
     }
 
     static String typeName(Type type) {
@@ -65,13 +69,12 @@ final class Epl {
         return value == Long.MIN_VALUE ? "(" + (value + 1) + "L - 1L)" : value + "L";
     }
 
+    /** Esper escapes a literal twice where it folds constants, so any text that would need an escape is encoded. */
     static String text(String value) {
-        StringBuilder literal = new StringBuilder("'");
-        for (char each : value.toCharArray()) {
-            boolean isPlain = each >= ' ' && each <= '~' && "'\"\\;".indexOf(each) < 0;
-            literal.append(isPlain ? String.valueOf(each) : "\\u%04x".formatted((int) each));
+        if (PLAIN_TEXT.matcher(value).matches()) {
+            return "'" + value + "'";
         }
-        return literal.append("'").toString();
+        return "Texts.decode('" + URLEncoder.encode(value, StandardCharsets.UTF_8) + "')";
     }
 
     /** Esper's clock has no nanoseconds, so generated statements run on one whose millisecond is one. */

@@ -23,7 +23,8 @@ public final class GeneratedQueries {
     private final Map<Source, EventStream> streams = new HashMap<>();
     private final Map<Integer, Deployed> deployed = new HashMap<>();
 
-    private record Deployed(Query query, Translation translation, boolean isRead, Module module, EPDeployment deployment) { }
+    private record Deployed(Query query, Translation translation, boolean isRead, Module module,
+            EPDeployment deployment) { }
 
     /** Takes the rows of a statement: the query's columns, and then the time, trigger and target. */
     public record Subscriber(Query query, Results results) {

@@ -47,7 +47,8 @@ final class Joins {
         Stamp left = stamp(LEFT);
         Stamp right = stamp(RIGHT);
         long amount = join.within().amount();
-        List<String> conditions = new ArrayList<>(Arrays.asList(pair.write(join.on()), pair.write(join.filter())));
+        List<String> conditions =
+                new ArrayList<>(Arrays.asList(pair.writeFilter(join.on()), pair.writeFilter(join.filter())));
         if (isSelfJoin()) {
             conditions.add(left.trigger() + " != " + right.trigger());
         }
@@ -63,7 +64,8 @@ final class Joins {
         String either = "(case when " + left.isAfter(right) + " then %s else %s end)";
         Stamp stamp = new Stamp("max(_l._time, _r._time)", either.formatted(left.trigger(), right.trigger()),
                 either.formatted(right.target(), left.target()));
-        String from = "%s%s as _l, %s%s as _r".formatted(out.filtered(join.left()), window, out.filtered(join.right()), window);
+        String from = "%s%s as _l, %s%s as _r"
+                .formatted(out.filtered(join.left()), window, out.filtered(join.right()), window);
         out.addResults(null, pair.writeAll(join.items()), stamp, from + Epl.clause("where", Epl.allOf(conditions)));
     }
 
@@ -76,14 +78,15 @@ final class Joins {
         String withinNs = Epl.number(join.within().amount());
         String alone = out.name(side == LEFT ? "LeftAlone" : "RightAlone");
         String isRecent = "%s._time - %s._time < %s".formatted(alias, ALIASES.get(other), withinNs);
-        out.add("insert into %s\nselect * from %s as %s\nwhere not exists (select * from %s%s as %s where %s)".formatted(
-                alone, out.filtered(sides.get(side)), alias, out.filtered(sides.get(other)), timeWindow(),
-                ALIASES.get(other), Epl.allOf(Arrays.asList(pair.write(join.on()), isRecent))));
+        String partners = "select * from %s%s as %s where %s".formatted(out.filtered(sides.get(other)), timeWindow(),
+                ALIASES.get(other), Epl.allOf(Arrays.asList(pair.writeFilter(join.on()), isRecent)));
+        out.add("insert into %s\nselect * from %s as %s\nwhere not exists (%s)"
+                .formatted(alone, out.filtered(sides.get(side)), alias, partners));
 
         Scope candidate = side == LEFT ? scope("_l.", "") : scope("", "_r.");
         Scope unpaired = side == LEFT ? scope("_l.", null) : scope(null, "_r.");
         String from = "pattern [every %s=%s -> (timer:interval(%s) and not %s)]".formatted(alias, alone,
-                Epl.period(join.within().amount()), out.filtered(sides.get(other), candidate.write(join.on())));
+                Epl.period(join.within().amount()), out.filtered(sides.get(other), candidate.writeFilter(join.on())));
         Stamp stamp = Stamp.closing(stamp(side).time() + " + " + withinNs, stamp(side).target());
         out.addResults(null, unpaired.writeAll(join.items()), stamp,
                 from + Epl.clause("where", unpaired.write(join.filter())));
@@ -98,7 +101,7 @@ final class Joins {
         List<Expr> pairConditions = new ArrayList<>();
         for (Expr condition : Expr.conjuncts(join.on())) {
             if (!reads(condition, LEFT)) {
-                rowFilters.add(row.write(condition));
+                rowFilters.add(row.writeFilter(condition));
                 continue;
             }
             pairConditions.add(condition);
@@ -114,16 +117,17 @@ final class Joins {
         List<String> conditions = new ArrayList<>();
         if (join.outer() == null) {
             from += ", " + rows;
-            conditions.addAll(pair.writeAll(pairConditions));
+            pairConditions.forEach(condition -> conditions.add(pair.writeFilter(condition)));
         } else {
             from += " left outer join " + rows + Epl.clause("on", Epl.allOf(equalFields(pairConditions)));
         }
-        conditions.add(pair.write(join.filter()));
-        out.addResults(null, pair.writeAll(join.items()), stamp(LEFT), from + Epl.clause("where", Epl.allOf(conditions)));
+        conditions.add(pair.writeFilter(join.filter()));
+        out.addResults(null, pair.writeAll(join.items()), stamp(LEFT),
+                from + Epl.clause("where", Epl.allOf(conditions)));
     }
 
     private static Expr rightOfEquality(Expr condition) {
-        if (isEquality(condition)) {
+        if (condition.is("Equal")) {
             for (int place = 0; place < 2; place++) {
                 Expr key = condition.operands().get(place);
                 if (!reads(key, LEFT) && !reads(condition.operands().get(1 - place), RIGHT)) {
@@ -139,15 +143,11 @@ final class Joins {
         for (Expr condition : conditions) {
             boolean isOfFields = condition.operands().stream()
                     .allMatch(operand -> operand instanceof Expr.Bound && operand.type() != Type.FLOAT);
-            Declined.when(!isEquality(condition) || !isOfFields || !reads(condition, RIGHT),
+            Declined.when(!condition.is("Equal") || !isOfFields || !reads(condition, RIGHT),
                     "Esper's outer join can only equate fields, and tells -0.0 from 0.0");
             equalities.add(String.join(" = ", pair.writeAll(condition.operands())));
         }
         return equalities;
-    }
-
-    private static boolean isEquality(Expr condition) {
-        return condition instanceof Expr.Operator operator && operator.name().equals("Equal");
     }
 
     private static boolean reads(Expr expr, int side) {

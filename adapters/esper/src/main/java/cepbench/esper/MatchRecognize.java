@@ -28,11 +28,13 @@ final class MatchRecognize {
     /** Adds the statement. {@code choice} says which matches count, and {@code filter} may be null. */
     void finish(List<Integer> partitionBy, String choice, List<String> values, Stamp stamp, String filter) {
         EventStream stream = out.stream(source);
-        List<String> keys = partitionBy.stream().map(key -> Operators.asKey(stream.property(key), stream.type(key))).toList();
+        List<String> keys = partitionBy.stream().map(key -> Operators.asKey(stream.property(key), stream.type(key)))
+                .toList();
         List<String> columns = values.stream().map(this::measure).toList();
         Stamp measured = new Stamp(measure(stamp.time()), measure(stamp.trigger()), measure(stamp.target()));
         String passes = filter == null ? null : measure(filter);
-        String from = out.filtered(source) + " match_recognize (" + Epl.clause("  partition by", String.join(", ", keys))
+        String from = out.filtered(source) + " match_recognize ("
+                + Epl.clause("  partition by", String.join(", ", keys))
                 + Epl.clause("  measures", String.join(", ", measures)) + "\n  " + choice
                 + "\n  pattern (" + String.join(" ", variables) + ")"
                 + Epl.clause("  define", String.join(",\n    ", definitions)) + ")";

@@ -12,7 +12,7 @@ import java.util.Map;
 final class Operators {
     private static final Map<String, String> INFIX = Map.ofEntries(
             Map.entry("Add", "+"), Map.entry("Subtract", "-"), Map.entry("Multiply", "*"), Map.entry("Divide", "/"),
-            Map.entry("Concat", "||"), Map.entry("And", "and"), Map.entry("Or", "or"),
+            Map.entry("Remainder", "%"), Map.entry("Concat", "||"), Map.entry("And", "and"), Map.entry("Or", "or"),
             Map.entry("Equal", "="), Map.entry("NotEqual", "!="), Map.entry("Less", "<"),
             Map.entry("LessOrEqual", "<="), Map.entry("Greater", ">"), Map.entry("GreaterOrEqual", ">="));
 
@@ -70,11 +70,12 @@ final class Operators {
             case "CaseWhen" -> caseWhen(operands);
             case "InList" -> inList(operands.stream().map(operand -> asKey(operand, type)).toList());
             case "Like" -> like(first, operator.operands().get(1));
-            case "Remainder" -> remainder(first, operands.get(1), operator.operands().get(1));
+            case "Divide", "Remainder" ->
+                type == Type.FLOAT ? finite(operator, operands) : division(operator, operands);
             case "Equal", "NotEqual" -> infix(operator, equatable(operator, operands));
             case "Less", "LessOrEqual", "Greater", "GreaterOrEqual" -> ordering(operator, operands);
-            case "Add", "Subtract", "Multiply", "Divide" ->
-                type == Type.FLOAT ? "Functions.finite" + infix(operator, operands) : infix(operator, operands);
+            case "Add", "Subtract", "Multiply" ->
+                type == Type.FLOAT ? finite(operator, operands) : infix(operator, operands);
             default -> infix(operator, operands);
         };
     }
@@ -122,10 +123,16 @@ final class Operators {
                 && number.doubleValue() != 0;
     }
 
-    /** Esper throws on an int's remainder by zero. */
-    private static String remainder(String left, String right, Expr divisor) {
-        String remainder = "(" + left + " % " + right + ")";
-        return isNonZeroLiteral(divisor) ? remainder : "(case when " + right + " + 0.0 != 0.0 then " + remainder + " end)";
+    /** A float that is not finite is null in the language, and goes on as it is in Esper. */
+    private static String finite(Expr.Operator operator, List<String> operands) {
+        return "Functions.finite" + infix(operator, operands);
+    }
+
+    /** Esper throws when it divides an int by zero. */
+    private static String division(Expr.Operator operator, List<String> operands) {
+        String quotient = infix(operator, operands);
+        boolean isSafe = isNonZeroLiteral(operator.operands().get(1));
+        return isSafe ? quotient : "(case when " + operands.get(1) + " != 0L then " + quotient + " end)";
     }
 
     private static String inList(List<String> operands) {

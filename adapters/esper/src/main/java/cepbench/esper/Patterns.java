@@ -66,7 +66,8 @@ final class Patterns {
     }
 
     private void add() {
-        Declined.when(pattern.steps().get(0).shape() != Body.Shape.REPEAT, "Esper begins no attempt at each event of a group");
+        Declined.when(pattern.steps().get(0).shape() != Body.Shape.REPEAT,
+                "Esper begins no attempt at each event of a group");
         List<String> parts = new ArrayList<>();
         pattern.steps().forEach(step -> parts.addAll(step(step)));
         List<String> sequence = new ArrayList<>(parts.subList(0, 1));
@@ -95,7 +96,8 @@ final class Patterns {
 
     private String absence(String end) {
         out.useClock();
-        StringBuilder text = new StringBuilder("(" + Epl.timer(end + " - " + lastEvent.time(), pattern.within().amount()));
+        StringBuilder text =
+                new StringBuilder("(" + Epl.timer(end + " - " + lastEvent.time(), pattern.within().amount()));
         pattern.absent().forEach(atom -> text.append(" and not ").append(filter(atom, null)));
         return text.append(")").toString();
     }
@@ -154,9 +156,14 @@ final class Patterns {
         }
         boolean needsAll = step.shape() == Body.Shape.ALL_OF;
         lastAtoms = atoms;
-        lastEvent = needsAll ? latest(stamps) : new Stamp(Bindings.firstPresent(stamps.stream().map(Stamp::time).toList()),
-                Bindings.firstPresent(stamps.stream().map(Stamp::trigger).toList()), null);
+        lastEvent = needsAll ? latest(stamps) : onlyOne(stamps);
         return "(" + String.join(needsAll ? " and " : " or ", events) + ")";
+    }
+
+    /** Of the events of an OR, all but one are null. */
+    private static Stamp onlyOne(List<Stamp> stamps) {
+        return new Stamp(Bindings.firstPresent(stamps.stream().map(Stamp::time).toList()),
+                Bindings.firstPresent(stamps.stream().map(Stamp::trigger).toList()), null);
     }
 
     /** Of events with the latest time, the last has the highest trigger. */
@@ -180,9 +187,10 @@ final class Patterns {
         List<Integer> keys = pattern.atoms().get(atom).partitionBy();
         for (int key = 0; key < keys.size() && tagCount > 0 && !keepsFirst; key++) {
             String first = FIRST_TAG + "." + streamOf(0).property(pattern.atoms().get(0).partitionBy().get(key));
-            conditions.add(Operators.sameKey(streamOf(atom).property(keys.get(key)), first, streamOf(atom).type(keys.get(key))));
+            conditions.add(Operators.sameKey(streamOf(atom).property(keys.get(key)), first,
+                    streamOf(atom).type(keys.get(key))));
         }
-        conditions.addAll(Arrays.asList(scope(atom).write(pattern.atoms().get(atom).condition()), further));
+        conditions.addAll(Arrays.asList(scope(atom).writeFilter(pattern.atoms().get(atom).condition()), further));
         return out.filtered(sourceOf(atom), Epl.allOf(conditions));
     }
 
@@ -199,14 +207,18 @@ final class Patterns {
             partitions.add(String.join(" and ", keys) + " from " + Epl.quoted(stream.name()));
         }
         String name = out.name("Partition");
-        out.add("create context " + name + " partition by " + String.join(", ", partitions.stream().distinct().toList()));
+        out.add("create context " + name + " partition by "
+                + String.join(", ", partitions.stream().distinct().toList()));
         return name;
     }
 
     private String target() {
         String first = FIRST_TAG + "." + streamOf(0).target();
         List<String> tags = tagsByAtom.get(pattern.target());
-        return tags == null ? first : "coalesce(" + tags.get(0) + "." + streamOf(pattern.target()).target() + ", " + first + ")";
+        if (tags == null) {
+            return first;
+        }
+        return "coalesce(%s.%s, %s)".formatted(tags.get(0), streamOf(pattern.target()).target(), first);
     }
 
     /** For the condition of an atom, or for a whole match if that is null. */
@@ -218,7 +230,9 @@ final class Patterns {
             if (leaf instanceof Expr.Previous previous) {
                 Declined.when(lastAtoms.size() > 1, "Esper cannot say which event of a group came last");
                 Integer attribute = lastAtoms.isEmpty() ? null : previous.attributes().get(lastAtoms.get(0));
-                return attribute == null ? Epl.nullOf(leaf.type()) : lastBound(lastAtoms.get(0), attribute, leaf.type());
+                return attribute == null
+                        ? Epl.nullOf(leaf.type())
+                        : lastBound(lastAtoms.get(0), attribute, leaf.type());
             }
             if (leaf instanceof Expr.Aggregate aggregate) {
                 Scope event = Scope.of(streamOf(aggregate.atom()));

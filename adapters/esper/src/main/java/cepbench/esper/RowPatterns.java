@@ -46,7 +46,8 @@ final class RowPatterns {
                 spellOut(repeat.term());
             }
         } else {
-            throw new Declined("Esper's match_recognize reports the match that ends first, not the one that SQL prefers");
+            throw new Declined(
+                    "Esper's match_recognize reports the match that ends first, not the one that SQL prefers");
         }
     }
 
@@ -67,7 +68,8 @@ final class RowPatterns {
             int attribute = ((Expr.Current) leaf).attribute();
             return attribute == Expr.TIME ? stamp.time() : fields.get(attribute);
         };
-        statement.finish(pattern.partitionBy(), choice, match.writeAll(pattern.items()), stamp, match.write(pattern.filter()));
+        statement.finish(pattern.partitionBy(), choice, match.writeAll(pattern.items()), stamp,
+                match.write(pattern.filter()));
     }
 
     /** Reads the match up to and including a row. */

@@ -47,6 +47,24 @@ interface Scope {
         return exprs.stream().map(this::write).toList();
     }
 
+    /** A stream's filter or a join's condition, or null. Esper indexes no condition inside a {@code coalesce}. */
+    default String writeFilter(Expr condition) {
+        return Epl.allOf(Expr.conjuncts(condition).stream()
+                .map(part -> isSafeToIndex(part) ? write(part) : "coalesce(" + write(part) + ", false)").toList());
+    }
+
+    /**
+     * Esper's index of ranges throws where an earlier event's value is null, and compares with its
+     * bounds as doubles, which hold only 53 bits of an int.
+     */
+    private static boolean isSafeToIndex(Expr condition) {
+        boolean readsEarlier = condition.contains(
+                part -> part instanceof Expr.Bound || part instanceof Expr.Previous || part instanceof Expr.Aggregate);
+        boolean hasLargeInt = condition.contains(part -> part instanceof Expr.Literal literal
+                && literal.value() instanceof Long number && Math.abs((double) number) >= 0x1p53);
+        return condition.is("Equal") || !(readsEarlier || hasLargeInt);
+    }
+
     /** A list of keys, in which equal values are one. */
     default String writeKeys(List<Expr> keys) {
         return keys.stream().map(key -> Operators.asKey(write(key), key.type())).collect(Collectors.joining(", "));

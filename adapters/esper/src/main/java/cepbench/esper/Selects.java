@@ -10,7 +10,7 @@ final class Selects {
         for (Body.Branch branch : select.branches()) {
             EventStream stream = out.stream(branch.source());
             Scope event = Scope.of(stream);
-            String from = out.filtered(branch.source(), event.write(branch.filter()));
+            String from = out.filtered(branch.source(), event.writeFilter(branch.filter()));
             if (branch.throttle() == null) {
                 out.addResults(null, event.writeAll(branch.items()), Stamp.of("", stream), from);
             } else {

@@ -133,7 +133,6 @@ public final class Session {
         settings.getCompiler().getScripts().setEnabled(false);
         if (clock == Clock.SCALED) {
             settings.getCompiler().getExpression().setIntegerDivision(true);
-            settings.getCompiler().getExpression().setDivisionByZeroReturnsNull(true);
         }
 
         // One thread sends every event, so nothing needs a lock or a latch.

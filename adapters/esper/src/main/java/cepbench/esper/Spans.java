@@ -60,7 +60,8 @@ public final class Spans {
         String name = out.name("Span");
         String length = Epl.number(lengthNs);
         String rest = "Spans.startOf(_first._time, %1$s) + %1$s - _first._time".formatted(length);
-        out.add("create context %s\nstart %s as _first\nend pattern [%s]".formatted(name, from, Epl.timer(rest, lengthNs)));
+        out.add("create context %s\nstart %s as _first\nend pattern [%s]"
+                .formatted(name, from, Epl.timer(rest, lengthNs)));
         String start = "Spans.startOf(context._first._time, " + length + ")";
         return new Context(name, from, start, "(" + start + " + " + length + ")");
     }
@@ -71,28 +72,33 @@ public final class Spans {
         String name = out.name("Span");
         String members = out.name("Members");
         String length = Epl.number(lengthNs);
-        out.add("insert into %s\nselect _e.*, _hop.ns as _start\nfrom %s as _e, method:Spans.starts(_e._time, %s, %s) as _hop"
-                .formatted(members, from, length, Epl.number(hopNs)));
+        String starts = "method:Spans.starts(_e._time, %s, %s)".formatted(length, Epl.number(hopNs));
+        out.add("insert into %s\nselect _e.*, _hop.ns as _start\nfrom %s as _e, %s as _hop"
+                .formatted(members, from, starts));
         out.add("create context %s\ninitiated by distinct(_start) %s as _first\nterminated by pattern [%s]"
                 .formatted(name, members, Epl.timer("_first._start + " + length + " - _first._time", lengthNs)));
         String start = "context._first._start";
         return new Context(name, members + "(_start = " + start + ")", start, "(" + start + " + " + length + ")");
     }
 
-    /** One key's session, which ends when a gap follows its first event or any later one. */
+    /** One key's session, which a pattern ends when a gap follows one of its events. */
     static Context session(Translation out, Body.Window window, Aggregates aggregates) {
         out.useClock();
         String name = out.name("Session");
         Source source = window.source();
         Scope event = Scope.of(out.stream(source));
-        String filter = event.write(window.filter());
+        String filter = event.writeFilter(window.filter());
         long gapNs = window.span().length().amount();
 
-        String member = out.filtered(source, filter, sameKeys(window.groupBy(), event, "_first."));
-        String silence = "(timer:interval(%s) and not %s)".formatted(Epl.period(gapNs), member);
+        String ends = out.name("Ends");
+        String sameAsLast = sameKeys(window.groupBy(), event, "_e.");
+        out.add("insert into %s\nselect _e.* from pattern [every _e=%s -> (timer:interval(%s) and not %s)]".formatted(
+                ends, out.filtered(source, filter), Epl.period(gapNs), out.filtered(source, filter, sameAsLast)));
+        // Esper wants a key that is no constant, and this one is the same for every event.
         String keys = window.groupBy().isEmpty() ? "_time is null" : event.writeKeys(window.groupBy());
-        out.add("create context %s\ninitiated by distinct(%s) %s as _first\nterminated by pattern [%s or (every %s -> %s)]"
-                .formatted(name, keys, out.filtered(source, filter), silence, member, silence));
+        String sameAsFirst = sameKeys(window.groupBy(), event, "_first.");
+        out.add("create context %s\ninitiated by distinct(%s) %s as _first\nterminated by %s".formatted(
+                name, keys, out.filtered(source, filter), sameAsFirst == null ? ends : ends + "(" + sameAsFirst + ")"));
         String from = out.filtered(source, filter, sameKeys(window.groupBy(), event, "context._first."));
         String end = "(" + aggregates.last(EventStream.TIME) + " + " + Epl.number(gapNs) + ")";
         return new Context(name, from, "context._first._time", end);
@@ -100,6 +106,7 @@ public final class Spans {
 
     private static String sameKeys(List<Expr> keys, Scope event, String otherPrefix) {
         Scope other = leaf -> otherPrefix + event.leaf(leaf);
-        return Epl.allOf(keys.stream().map(key -> Operators.sameKey(event.write(key), other.write(key), key.type())).toList());
+        return Epl.allOf(keys.stream().map(key -> Operators.sameKey(event.write(key), other.write(key), key.type()))
+                .toList());
     }
 }

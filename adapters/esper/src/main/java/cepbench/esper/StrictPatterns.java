@@ -33,10 +33,12 @@ final class StrictPatterns {
 
     static void translate(Translation out, Body.Pattern pattern) {
         Declined.when(pattern.sources().size() > 1, "Esper's match_recognize reads one stream");
-        Declined.when(pattern.atoms().size() > pattern.steps().size(), "Esper's match_recognize has no NOT and no groups");
+        Declined.when(pattern.atoms().size() > pattern.steps().size(),
+                "Esper's match_recognize has no NOT and no groups");
         Declined.when(pattern.keep() != Body.Keep.ALL, "Esper's match_recognize begins an attempt at every event");
         boolean skips = pattern.afterMatch() == Body.AfterMatch.SKIP;
-        Declined.when(pattern.afterMatch() != null && !skips, "of the ways to go on after a match, Esper has only SKIP");
+        Declined.when(pattern.afterMatch() != null && !skips,
+                "of the ways to go on after a match, Esper has only SKIP");
         Declined.when(skips && pattern.filter() != null, "Esper skips after a match that fails WHERE too");
         new StrictPatterns(out, pattern).add(skips);
     }
@@ -45,7 +47,8 @@ final class StrictPatterns {
         MatchRecognize statement = new MatchRecognize(out, pattern.sources().get(0));
         for (Body.Step step : pattern.steps()) {
             if (step.hasFixedCount()) {
-                Declined.when(step.min() > Bindings.MOST_TAGS - variables.size(), "the pattern has too many events to spell out");
+                Declined.when(step.min() > Bindings.MOST_TAGS - variables.size(),
+                        "the pattern has too many events to spell out");
                 for (int turn = 0; turn < step.min(); turn++) {
                     addVariable(statement, step, "");
                 }
@@ -71,7 +74,11 @@ final class StrictPatterns {
         if (step.max() != null) {
             return "?";
         }
-        return step.min() == 0 ? "*" : "{" + step.min() + ",}";
+        return switch (step.min()) {
+            case 0 -> "*";
+            case 1 -> "+";
+            default -> "{" + step.min() + ",}";
+        };
     }
 
     private void addVariable(MatchRecognize statement, Body.Step step, String quantifier) {
@@ -104,7 +111,8 @@ final class StrictPatterns {
             return first;
         }
         Variable variable = variablesOf(pattern.target()).get(0);
-        return "coalesce(%s%s.%s, %s)".formatted(variable.name(), variable.isGroup() ? "[0]" : "", stream.target(), first);
+        return "coalesce(%s%s.%s, %s)"
+                .formatted(variable.name(), variable.isGroup() ? ".firstOf()" : "", stream.target(), first);
     }
 
     /** For the condition of a variable, or for a whole match if that is null. */
@@ -116,10 +124,12 @@ final class StrictPatterns {
             }
             if (leaf instanceof Expr.Previous previous) {
                 // Under STRICT, the attempt's last event is the partition's last.
-                Integer attribute = variables.isEmpty() ? null : previous.attributes().get(0);
+                Integer attribute = variables.isEmpty()
+                        ? null
+                        : previous.attributes().get(variables.get(variables.size() - 1).atom());
                 return attribute == null
                         ? Epl.nullOf(leaf.type())
-                        : "prev(" + candidate.name() + "." + stream.property(attribute) + ")";
+                        : "prev(" + candidate.name() + "." + stream.property(attribute) + ", 1)";
             }
             if (leaf instanceof Expr.Aggregate aggregate) {
                 return aggregate(aggregate, candidate);
@@ -137,7 +147,9 @@ final class StrictPatterns {
         Declined.when(candidate != null, "Esper's `define` has no aggregates");
         Declined.when(!OVER_GROUPS.contains(aggregate.function()) || aggregate.filter() != null,
                 "the adapter has no EPL for this aggregate over a repeat");
-        Expr argument = aggregate.arguments().isEmpty() ? new Expr.Current(Type.INT, Expr.TIME) : aggregate.arguments().get(0);
+        Expr argument = aggregate.arguments().isEmpty()
+                ? new Expr.Current(Type.INT, Expr.TIME)
+                : aggregate.arguments().get(0);
         return aggregate.function() + "(" + tagged(own.get(0).name()).write(argument) + ")";
     }
 

@@ -42,11 +42,12 @@ final class Translation {
     /** A stream with its filter: the conditions that are not null, and the query's start and stop. */
     String filtered(Source source, String... conditions) {
         List<String> all = new ArrayList<>(Arrays.asList(conditions));
+        // Times are too large for Esper's index of ranges, and `coalesce` keeps them out of it.
         if (query.startNs() != null) {
-            all.add(EventStream.TIME + " >= " + Epl.number(query.startNs()));
+            all.add("coalesce(_time >= " + Epl.number(query.startNs()) + ", false)");
         }
         if (query.stopNs() != null) {
-            all.add(EventStream.TIME + " < " + Epl.number(query.stopNs()));
+            all.add("coalesce(_time < " + Epl.number(query.stopNs()) + ", false)");
         }
         String filter = Epl.allOf(all);
         return Epl.quoted(stream(source).name()) + (filter == null ? "" : "(" + filter + ")");
@@ -88,10 +89,20 @@ final class Translation {
 
     /** Likewise, with a condition that Esper allows among the columns but in no clause. */
     void addResultsIf(String condition, List<String> values, Stamp stamp, String from) {
+        String candidates = addCandidates(null, values, stamp, List.of(condition + " as _passes"), from);
+        addResultsFromCandidates(null, candidates + "(_passes)");
+    }
+
+    /** Adds a statement whose rows may become results, with further columns to choose by. Gives their stream. */
+    String addCandidates(String context, List<String> values, Stamp stamp, List<String> further, String from) {
         String candidates = name("Candidates");
-        add("insert into %s\n%s, %s as _passes\nfrom %s".formatted(candidates, select(values, stamp), condition, from));
-        List<String> columns = output().names().stream().map(Epl::quoted).toList();
-        addResults(null, columns, Stamp.of("", output()), candidates + "(_passes)");
+        String select = select(values, stamp) + ",\n  " + String.join(", ", further);
+        statements.add(new Statement(context, "insert into " + candidates + "\n" + select + "\nfrom " + from, false));
+        return candidates;
+    }
+
+    void addResultsFromCandidates(String context, String from) {
+        addResults(context, output().names().stream().map(Epl::quoted).toList(), Stamp.of("", output()), from);
     }
 
     /** The stream of the query's results. */
@@ -134,8 +145,9 @@ final class Translation {
         for (int place = 0; place < values.size(); place++) {
             columns.add(values.get(place) + " as " + Epl.quoted(names.get(place)));
         }
-        return "select %s,\n  %s as %s, %s as %s, %s as %s".formatted(String.join(", ", columns),
-                stamp.time(), EventStream.TIME, stamp.trigger(), EventStream.TRIGGER, stamp.target(), EventStream.TARGET);
+        return "select " + String.join(", ", columns) + ",\n  " + stamp.time() + " as " + EventStream.TIME
+                + ", " + stamp.trigger() + " as " + EventStream.TRIGGER
+                + ", " + stamp.target() + " as " + EventStream.TARGET;
     }
 
     private static String schema(EventStream stream) {

@@ -5,6 +5,7 @@ import cepbench.kit.Declined;
 import cepbench.kit.Expr;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** Windows that an event completes are data windows, and those that the clock completes are contexts. */
 final class Windows {
@@ -39,18 +40,14 @@ final class Windows {
     static void translate(Translation out, Body.Ranking ranking) {
         out.requireOrder();
         Body.Top top = ranking.top();
-        Declined.when(top.withTies(), "Esper's sorted window keeps no ties");
         EventStream stream = out.stream(ranking.source());
         Scope event = Scope.of(stream);
         Spans.Context span =
-                Spans.aligned(out, ranking.span(), out.filtered(ranking.source(), event.write(ranking.filter())));
+                Spans.aligned(out, ranking.span(), out.filtered(ranking.source(), event.writeFilter(ranking.filter())));
         Scope scope = leaf -> leaf instanceof Expr.Special special ? bound(special, span) : event.leaf(leaf);
-        List<String> order = sortKeys(top, scope);
-        order.addAll(List.of(EventStream.TIME, stream.trigger()));
-        String lists = top.by().isEmpty() ? "" : "#groupwin(" + scope.writeKeys(top.by()) + ")";
-        String sorted = "#sort(" + top.limit() + ", " + String.join(", ", order) + ")";
+        String sorted = sortedWindow(top, scope::write, List.of(EventStream.TIME, stream.trigger()));
         out.addResults(span.name(), scope.writeAll(ranking.items()), Stamp.closing(span.end(), stream.target()),
-                span.from() + lists + sorted + AT_THE_END);
+                span.from() + sorted + AT_THE_END);
     }
 
     private void completedByEvents() {
@@ -93,13 +90,17 @@ final class Windows {
                 : Spans.aligned(out, window.span(), filtered());
         Scope scope = scope(aggregates, span);
         String from = span.from() + dataWindow + Epl.clause("group by", keys)
-                + Epl.clause("having", scope.write(window.having())) + AT_THE_END + top(scope);
+                + Epl.clause("having", scope.write(window.having())) + AT_THE_END;
         Stamp stamp = Stamp.closing(span.end(), aggregates.first(stream.target()));
-        out.addResults(span.name(), scope.writeAll(window.items()), stamp, from);
+        if (window.top() == null) {
+            out.addResults(span.name(), scope.writeAll(window.items()), stamp, from);
+        } else {
+            addTop(span, scope, stamp, from);
+        }
     }
 
     private String filtered() {
-        return out.filtered(window.source(), event.write(window.filter()));
+        return out.filtered(window.source(), event.writeFilter(window.filter()));
     }
 
     private String keepAllIfNeeded() {
@@ -111,28 +112,39 @@ final class Windows {
         return all.stream().anyMatch(Aggregates::needsEvents) ? "#keepall" : "";
     }
 
-    /** A tie goes to the smaller key, and Esper too takes null for the smallest. */
-    private String top(Scope scope) {
-        Body.Top top = window.top();
-        if (top == null) {
-            return "";
+    /** Gives, from each span's rows, the best of each list. A second context gathers the rows, which come at once. */
+    private void addTop(Spans.Context span, Scope scope, Stamp stamp, String from) {
+        List<String> further = new ArrayList<>();
+        Function<Expr, String> asColumn = expr -> {
+            String column = "_key" + further.size();
+            further.add(scope.write(expr) + " as " + column);
+            return column;
+        };
+        // A tie goes to the smaller key, and Esper too takes null for the smallest.
+        List<String> ties = new ArrayList<>();
+        for (int place = 0; place < window.groupBy().size(); place++) {
+            ties.add(asColumn.apply(new Expr.GroupKey(window.groupBy().get(place).type(), place)));
         }
-        Declined.when(top.withTies() || !top.by().isEmpty(), "Esper's `limit` keeps no ties, and has one list");
-        List<String> order = sortKeys(top, scope);
-        if (!keys.isEmpty()) {
-            order.add(keys);
-        }
-        return "\norder by " + String.join(", ", order) + " limit " + top.limit();
+        String sorted = sortedWindow(window.top(), asColumn, ties);
+        String candidates = out.addCandidates(span.name(), scope.writeAll(window.items()), stamp, further, from);
+        String context = out.name("Top");
+        out.add("create context %s\ninitiated by distinct(_time) %s as _first\nterminated after %s"
+                .formatted(context, candidates, Epl.period(1)));
+        out.addResultsFromCandidates(context, candidates + "(_time = context._first._time)" + sorted + AT_THE_END);
     }
 
     /** Null is last in either direction, where Esper has it last only in descending order. */
-    private static List<String> sortKeys(Body.Top top, Scope scope) {
+    private static String sortedWindow(Body.Top top, Function<Expr, String> write, List<String> ties) {
+        Declined.when(top.withTies(), "Esper's sorted window keeps no ties");
         List<String> order = new ArrayList<>();
         for (Body.SortKey key : top.orderBy()) {
-            String value = Operators.asKey(scope.write(key.expr()), key.expr().type());
+            String value = Operators.asKey(write.apply(key.expr()), key.expr().type());
             order.add(key.isDescending() ? value + " desc" : value + " is null, " + value);
         }
-        return order;
+        order.addAll(ties);
+        List<String> lists = top.by().stream().map(key -> Operators.asKey(write.apply(key), key.type())).toList();
+        return (lists.isEmpty() ? "" : Operators.applied("#groupwin", lists))
+                + "#sort(" + top.limit() + ", " + String.join(", ", order) + ")";
     }
 
     private Scope scope(Aggregates aggregates, Spans.Context span) {

@@ -3,7 +3,7 @@ package cepbench.kit;
 import java.util.List;
 
 /** The kinds of query, and their parts. */
-public sealed interface Body {
+public interface Body {
     /** What it reads, each once. */
     List<Source> sources();
 
@@ -86,7 +86,7 @@ public sealed interface Body {
     record Variable(String name, Expr condition) { }
 
     /** A part of a row pattern. */
-    sealed interface Term {
+    interface Term {
         record One(int variable) implements Term { }
 
         record Sequence(List<Term> parts) implements Term { }

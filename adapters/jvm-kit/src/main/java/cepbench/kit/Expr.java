@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** An expression, as a tree. An attribute is the place of a field, or {@link #TIME}. */
-public sealed interface Expr {
+public interface Expr {
     int TIME = -1;
 
     Type type();
@@ -46,6 +46,11 @@ public sealed interface Expr {
         return List.of();
     }
 
+    /** Whether this is the operator of that name. */
+    default boolean is(String operatorName) {
+        return this instanceof Operator operator && operator.name().equals(operatorName);
+    }
+
     /** Whether this expression, or an operand at any depth, passes the test. */
     default boolean contains(Predicate<Expr> test) {
         return test.test(this) || operands().stream().anyMatch(operand -> operand.contains(test));
@@ -54,8 +59,8 @@ public sealed interface Expr {
     /** The conditions that a condition joins with AND. An absent one has none. */
     static List<Expr> conjuncts(Expr condition) {
         List<Expr> all = new ArrayList<>();
-        if (condition instanceof Operator operator && operator.name().equals("And")) {
-            operator.operands().forEach(operand -> all.addAll(conjuncts(operand)));
+        if (condition != null && condition.is("And")) {
+            condition.operands().forEach(operand -> all.addAll(conjuncts(operand)));
         } else if (condition != null) {
             all.add(condition);
         }

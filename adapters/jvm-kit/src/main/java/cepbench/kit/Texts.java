@@ -1,7 +1,9 @@
 package cepbench.kit;
 
 import java.net.InetAddress;
+import java.net.URLDecoder;
 import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +25,11 @@ public final class Texts {
     private static final Map<String, Range> RANGES = new ConcurrentHashMap<>();
 
     private Texts() { }
+
+    /** Undoes URL encoding, by which an adapter can pass any text through a query language unharmed. */
+    public static String decode(String encoded) {
+        return URLDecoder.decode(encoded, StandardCharsets.UTF_8);
+    }
 
     public static Long length(String text) {
         return text == null ? null : (long) text.codePointCount(0, text.length());
@@ -132,7 +139,8 @@ public final class Texts {
     }
 
     private static Pattern compiled(String regexp) {
-        return REGEXPS.computeIfAbsent(regexp, each -> Pattern.compile(each.replace("(?P<", "(?<"), Pattern.UNIX_LINES));
+        return REGEXPS.computeIfAbsent(regexp,
+                each -> Pattern.compile(each.replace("(?P<", "(?<"), Pattern.UNIX_LINES));
     }
 
     /** Null for text that is no address. */
