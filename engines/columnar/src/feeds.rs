@@ -7,18 +7,10 @@ use std::rc::Rc;
 use cepbench_sdk::queries::{Expr, Operation, Query, Source, ValueType};
 
 use crate::column::gather;
-use crate::expr::{Evaluator, Graph, Id, raw_leaf};
+use crate::expr::{Evaluator, Graph, Id, Op, raw_leaf};
 use crate::index::{Condition, FilterId, Index};
 use crate::keys::{Code, Keys};
-use crate::reorder::Settled;
-
-/// The number of a raw stream. Derived streams are left to the fallback.
-pub fn raw_stream(source: Source) -> Option<usize> {
-    match source {
-        Source::Raw(stream) => Some(stream as usize),
-        Source::Derived(_) => None,
-    }
-}
+use crate::table::Table;
 
 /// The events of one stream that pass one filter, and the key of each.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,7 +21,11 @@ pub struct Feed {
 }
 
 pub struct Feeds {
+    /// These two are by stream number. The raw streams come first, and then the derived ones.
     streams: Vec<(Graph, Index)>,
+    schemas: Vec<(Source, Box<[ValueType]>)>,
+    /// By query, the number of its derived stream.
+    derived: BTreeMap<u32, usize>,
     /// By query, the streams and filters that it uses.
     held: BTreeMap<u32, Vec<(usize, FilterId)>>,
 }
@@ -50,6 +46,8 @@ pub struct Inputs<'a> {
     /// By stream number.
     streams: Vec<Option<Input<'a>>>,
     pub watermark_ns: i64,
+    /// Whether the input has ended.
+    pub is_last: bool,
     /// The lowest place in this call.
     pub first_place: u64,
 }
@@ -89,16 +87,48 @@ impl<'a> Inputs<'a> {
 }
 
 impl Feeds {
-    pub fn new(streams: usize) -> Feeds {
-        Feeds { streams: (0..streams).map(|_| Default::default()).collect(), held: BTreeMap::new() }
+    pub fn new(raw_types: &[Vec<ValueType>]) -> Feeds {
+        let schemas = (0..).zip(raw_types).map(|(it, types)| (Source::Raw(it), types[..].into()));
+        Feeds {
+            streams: raw_types.iter().map(|_| Default::default()).collect(),
+            schemas: schemas.collect(),
+            derived: BTreeMap::new(),
+            held: BTreeMap::new(),
+        }
+    }
+
+    /// Gives a query's results the next stream number. Gives false if they already have one.
+    pub fn declare(&mut self, query: u32, types: &[ValueType]) -> bool {
+        if self.derived.contains_key(&query) {
+            return false;
+        }
+        self.derived.insert(query, self.streams.len());
+        self.streams.push(Default::default());
+        self.schemas.push((Source::Derived(query), types.into()));
+        true
+    }
+
+    pub fn stream(&self, source: Source) -> usize {
+        match source {
+            Source::Raw(stream) => stream as usize,
+            Source::Derived(query) => self.derived[&query],
+        }
+    }
+
+    pub fn source(&self, stream: usize) -> Source {
+        self.schemas[stream].0
+    }
+
+    pub fn has_derived_streams(&self) -> bool {
+        !self.derived.is_empty()
     }
 
     pub fn is_empty(&self) -> bool {
         self.held.is_empty()
     }
 
-    pub fn reads(&self, stream: u32) -> bool {
-        !self.streams[stream as usize].1.is_empty()
+    pub fn reads(&self, stream: usize) -> bool {
+        !self.streams[stream].1.is_empty()
     }
 
     pub fn graph(&mut self, stream: usize) -> &mut Graph {
@@ -114,6 +144,13 @@ impl Feeds {
     /// Adds an expression that is one attribute of an event.
     pub fn leaf(&mut self, stream: usize, leaf: &Operation, value_type: ValueType) -> Id {
         self.graph(stream).intern(raw_leaf(leaf, value_type), value_type)
+    }
+
+    /// Adds the expressions that are these fields of an event.
+    pub fn fields(&mut self, stream: usize, fields: &[u32]) -> Vec<Id> {
+        let (graph, types) = (&mut self.streams[stream].0, &self.schemas[stream].1);
+        let field = |&field: &u32| graph.intern(Op::Input(field as usize), types[field as usize]);
+        fields.iter().map(field).collect()
     }
 
     /// The events between the query's start and stop that pass all of `parts`.
@@ -133,12 +170,18 @@ impl Feeds {
         }
     }
 
-    pub fn run<'a>(&'a mut self, settled: &'a [Settled<'a>], watermark_ns: i64) -> Inputs<'a> {
-        let first_place = settled.iter().map(|table| table.places[0]).min().unwrap_or(0);
+    /// Takes each stream's settled events and their places, by rising stream number. The watermark
+    /// is none at the end of the input.
+    pub fn run<'a>(
+        &'a mut self,
+        settled: &[(&'a Table<'a>, &'a [u64])],
+        watermark_ns: Option<i64>,
+    ) -> Inputs<'a> {
+        let first_place = settled.iter().map(|(_, places)| places[0]).min().unwrap_or(0);
         let mut settled = settled.iter().peekable();
         let streams = (0..).zip(&mut self.streams).map(|(stream, (graph, index))| {
-            let Settled { table, places } = settled.next_if(|next| next.table.stream == stream)?;
-            let values = Evaluator::new(graph, table.into());
+            let &(table, places) = settled.next_if(|(table, _)| table.stream == stream)?;
+            let values = Evaluator::new(graph, table.frame(places));
             index.run(&values);
             let all_offsets = places.iter().map(|place| (place - first_place) as u32).collect();
             Some(Input {
@@ -150,6 +193,11 @@ impl Feeds {
                 codes: RefCell::default(),
             })
         });
-        Inputs { streams: streams.collect(), watermark_ns, first_place }
+        Inputs {
+            streams: streams.collect(),
+            watermark_ns: watermark_ns.unwrap_or(i64::MAX),
+            is_last: watermark_ns.is_none(),
+            first_place,
+        }
     }
 }

@@ -1,8 +1,9 @@
 //! `columnar` works on whole columns, and shares all that it can between queries.
 //!
-//! Selects run on each batch as it arrives. Joins, windows and patterns run on the events that the
-//! watermark has reached, and each makes rows of its own for more selects to filter and write. A
-//! query that none of them can take runs on `reference`'s operators.
+//! Queries run in stages, each after the queries that it reads. In a stage, selects run on events as
+//! they arrive. The other operators run on the events that the watermark has reached, and each makes
+//! rows of its own for more selects to filter and write. A query that is too large for them runs on
+//! `reference`'s operators.
 
 mod column;
 mod dictionary;
@@ -15,77 +16,118 @@ mod log;
 mod operators;
 mod outlet;
 mod pattern;
+mod ranking;
 mod reorder;
+mod row_pattern;
+mod row_test;
 mod selects;
+mod sequence;
 mod sink;
+mod stage;
+mod table;
+mod throttle;
+mod top;
 mod window;
 
-use cepbench_sdk::queries::{Body, Branch, Query, StreamSchema};
-use cepbench_sdk::{Batch, Description, Engine, Results, Table, export_engine};
-use reference::Network;
-use reference::expression::conjuncts;
+use std::collections::BTreeMap;
 
-use crate::expr::{is_shallow, raw_leaf};
-use crate::feeds::{Feeds, raw_stream};
-use crate::operators::Operators;
-use crate::reorder::{Reorder, Settled};
-use crate::selects::{Select, Selects};
-use crate::sink::Sink;
+use cepbench_sdk::queries::{Body, Field, Query, Source, StreamSchema, ValueType};
+use cepbench_sdk::{Batch, Description, Engine, Results, export_engine};
+use reference::Network;
+
+use crate::expr::is_shallow;
+use crate::sink::{Derived, Sink};
+use crate::stage::Stage;
+use crate::table::Table;
 
 pub struct Columnar {
-    schemas: Vec<StreamSchema>,
-    /// By stream number.
-    selects: Vec<Selects>,
-    reorder: Reorder,
-    feeds: Feeds,
-    operators: Operators,
+    /// The types of each raw stream's fields.
+    raw_types: Vec<Vec<ValueType>>,
+    stages: Vec<Stage>,
+    /// For each stage, by query, the results that later stages read.
+    derived: Vec<BTreeMap<u32, Derived>>,
+    /// The queries that run in a stage, by id.
+    placed: Vec<Option<Placed>>,
     fallback: Network,
     fallback_queries: u64,
 }
 
+struct Placed {
+    stage: usize,
+    types: Box<[ValueType]>,
+    /// The queries that it reads.
+    sources: Box<[u32]>,
+}
+
+fn types_of(fields: &[Field]) -> Vec<ValueType> {
+    fields.iter().map(|field| field.value_type).collect()
+}
+
 impl Columnar {
-    fn add_select(&mut self, query: &Query, branches: &[Branch]) -> Option<()> {
-        if branches.iter().any(|branch| branch.throttle.is_some()) {
+    fn placed(&self, query: u32) -> Option<&Placed> {
+        self.placed.get(query as usize)?.as_ref()
+    }
+
+    /// None if the query is too large for a stage, or reads one that is.
+    fn place(&self, query: &Query) -> Option<Placed> {
+        let has_too_many_atoms = matches!(&query.body, Body::Pattern(body)
+            if body.atoms.len() > pattern::MOST_ATOMS && !sequence::is_plain(query, body));
+        if has_too_many_atoms || !is_shallow(query) {
             return None;
         }
-        let streams = branches.iter().map(|branch| raw_stream(branch.source));
-        for (stream, branch) in streams.collect::<Option<Vec<_>>>()?.into_iter().zip(branches) {
-            let parts = &conjuncts(&query.nodes, branch.filter);
-            let period_ns = [query.start, query.stop];
-            let select = Select { query, parts, period_ns, items: &branch.items };
-            self.selects[stream].add(&select, &mut raw_leaf);
+        let mut stage = 0;
+        let mut sources = Vec::new();
+        for source in query.sources() {
+            if let Source::Derived(id) = source {
+                stage = stage.max(self.placed(id)?.stage + 1);
+                sources.push(id);
+            }
         }
-        self.fallback.classify(query);
-        Some(())
+        Some(Placed { stage, types: types_of(&query.columns).into(), sources: sources.into() })
+    }
+
+    fn add_to_stage(&mut self, query: &Query, placed: Placed) {
+        if placed.stage == self.stages.len() {
+            self.stages.push(Stage::new(&self.raw_types));
+            self.derived.push(BTreeMap::new());
+        }
+        let stage = &mut self.stages[placed.stage];
+        for &id in &placed.sources {
+            let source = self.placed[id as usize].as_ref().expect("it reads placed queries");
+            self.derived[source.stage].entry(id).or_default().readers += 1;
+            stage.declare(id, source.stage, &source.types);
+        }
+        stage.add(query);
+        if let Body::Select(_) = query.body {
+            self.fallback.classify(query);
+        }
+        if self.placed.len() <= query.id as usize {
+            self.placed.resize_with(query.id as usize + 1, || None);
+        }
+        self.placed[query.id as usize] = Some(placed);
     }
 
     /// `batch` is none at the end of the input.
     fn run(&mut self, batch: Option<&Batch<'_>>, results: &mut Results) {
-        let watermark_ns = batch.map_or(i64::MAX, |batch| batch.watermark_ns);
-        let mut tables: Vec<Table<'_>> = batch.map_or(Vec::new(), |batch| batch.tables().collect());
-        let network = (self.fallback_queries > 0).then_some(&mut self.fallback);
-        let mut sink = Sink { results, network };
-        for table in &tables {
-            let selects = &mut self.selects[table.stream as usize];
-            if !selects.is_empty() {
-                selects.run(table.into(), &mut sink);
+        let mut network = (self.fallback_queries > 0).then_some(&mut self.fallback);
+        let mut raw_tables = Vec::new();
+        for table in batch.into_iter().flat_map(Batch::tables) {
+            if let Some(network) = &mut network {
+                network.feed_table(&table);
             }
-            if let Some(network) = &mut sink.network {
-                network.feed_table(table);
+            raw_tables.push(Table::from(table));
+        }
+        for (place, stage) in self.stages.iter_mut().enumerate() {
+            let (earlier, later) = self.derived.split_at_mut(place);
+            let derived = &mut later[0];
+            for output in derived.values_mut() {
+                output.rows.clear();
             }
+            let mut sink = Sink { results, derived, network: network.as_deref_mut() };
+            stage.run(batch, &raw_tables, earlier, &mut sink);
         }
-        if !self.feeds.is_empty() {
-            let is_in_order = batch.is_some_and(|batch| self.reorder.passes(batch, &tables));
-            tables.retain(|table| self.feeds.reads(table.stream));
-            let settled = if is_in_order {
-                tables.into_iter().map(|table| Settled { places: table.ids, table }).collect()
-            } else {
-                self.reorder.settle(&tables, watermark_ns)
-            };
-            self.operators.run(&self.feeds.run(&settled, watermark_ns), &mut sink);
-        }
-        if let Some(network) = sink.network {
-            network.run(batch.map(|batch| batch.watermark_ns), sink.results);
+        if let Some(network) = network {
+            network.run(batch.map(|batch| batch.watermark_ns), results);
         }
     }
 }
@@ -103,27 +145,19 @@ impl Engine for Columnar {
 
     fn open(schemas: Vec<StreamSchema>, _: Vec<(String, String)>) -> Result<Columnar, String> {
         Ok(Columnar {
-            selects: schemas.iter().map(|_| Selects::default()).collect(),
-            reorder: Reorder::default(),
-            feeds: Feeds::new(schemas.len()),
-            operators: Operators::default(),
+            raw_types: schemas.iter().map(|schema| types_of(&schema.fields)).collect(),
+            stages: Vec::new(),
+            derived: Vec::new(),
+            placed: Vec::new(),
             fallback: Network::default(),
             fallback_queries: 0,
-            schemas,
         })
     }
 
     fn add_query(&mut self, query: Query) -> Result<(), String> {
-        let Columnar { operators, feeds, schemas, .. } = self;
-        let taken = match &query.body {
-            _ if !is_shallow(&query.nodes) => None,
-            Body::Select(branches) => self.add_select(&query, branches),
-            Body::Window(body) => operators.add_window(feeds, &query, body),
-            Body::Join(body) => operators.add_join(feeds, &query, body),
-            Body::Pattern(body) => operators.add_pattern(feeds, schemas, &query, body),
-            Body::Ranking(_) | Body::RowPattern(_) => None,
-        };
-        if taken.is_none() {
+        if let Some(placed) = self.place(&query) {
+            self.add_to_stage(&query, placed);
+        } else {
             self.fallback_queries += 1;
             self.fallback.add(query);
         }
@@ -131,10 +165,18 @@ impl Engine for Columnar {
     }
 
     fn remove_query(&mut self, id: u32, _: &mut Results) {
-        self.selects.iter_mut().for_each(|selects| selects.remove(id));
-        self.operators.remove(id);
-        self.feeds.remove(id);
-        self.fallback.remove(id);
+        let Some(placed) = self.placed.get(id as usize).and_then(Option::as_ref) else {
+            return self.fallback.remove(id);
+        };
+        self.stages[placed.stage].remove(id);
+        for source in &placed.sources {
+            let stage = self.placed[*source as usize].as_ref().expect("it stays placed").stage;
+            let output = self.derived[stage].get_mut(source).expect("it has this reader");
+            output.readers -= 1;
+            if output.readers == 0 {
+                self.derived[stage].remove(source);
+            }
+        }
     }
 
     fn push(&mut self, batch: &Batch<'_>, results: &mut Results) {

@@ -1,7 +1,8 @@
 use cepbench_sdk::Column;
+use cepbench_sdk::queries::ValueType;
 
 use crate::column::Vector;
-use crate::expr::{Evaluator, Graph, Id};
+use crate::expr::{Evaluator, Graph, Id, Op};
 
 /// What an operator keeps of past events: only the columns that it will read again.
 #[derive(Default)]
@@ -20,6 +21,16 @@ impl Log {
             self.columns.push((expr, Vector::new(graph.value_type(expr))));
             self.columns.len() - 1
         })
+    }
+
+    pub fn require_op(&mut self, graph: &mut Graph, op: Op, value_type: ValueType) -> usize {
+        let expr = graph.intern(op, value_type);
+        self.require(graph, expr)
+    }
+
+    /// All its columns, by their places.
+    pub fn views(&self) -> Vec<Column<'_>> {
+        self.columns.iter().map(|column| column.1.view()).collect()
     }
 
     pub fn rows(&self) -> usize {

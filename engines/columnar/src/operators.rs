@@ -1,21 +1,27 @@
-//! The operators that have state. Queries whose plans are equal share one.
+//! The operators that have state. Windows, joins and sequences whose plans are equal share one.
 
 use std::collections::BTreeMap;
 
-use cepbench_sdk::queries::{self, Query, StreamSchema};
+use cepbench_sdk::queries::{self, Branch, Query};
 
 use crate::feeds::{Feeds, Inputs};
 use crate::join::{self, Join};
-use crate::pattern::{self, Counters, Trie};
+use crate::pattern::Matcher;
+use crate::ranking::Ranking;
+use crate::row_pattern::RowMatcher;
+use crate::sequence::{self, Counters, Trie};
 use crate::sink::Sink;
+use crate::throttle::Throttle;
 use crate::window::{self, Window};
 
 #[derive(Default)]
 pub struct Operators {
     windows: BTreeMap<window::Plan, Window>,
     joins: BTreeMap<join::Plan, Join>,
-    tries: BTreeMap<pattern::Root, Trie>,
+    tries: BTreeMap<sequence::Root, Trie>,
     counters: Counters,
+    /// Each with its query.
+    unshared: Vec<(u32, Unshared)>,
     /// Of the queries that will be removed.
     plans: BTreeMap<u32, Plan>,
 }
@@ -23,50 +29,67 @@ pub struct Operators {
 enum Plan {
     Window(window::Plan),
     Join(join::Plan),
-    Pattern(pattern::Root),
+    Sequence(sequence::Root),
 }
 
-/// Each `add_` gives none, and changes nothing, if the query is not of a form that it takes.
+enum Unshared {
+    Pattern(Box<Matcher>),
+    RowPattern(Box<RowMatcher>),
+    Ranking(Box<Ranking>),
+    Throttle(Box<Throttle>),
+}
+
 impl Operators {
-    pub fn add_window(
-        &mut self,
-        feeds: &mut Feeds,
-        query: &Query,
-        body: &queries::Window,
-    ) -> Option<()> {
-        let plan = window::Plan::new(feeds, query, body)?;
+    pub fn add_window(&mut self, feeds: &mut Feeds, query: &Query, body: &queries::Window) {
+        let plan = window::Plan::new(feeds, query, body);
         let window = self.windows.entry(plan.clone()).or_insert_with(|| Window::new(feeds, &plan));
         window.add(feeds, query, body);
         self.remember(query, Plan::Window(plan));
-        Some(())
     }
 
-    pub fn add_join(
-        &mut self,
-        feeds: &mut Feeds,
-        query: &Query,
-        body: &queries::Join,
-    ) -> Option<()> {
-        let (plan, rest) = join::Plan::new(feeds, query, body)?;
+    pub fn add_join(&mut self, feeds: &mut Feeds, query: &Query, body: &queries::Join) {
+        let (plan, rest) = join::Plan::new(feeds, query, body);
         let join = self.joins.entry(plan.clone()).or_insert_with(|| Join::new(feeds, &plan));
         join.add(feeds, query, &rest, &body.items);
         self.remember(query, Plan::Join(plan));
-        Some(())
     }
 
-    pub fn add_pattern(
-        &mut self,
-        feeds: &mut Feeds,
-        schemas: &[StreamSchema],
-        query: &Query,
-        body: &queries::Pattern,
-    ) -> Option<()> {
-        let (root, steps) = pattern::plan(feeds, schemas, query, body)?;
+    pub fn add_pattern(&mut self, feeds: &mut Feeds, query: &Query, body: &queries::Pattern) {
+        if !sequence::is_plain(query, body) {
+            let matcher = Box::new(Matcher::new(feeds, query, body));
+            return self.unshared.push((query.id, Unshared::Pattern(matcher)));
+        }
+        let (root, steps) = sequence::plan(feeds, query, body);
         self.counters.add(&root);
         let trie = self.tries.entry(root.clone()).or_insert_with(|| Trie::new(&root));
         trie.add(feeds, query, body, steps);
-        self.remember(query, Plan::Pattern(root));
-        Some(())
+        self.remember(query, Plan::Sequence(root));
+    }
+
+    pub fn add_row_pattern(
+        &mut self,
+        feeds: &mut Feeds,
+        query: &Query,
+        body: &queries::RowPattern,
+    ) {
+        let matcher = Box::new(RowMatcher::new(feeds, query, body));
+        self.unshared.push((query.id, Unshared::RowPattern(matcher)));
+    }
+
+    pub fn add_ranking(&mut self, feeds: &mut Feeds, query: &Query, body: &queries::Ranking) {
+        let ranking = Box::new(Ranking::new(feeds, query, body));
+        self.unshared.push((query.id, Unshared::Ranking(ranking)));
+    }
+
+    pub fn add_throttle(
+        &mut self,
+        feeds: &mut Feeds,
+        query: &Query,
+        branch: &Branch,
+        throttle: &queries::Throttle,
+    ) {
+        let throttle = Box::new(Throttle::new(feeds, query, branch, throttle));
+        self.unshared.push((query.id, Unshared::Throttle(throttle)));
     }
 
     fn remember(&mut self, query: &Query, plan: Plan) {
@@ -88,8 +111,8 @@ impl Operators {
         match self.plans.remove(&query) {
             Some(Plan::Window(plan)) => leave(&mut self.windows, &plan, |it| it.remove(query)),
             Some(Plan::Join(plan)) => leave(&mut self.joins, &plan, |it| it.remove(query)),
-            Some(Plan::Pattern(root)) => leave(&mut self.tries, &root, |it| it.remove(query)),
-            None => {}
+            Some(Plan::Sequence(root)) => leave(&mut self.tries, &root, |it| it.remove(query)),
+            None => self.unshared.retain(|(id, _)| *id != query),
         }
     }
 
@@ -98,5 +121,13 @@ impl Operators {
         self.joins.values_mut().for_each(|join| join.run(inputs, sink));
         self.counters.run(inputs);
         self.tries.values_mut().for_each(|trie| trie.run(inputs, &self.counters, sink));
+        for (_, operator) in &mut self.unshared {
+            match operator {
+                Unshared::Pattern(matcher) => matcher.run(inputs, sink),
+                Unshared::RowPattern(matcher) => matcher.run(inputs, sink),
+                Unshared::Ranking(ranking) => ranking.run(inputs, sink),
+                Unshared::Throttle(throttle) => throttle.run(inputs, sink),
+            }
+        }
     }
 }

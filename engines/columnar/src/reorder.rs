@@ -1,78 +1,57 @@
-//! Puts events in the order of (time, id), for the operators that have state.
+//! Puts events in the order that queries see, for the operators that have state.
+//!
+//! An event's *place* is its number in that order, over all the streams of a stage.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use cepbench_sdk::{Batch, Table};
+use cepbench_sdk::Batch;
 
-use crate::column::Vector;
-
-/// One stream's events that the watermark has reached, in order.
-pub struct Settled<'a> {
-    pub table: Table<'a>,
-    /// Each row's place in the order of all streams.
-    pub places: &'a [u64],
-}
+use crate::column::compare_rows;
+use crate::feeds::Feeds;
+use crate::table::{OwnedTable, Table};
 
 #[derive(Default)]
 pub struct Reorder {
     /// The events above the watermark.
     waiting: BinaryHeap<Reverse<Ticket>>,
-    /// By stream number: the events that were copied to wait, and those settled in this call.
-    held: Vec<Rows>,
-    settled: Vec<(Rows, Vec<u64>)>,
-    /// It never passes the number of events that have arrived, so ids can stand in for places.
+    /// By stream number.
+    streams: Vec<Stream>,
+    /// With only raw streams it never passes the number of events that have arrived, so ids can
+    /// stand in for places.
     next_place: u64,
     times_by_id: Vec<i64>,
+}
+
+#[derive(Default)]
+struct Stream {
+    /// The events that were copied to wait.
+    held: OwnedTable,
+    /// The events that settled in this call, and their places.
+    settled: OwnedTable,
+    places: Vec<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Ticket {
     time_ns: i64,
-    id: u64,
+    trigger: u64,
     stream: u32,
     row: u32,
 }
 
-#[derive(Default)]
-struct Rows {
-    times_ns: Vec<i64>,
-    ids: Vec<u64>,
-    columns: Vec<Vector>,
+impl Ticket {
+    /// Only derived events can tie, and then their streams and values decide.
+    fn ties_with(&self, other: &Ticket) -> bool {
+        (self.time_ns, self.trigger) == (other.time_ns, other.trigger)
+    }
 }
 
-impl Rows {
-    fn extend(&mut self, table: &Table<'_>) {
-        self.times_ns.extend_from_slice(table.times_ns);
-        self.ids.extend_from_slice(table.ids);
-        self.take_types(table);
-        self.columns.iter_mut().zip(&table.columns).for_each(|(own, new)| own.extend(new));
-    }
-
-    /// Becomes these rows of a table.
-    fn gather(&mut self, table: &Table<'_>, rows: &[u32]) {
-        self.clear();
-        self.times_ns.extend(rows.iter().map(|&row| table.times_ns[row as usize]));
-        self.ids.extend(rows.iter().map(|&row| table.ids[row as usize]));
-        self.take_types(table);
-        self.columns.iter_mut().zip(&table.columns).for_each(|(own, new)| own.gather(new, rows));
-    }
-
-    fn take_types(&mut self, table: &Table<'_>) {
-        let missing = table.columns.iter().skip(self.columns.len());
-        self.columns.extend(missing.map(|column| Vector::new(column.value_type())));
-    }
-
-    fn clear(&mut self) {
-        self.times_ns.clear();
-        self.ids.clear();
-        self.columns.iter_mut().for_each(Vector::clear);
-    }
-
-    fn table(&self, stream: usize) -> Table<'_> {
-        let columns = self.columns.iter().map(Vector::view).collect();
-        Table { stream: stream as u32, times_ns: &self.times_ns, ids: &self.ids, columns }
-    }
+/// A ticket for each row of a table, whose rows are numbered from `first_row`.
+fn tickets<'a>(table: &'a Table<'_>, first_row: usize) -> impl Iterator<Item = Ticket> + 'a {
+    let stream = table.stream as u32;
+    let stamps = table.times_ns.iter().zip(table.triggers).zip(first_row as u32..);
+    stamps.map(move |((&time_ns, &trigger), row)| Ticket { time_ns, trigger, stream, row })
 }
 
 impl Reorder {
@@ -87,7 +66,7 @@ impl Reorder {
             self.times_by_id.resize(batch.order.len(), 0);
             let times_by_id = self.times_by_id.as_mut_slice();
             for table in tables {
-                for (&id, &time_ns) in table.ids.iter().zip(table.times_ns) {
+                for (&id, &time_ns) in table.triggers.iter().zip(table.times_ns) {
                     times_by_id[(id - batch.first_id) as usize] = time_ns;
                 }
             }
@@ -102,23 +81,50 @@ impl Reorder {
         passes
     }
 
-    /// Takes new events, and gives back all that are not above the watermark.
-    pub fn settle(&mut self, tables: &[Table<'_>], watermark_ns: i64) -> Vec<Settled<'_>> {
+    /// Gives the events their places without copying them, if each table is in order and settled
+    /// and nothing is left waiting. The watermark is none at the end of the input.
+    pub fn place_if_in_order(&mut self, tables: &[&Table<'_>], watermark_ns: Option<i64>) -> bool {
+        let is_ready = |table: &&Table<'_>| {
+            let stamps = table.times_ns.iter().zip(table.triggers);
+            table.times_ns.last() <= Some(&watermark_ns.unwrap_or(i64::MAX))
+                && stamps.is_sorted_by(|earlier, later| earlier < later)
+        };
+        if !self.waiting.is_empty() || !tables.iter().all(is_ready) {
+            return false;
+        }
+        self.make_room(tables);
+        if let [only] = tables {
+            let places = &mut self.streams[only.stream].places;
+            places.clear();
+            places.extend(self.next_place..self.next_place + only.times_ns.len() as u64);
+            self.next_place += places.len() as u64;
+            return true;
+        }
+        let mut all: Vec<Ticket> = tables.iter().flat_map(|table| tickets(table, 0)).collect();
+        // The stable sort merges runs.
+        all.sort();
+        if all.windows(2).any(|pair| pair[0].ties_with(&pair[1])) {
+            return false;
+        }
+        self.give_places(&all);
+        true
+    }
+
+    /// Takes new events, and settles all that are not above the watermark.
+    pub fn settle(&mut self, tables: &[&Table<'_>], watermark_ns: Option<i64>, feeds: &Feeds) {
         let mut due = Vec::new();
+        if watermark_ns.is_none() {
+            due.extend(self.waiting.drain().map(|first| first.0));
+        }
+        let watermark_ns = watermark_ns.unwrap_or(i64::MAX);
         while self.waiting.peek().is_some_and(|first| first.0.time_ns <= watermark_ns) {
             due.extend(self.waiting.pop().map(|first| first.0));
         }
+        self.make_room(tables);
         for table in tables {
-            let stream = table.stream;
-            if self.held.len() <= stream as usize {
-                self.held.resize_with(stream as usize + 1, Rows::default);
-                self.settled.resize_with(stream as usize + 1, Default::default);
-            }
-            let held = &mut self.held[stream as usize];
-            let rows = held.ids.len() as u32..;
-            for (row, (&time_ns, &id)) in rows.zip(table.times_ns.iter().zip(table.ids)) {
-                let ticket = Ticket { time_ns, id, stream, row };
-                if time_ns <= watermark_ns {
+            let held = &mut self.streams[table.stream].held;
+            for ticket in tickets(table, held.rows()) {
+                if ticket.time_ns <= watermark_ns {
                     due.push(ticket);
                 } else {
                     self.waiting.push(Reverse(ticket));
@@ -127,44 +133,86 @@ impl Reorder {
             held.extend(table);
         }
         sort(&mut due);
-
-        let rows = self.rows_by_stream(due.iter());
-        self.settled.iter_mut().for_each(|(_, places)| places.clear());
-        for ticket in &due {
-            self.settled[ticket.stream as usize].1.push(self.next_place);
-            self.next_place += 1;
+        if feeds.has_derived_streams() {
+            self.break_ties(&mut due, feeds);
         }
-        for (stream, rows) in rows.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
-            self.settled[stream].0.gather(&self.held[stream].table(stream), rows);
+
+        self.give_places(&due);
+        let rows = self.rows_by_stream(due.iter());
+        for (number, (stream, rows)) in self.streams.iter_mut().zip(&rows).enumerate() {
+            if !rows.is_empty() {
+                stream.settled.gather(&stream.held.view(number), rows);
+            }
         }
         self.compact();
-        let streams = self.settled.iter().enumerate().filter(|(_, (_, places))| !places.is_empty());
-        streams
-            .map(|(stream, (rows, places))| Settled { table: rows.table(stream), places })
-            .collect()
+    }
+
+    /// The events that [`Reorder::settle`] has just settled, by rising stream number.
+    pub fn settled(&self) -> Vec<Table<'_>> {
+        let streams = self.streams.iter().enumerate().filter(|(_, it)| !it.places.is_empty());
+        streams.map(|(number, stream)| stream.settled.view(number)).collect()
+    }
+
+    /// The places of a stream's events in this call.
+    pub fn places(&self, stream: usize) -> &[u64] {
+        &self.streams[stream].places
+    }
+
+    fn make_room(&mut self, tables: &[&Table<'_>]) {
+        if let Some(last) = tables.last().filter(|last| last.stream >= self.streams.len()) {
+            self.streams.resize_with(last.stream + 1, Stream::default);
+        }
+    }
+
+    fn give_places(&mut self, sorted: &[Ticket]) {
+        self.streams.iter_mut().for_each(|stream| stream.places.clear());
+        for ticket in sorted {
+            self.streams[ticket.stream as usize].places.push(self.next_place);
+            self.next_place += 1;
+        }
+    }
+
+    /// Sorts the events that have one time and trigger by their streams, values and targets.
+    fn break_ties(&self, sorted: &mut [Ticket], feeds: &Feeds) {
+        let held: Vec<Table<'_>> =
+            self.streams.iter().enumerate().map(|(number, it)| it.held.view(number)).collect();
+        let by_contents = |table: &Table<'_>, a: usize, b: usize| {
+            let mut by_column = table.columns.iter().map(|column| compare_rows(column, a, b));
+            let by_values = by_column.find(|ordering| ordering.is_ne()).unwrap_or(Ordering::Equal);
+            by_values.then(table.targets[a].cmp(&table.targets[b]))
+        };
+        for tied in sorted.chunk_by_mut(Ticket::ties_with).filter(|tied| tied.len() > 1) {
+            tied.sort_unstable_by(|a, b| {
+                if a.stream == b.stream {
+                    by_contents(&held[a.stream as usize], a.row as usize, b.row as usize)
+                } else {
+                    feeds.source(a.stream as usize).cmp(&feeds.source(b.stream as usize))
+                }
+            });
+        }
     }
 
     fn rows_by_stream<'a>(&self, tickets: impl Iterator<Item = &'a Ticket>) -> Vec<Vec<u32>> {
-        let mut rows = vec![Vec::new(); self.held.len()];
+        let mut rows = vec![Vec::new(); self.streams.len()];
         tickets.for_each(|ticket| rows[ticket.stream as usize].push(ticket.row));
         rows
     }
 
     /// Drops the held events that have settled, once they are the greater part.
     fn compact(&mut self) {
-        if self.held.iter().map(|held| held.ids.len()).sum::<usize>() < 2 * self.waiting.len() + 64
-        {
+        let held_rows: usize = self.streams.iter().map(|stream| stream.held.rows()).sum();
+        if held_rows < 2 * self.waiting.len() + 64 {
             return;
         }
         let mut tickets = std::mem::take(&mut self.waiting).into_vec();
         let rows = self.rows_by_stream(tickets.iter().map(|ticket| &ticket.0));
-        for (stream, held) in self.held.iter_mut().enumerate() {
-            let mut kept = Rows::default();
-            kept.gather(&held.table(stream), &rows[stream]);
+        for (number, Stream { held, .. }) in self.streams.iter_mut().enumerate() {
+            let mut kept = OwnedTable::default();
+            kept.gather(&held.view(number), &rows[number]);
             held.clear();
-            held.extend(&kept.table(stream));
+            held.extend(&kept.view(number));
         }
-        let mut next_rows = vec![0; self.held.len()];
+        let mut next_rows = vec![0; self.streams.len()];
         for Reverse(ticket) in &mut tickets {
             ticket.row = next_rows[ticket.stream as usize];
             next_rows[ticket.stream as usize] += 1;

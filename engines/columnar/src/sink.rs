@@ -1,11 +1,24 @@
+use std::collections::BTreeMap;
+
 use cepbench_sdk::queries::Source;
-use cepbench_sdk::{Event, Results, TableWriter};
+use cepbench_sdk::{Event, ResultTable, Results, TableWriter};
 use reference::Network;
 
-/// Where results go: to the host, and to the queries that read them.
+use crate::table::{OwnedTable, Table};
+
+/// One query's results in this call, for the queries of later stages that read them.
+#[derive(Default)]
+pub struct Derived {
+    pub rows: OwnedTable,
+    pub readers: usize,
+}
+
+/// Where a stage's results go: to the host, and to the queries that read them.
 pub struct Sink<'a> {
     pub results: &'a mut Results,
-    /// None while no query has fallen back to `reference`'s operators, as every reader does.
+    /// By query.
+    pub derived: &'a mut BTreeMap<u32, Derived>,
+    /// None while no query has fallen back to `reference`'s operators.
     pub network: Option<&'a mut Network>,
 }
 
@@ -21,14 +34,22 @@ impl Sink<'_> {
     ) {
         let mut table = self.results.table(rows);
         write(&mut table);
-        if let Some(network) = &mut self.network {
-            emitting.iter().chain(silent).for_each(|&query| feed(network, query, &mut table));
+        if !self.derived.is_empty() || self.network.is_some() {
+            for &query in emitting.iter().chain(silent) {
+                if let Some(derived) = self.derived.get_mut(&query) {
+                    let ResultTable { times_ns, triggers, targets, columns, .. } = table.view();
+                    derived.rows.extend(&Table { stream: 0, times_ns, triggers, targets, columns });
+                }
+                if let Some(network) = &mut self.network {
+                    feed(network, query, &mut table);
+                }
+            }
         }
         table.finish(emitting);
     }
 }
 
-/// Hands a query's results to its readers, if it has any.
+/// Hands a query's results to its readers among `reference`'s operators, if it has any.
 fn feed(network: &mut Network, query: u32, table: &mut TableWriter<'_>) {
     if !network.reads(Source::Derived(query)) {
         return;

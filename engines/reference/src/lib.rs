@@ -9,7 +9,7 @@ mod keyed;
 mod network;
 mod operator;
 mod pattern;
-mod row_pattern;
+pub mod row_pattern;
 mod select;
 mod stream;
 mod window;
@@ -19,6 +19,7 @@ use cepbench_sdk::{Batch, Description, Engine, Results};
 
 pub use join::{Conditions, LEFT, RIGHT};
 pub use network::Network;
+pub use window::{first_start_ns, keep_best};
 
 pub struct Reference(Network);
 

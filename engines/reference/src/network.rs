@@ -48,7 +48,7 @@ impl Network {
             Body::Join(body) => join::operator(&query, body.clone()),
             Body::Pattern(body) => Box::new(Matcher::new(&query, body.clone())),
             Body::Ranking(body) => Box::new(Ranking::new(body.clone())),
-            Body::RowPattern(body) => Box::new(RowMatcher::new(&query, body)),
+            Body::RowPattern(body) => Box::new(RowMatcher::new(&query, body.clone())),
         };
         self.queries.insert(query.id, Installed { query, operator, input });
     }

@@ -26,7 +26,9 @@ enum State {
     Distinct(Multiset),
     IntSum(i128),
     FloatSum(ExactSum),
-    /// For `min`, `max`, `first` and `last`.
+    /// For `min`, `max`, `first` and `last`, where no value leaves: the answer.
+    Answer(Value<'static>),
+    /// For the same, where values leave.
     Pick(Contenders<Value<'static>>),
     /// For `min_by` and `max_by`: the values that are compared, each with the one that it gives.
     PickBy(Contenders<(Value<'static>, Value<'static>)>),
@@ -37,7 +39,12 @@ enum State {
 
 impl State {
     #[inline]
-    fn new(function: Function, nodes: &[Node], aggregate: &Aggregate) -> State {
+    fn new(
+        function: Function,
+        retention: Retention,
+        nodes: &[Node],
+        aggregate: &Aggregate,
+    ) -> State {
         let argument = |place: usize| &nodes[aggregate.arguments[place] as usize];
         let literal = |place: usize| match &argument(place).operation {
             Operation::Literal(literal) => literal,
@@ -50,9 +57,10 @@ impl State {
                 ValueType::Int => State::IntSum(0),
                 _ => State::FloatSum(ExactSum::default()),
             },
-            Function::Min | Function::Max | Function::First | Function::Last => {
-                State::Pick(Contenders::default())
-            }
+            Function::Min | Function::Max | Function::First | Function::Last => match retention {
+                Retention::Growing => State::Answer(Value::Null),
+                Retention::Sliding => State::Pick(Contenders::default()),
+            },
             Function::MinBy | Function::MaxBy => State::PickBy(Contenders::default()),
             Function::VarSamp | Function::VarPop | Function::StddevSamp | Function::StddevPop => {
                 State::Variance(Box::default())
@@ -78,7 +86,12 @@ impl Accumulator {
     #[inline]
     pub fn new(nodes: &[Node], aggregate: &Aggregate, retention: Retention) -> Accumulator {
         let function = Function::named(&aggregate.function).expect("its name was checked");
-        Accumulator { function, retention, count: 0, state: State::new(function, nodes, aggregate) }
+        Accumulator {
+            function,
+            retention,
+            count: 0,
+            state: State::new(function, retention, nodes, aggregate),
+        }
     }
 
     /// The value that is summed or compared. It is null if the event is to be skipped.
@@ -104,6 +117,13 @@ impl Accumulator {
     #[inline]
     pub fn add(&mut self, nodes: &[Node], aggregate: &Aggregate, event: &impl Scope) {
         let value = self.input(nodes, aggregate, event);
+        self.add_value(value, || evaluate(nodes, aggregate.arguments[0], event));
+    }
+
+    /// As [`Accumulator::add`], for an engine that evaluates the filter and the arguments itself.
+    /// `value` is what is summed or compared, and `given` gives the `x` of `min_by(x, y)`.
+    #[inline]
+    pub fn add_value<'a>(&mut self, value: Value<'_>, given: impl FnOnce() -> Value<'a>) {
         if value.is_null() {
             return;
         }
@@ -118,6 +138,11 @@ impl Accumulator {
             (State::IntSum(sum), Value::Int(term)) => *sum += i128::from(*term),
             (State::FloatSum(sum), Value::Float(term)) => sum.add(*term),
             (State::Distinct(values), _) => values.add(value.into_owned()),
+            (State::Answer(answer), _) => {
+                if answer.is_null() || beats(answer) {
+                    *answer = value.into_owned();
+                }
+            }
             (State::Pick(contenders), _) => {
                 if contenders.make_way(self.retention, beats) {
                     contenders.push(value.into_owned());
@@ -125,8 +150,7 @@ impl Accumulator {
             }
             (State::PickBy(contenders), _) => {
                 if contenders.make_way(self.retention, |(older, _)| beats(older)) {
-                    let given = evaluate(nodes, aggregate.arguments[0], event);
-                    contenders.push((value.into_owned(), given.into_owned()));
+                    contenders.push((value.into_owned(), given().into_owned()));
                 }
             }
             (State::Variance(variance), Value::Float(number)) => variance.add(*number),
@@ -141,8 +165,13 @@ impl Accumulator {
     /// Takes out `event`, which is the oldest that was added. It needs [`Retention::Sliding`].
     #[inline]
     pub fn remove_oldest(&mut self, nodes: &[Node], aggregate: &Aggregate, event: &impl Scope) {
+        self.remove_oldest_value(self.input(nodes, aggregate, event));
+    }
+
+    /// Takes out the oldest value that [`Accumulator::add_value`] was given.
+    #[inline]
+    pub fn remove_oldest_value(&mut self, value: Value<'_>) {
         debug_assert_eq!(self.retention, Retention::Sliding);
-        let value = self.input(nodes, aggregate, event);
         if value.is_null() {
             return;
         }
@@ -176,6 +205,7 @@ impl Accumulator {
             (State::IntSum(sum), _) => Value::Int(*sum as i64),
             (State::FloatSum(sum), Function::Avg) => Value::finite(sum.divided_by(count)),
             (State::FloatSum(sum), _) => Value::finite(sum.divided_by(1.0)),
+            (State::Answer(answer), _) => answer.borrowed(),
             (State::Pick(contenders), _) => contenders.answer().map(Value::borrowed).into(),
             (State::PickBy(contenders), _) => {
                 contenders.answer().map(|(_, given)| given.borrowed()).into()

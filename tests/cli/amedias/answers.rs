@@ -82,6 +82,14 @@ fn a_query_outside_the_model_is_declined_with_its_reason() {
         ("SELECT a.n FROM PATTERN T a -> T b PARTITION BY n", "without PARTITION BY"),
         ("SELECT a.n FROM PATTERN T a -> T b WITHIN 3 EVENTS", "without WITHIN n EVENTS"),
         ("SELECT count(a) FROM PATTERN T a -> T b", "without aggregates"),
+        ("SELECT n FROM T THROTTLE 1s", "without THROTTLE"),
+        ("SELECT round(n, -1) FROM T", "without functions"),
+        ("SELECT regexp_like(s, 'a') FROM T", "does not have the function `regexp_like`"),
+        ("SELECT n FROM T WINDOW TUMBLING 1s ORDER BY n LIMIT 1", "without windows"),
+        (
+            "SELECT * FROM T MATCH_RECOGNIZE (MEASURES X.n AS n PATTERN (X) DEFINE X AS n > 0)",
+            "without MATCH_RECOGNIZE",
+        ),
     ] {
         let scratch = Scratch::new();
         scratch.write("w.toml", workload_of(&["SELECT n FROM T", query]));

@@ -88,6 +88,8 @@ fn a_row_pattern_that_never_completes_takes_linear_work() {
     let queries = [
         "SELECT * FROM A MATCH_RECOGNIZE (MEASURES count(X.id) AS n
          PATTERN ((X | Y)* Z) DEFINE Z AS id < 0)",
+        "SELECT * FROM A MATCH_RECOGNIZE (MEASURES count(*) AS n
+         PATTERN ((X | Y)* Z) WITHIN 190ms DEFINE Z AS id < 0)",
         "SELECT * FROM A MATCH_RECOGNIZE (MEASURES count(*) AS n AFTER MATCH SKIP TO NEXT ROW
          PATTERN ((X+ Y?){2,} Z) DEFINE X AS id > PREV(id), Z AS id < 0)",
     ];

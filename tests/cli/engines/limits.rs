@@ -42,6 +42,27 @@ fn a_case_or_a_coalesce_of_any_length_does_not_overflow_the_stack() {
 }
 
 #[test]
+fn a_query_that_falls_back_can_read_others_and_takes_its_readers_with_it() {
+    let queries = [
+        "SELECT sum(n) AS n FROM A WINDOW SLIDING 3 EVENTS".to_owned(),
+        format!("SELECT {} AS n FROM q0", case(700, "n", "-1")),
+        "SELECT max(n) FROM q1 WINDOW TUMBLING 10ms".to_owned(),
+        "SELECT max(n) FROM q0 WINDOW TUMBLING 10ms".to_owned(),
+    ];
+    assert_eq!(fallback_queries(INPUT, &queries), 2.0);
+}
+
+#[test]
+fn a_pattern_falls_back_only_beyond_63_atoms() {
+    let rising = |atoms| {
+        let steps = list(atoms, " -> ", |n| format!("A e{n}?[n > prev(n)]"));
+        [format!("SELECT a.n FROM PATTERN A a -> {steps} WITHIN 2 EVENTS")]
+    };
+    assert_eq!(fallback_queries(INPUT, &rising(62)), 0.0);
+    assert_eq!(fallback_queries(INPUT, &rising(63)), 1.0);
+}
+
+#[test]
 fn the_deepest_expressions_that_columnar_takes_fit_its_stack() {
     let queries = [
         format!("SELECT {} FROM A", case(595, "n", "-1")),

@@ -4,6 +4,7 @@ mod events;
 mod growth;
 mod limits;
 mod queries;
+mod rules;
 mod shared_work;
 
 use crate::support::{Scratch, Summary, repository};

@@ -9,20 +9,25 @@ use super::events::{FLOATS, STREAMS, TEXTS};
 pub struct Queries<'a>(pub &'a mut ChaCha8Rng);
 
 impl Queries<'_> {
-    fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
+    pub fn pick<'a>(&mut self, options: &[&'a str]) -> &'a str {
         options.choose(self.0).unwrap()
     }
 
-    fn list(&mut self, most: usize, separator: &str, item: impl Fn(&mut Self) -> String) -> String {
+    pub fn list(
+        &mut self,
+        most: usize,
+        separator: &str,
+        item: impl Fn(&mut Self) -> String,
+    ) -> String {
         Vec::from_iter((0..self.0.random_range(1..=most)).map(|_| item(self))).join(separator)
     }
 
-    fn maybe(&mut self, chance: f64, text: impl FnOnce(&mut Self) -> String) -> String {
+    pub fn maybe(&mut self, chance: f64, text: impl FnOnce(&mut Self) -> String) -> String {
         if self.0.random_bool(chance) { text(self) } else { String::new() }
     }
 
     /// A condition on the event whose fields begin with `of`.
-    fn test(&mut self, of: &str) -> String {
+    pub fn test(&mut self, of: &str) -> String {
         let (key, low) = (self.0.random_range(0..4), self.0.random_range(-20..20));
         let (text, other) = (self.pick(&TEXTS), self.pick(&TEXTS));
         let (order, float) = (self.pick(&["<", "<=", ">", ">="]), self.pick(&FLOATS));
@@ -44,7 +49,7 @@ impl Queries<'_> {
         test.replace('@', of)
     }
 
-    fn item(&mut self, of: &str) -> String {
+    pub fn item(&mut self, of: &str) -> String {
         let fields = ["@n", "@s", "@x", "@b", "@v", "@time", "'same'", "NULL + 1"];
         let computed = [
             "@v / @k",
@@ -158,12 +163,17 @@ impl Queries<'_> {
 
     /// A query that reads the earlier ones `first` and `second`.
     pub fn reader(&mut self, first: &str, second: &str) -> String {
-        match self.0.random_range(0..3) {
+        let (reach, bucket) = ("WITHIN 3ns", "l.id % 50 = r.id % 50");
+        match self.0.random_range(0..9) {
             0 => format!("SELECT id FROM {first} WHERE id % 2 = 0"),
             1 => format!("SELECT last(id) AS id FROM {first} WINDOW TUMBLING 3 EVENTS"),
-            _ => format!(
-                "SELECT l.id FROM {first} l JOIN {second} r ON l.id % 50 = r.id % 50 WITHIN 3ns"
-            ),
+            2 => format!("SELECT l.id FROM {first} l JOIN {second} r ON {bucket} {reach}"),
+            3 => format!("SELECT r.id FROM {first} l FULL JOIN {second} r ON {bucket} {reach}"),
+            4 => format!("SELECT r.id FROM A l LEFT LOOKUP {first} r ON l.k = r.id % 4"),
+            5 => format!("SELECT r.n AS id FROM {first} l JOIN B r WITHIN 1 EVENTS"),
+            6 => format!("SELECT b.id FROM PATTERN {first} a -> STRICT {second} b"),
+            7 => format!("SELECT a.id FROM PATTERN {first} a -> B b[n > a.id] {reach} KEEP LAST"),
+            _ => format!("SELECT id FROM {first} THROTTLE 5ns UNION ALL SELECT id FROM {second}"),
         }
     }
 }

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::queries::Queries;
-use super::{events, run};
+use super::{events, rules, run};
 use crate::support::Scratch;
 
 const EVENTS: i64 = 1_200;
@@ -63,7 +63,7 @@ fn assert_engines_agree(count: usize, has_readers: bool, query: fn(&mut Queries)
             let summary = run(&scratch, &[engine], &["w.toml", "--no-fuel", &sweep]);
             let results = summary.value(engine, "results");
             assert!(results > count as f64, "there are too few results to show anything");
-            if engine == "columnar" && !has_readers {
+            if engine == "columnar" {
                 let fallbacks = summary.value(engine, "counter_fallback_queries");
                 assert_eq!(fallbacks, 0.0, "the test misses its aim");
             }
@@ -104,4 +104,24 @@ fn queries_read_the_results_of_every_kind_of_query() {
         2 => queries.join(),
         _ => queries.pattern(),
     });
+}
+
+#[test]
+fn patterns_with_quantifiers_groups_and_policies_are_matched_on_columns() {
+    assert_engines_agree(60, false, rules::pattern);
+}
+
+#[test]
+fn row_patterns_are_matched_on_columns() {
+    assert_engines_agree(40, false, rules::row_pattern);
+}
+
+#[test]
+fn windows_that_rank_or_have_any_aggregate_keep_their_own_results() {
+    assert_engines_agree(60, false, rules::window);
+}
+
+#[test]
+fn outer_joins_and_lookups_with_any_condition_keep_their_own_results() {
+    assert_engines_agree(30, false, rules::join);
 }

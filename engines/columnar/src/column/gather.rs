@@ -2,7 +2,7 @@
 
 use cepbench_sdk::{Column, TableWriter, Texts, Values};
 
-use super::words;
+use super::view::words;
 
 /// Text is copied in pieces of this size, so its destination needs as much to spare.
 pub const TEXT_SLACK: usize = 16;

@@ -3,7 +3,10 @@ use cepbench_sdk::queries::ValueType;
 use cepbench_sdk::{Column, Texts, Value, Values};
 
 use super::gather::{self, TEXT_SLACK};
-use super::{length, words};
+use super::view::{length, words};
+
+/// Stands for the row of an event that is missing.
+pub const NO_ROW: u32 = u32::MAX;
 
 /// A column that can grow. A null row may hold any value.
 pub struct Vector {
@@ -124,6 +127,16 @@ impl Vector {
             }
         }
         self.count_rows(column, rows.iter().map(|&row| row as usize));
+    }
+
+    /// As [`Vector::gather`], with a null for each [`NO_ROW`].
+    pub fn gather_or_null(&mut self, column: &Column<'_>, rows: &[u32]) {
+        if !rows.contains(&NO_ROW) {
+            return self.gather(column, rows);
+        }
+        for &row in rows {
+            self.push(&if row == NO_ROW { Value::Null } else { column.get(row as usize) });
+        }
     }
 
     /// Adds all the rows of a column.

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use bytemuck::cast_slice;
 use cepbench_sdk::queries::{UnaryOperator, ValueType};
-use cepbench_sdk::{Column, Function, Table, TableWriter, Value, Values};
+use cepbench_sdk::{Column, Function, TableWriter, Value, Values};
 
+use super::graph::{Graph, Id, Op};
 use super::kernels::{self, Right};
-use super::{Graph, Id, Op};
 use crate::column::{Vector, gather};
 
 /// Beyond this many values kept for one frame, an expression is computed for each of its users.
@@ -19,14 +19,10 @@ pub struct Frame<'a> {
     pub times_ns: &'a [i64],
     pub triggers: &'a [u64],
     pub targets: &'a [u64],
+    /// Each row's place: of a settled event in the order of all, or of a ranked row in its list.
+    /// Other rows have none.
+    pub places: &'a [u64],
     pub columns: &'a [Column<'a>],
-}
-
-impl<'a> From<&'a Table<'a>> for Frame<'a> {
-    fn from(table: &'a Table<'a>) -> Frame<'a> {
-        let Table { times_ns, ids, columns, .. } = table;
-        Frame { times_ns, triggers: ids, targets: ids, columns }
-    }
 }
 
 /// The values of an expression.
@@ -68,6 +64,8 @@ impl<'a> Evaluator<'a> {
         match self.graph.op(id) {
             Op::Input(place) => Operand::Borrowed(self.frame.columns[*place]),
             Op::Time => ints(self.frame.times_ns),
+            Op::Trigger => ints(cast_slice(self.frame.triggers)),
+            Op::Place => ints(cast_slice(self.frame.places)),
             Op::Target => ints(cast_slice(self.frame.targets)),
             _ => Operand::Computed(self.compute_whole(id)),
         }
@@ -107,7 +105,7 @@ impl<'a> Evaluator<'a> {
     fn is_best_whole(&self, id: Id, selection: &[u32]) -> bool {
         let entry = &self.graph.entries[id as usize];
         match entry.op {
-            Op::Input(_) | Op::Time | Op::Target => true,
+            Op::Input(_) | Op::Time | Op::Trigger | Op::Target | Op::Place => true,
             Op::Literal(_) => false,
             _ => entry.uses.saturating_mul(selection.len()) >= self.rows(),
         }
@@ -158,7 +156,9 @@ impl<'a> Evaluator<'a> {
             }
             Op::Call(function, ref arguments) => self.call(id, function, arguments, rows, operand),
             Op::Ordinal(number) => kernels::ordinals(&operand(number).view()),
-            Op::Input(_) | Op::Time | Op::Target => unreachable!("inputs are not computed"),
+            Op::Input(_) | Op::Time | Op::Trigger | Op::Target | Op::Place => {
+                unreachable!("inputs are not computed")
+            }
         }
     }
 

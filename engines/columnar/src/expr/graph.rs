@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use cepbench_sdk::queries::{
-    Attribute, BinaryOperator, BoundAttribute, Expr, Node, Operation, UnaryOperator, ValueType,
+    Attribute, BinaryOperator, BoundAttribute, Expr, Navigation, Node, Operation, UnaryOperator,
+    ValueType,
 };
 use cepbench_sdk::{Function, Value, binary, unary};
 
@@ -13,8 +14,11 @@ pub enum Op {
     /// The column at this place in the frame.
     Input(usize),
     Time,
-    /// The frame's targets, which for raw events are their ids.
+    /// The frame's triggers and targets, which for raw events are their ids.
+    Trigger,
     Target,
+    /// The frame's places.
+    Place,
     Literal(Value<'static>),
     Unary(UnaryOperator, Id),
     Binary(BinaryOperator, Id, Id),
@@ -44,12 +48,12 @@ pub struct Graph {
 /// Where a raw stream's frame has what an expression on one event reads.
 pub fn raw_leaf(leaf: &Operation, _: ValueType) -> Op {
     match leaf {
-        Operation::Current(attribute) | Operation::Bound(BoundAttribute { attribute, .. }) => {
-            match attribute {
-                Attribute::Field(field) => Op::Input(*field as usize),
-                Attribute::Time => Op::Time,
-            }
-        }
+        Operation::Current(attribute)
+        | Operation::Bound(BoundAttribute { attribute, .. })
+        | Operation::Row(Navigation { attribute, .. }) => match attribute {
+            Attribute::Field(field) => Op::Input(*field as usize),
+            Attribute::Time => Op::Time,
+        },
         _ => unreachable!("an expression on one event reads only that event"),
     }
 }
@@ -71,7 +75,7 @@ impl Graph {
     }
 
     pub fn is_input(&self, id: Id) -> bool {
-        matches!(self.op(id), Op::Input(_) | Op::Time | Op::Target)
+        matches!(self.op(id), Op::Input(_) | Op::Time | Op::Trigger | Op::Target | Op::Place)
     }
 
     pub fn intern(&mut self, op: Op, value_type: ValueType) -> Id {
@@ -142,6 +146,7 @@ impl Graph {
                 let arguments = call.arguments.iter().map(|&it| self.add(nodes, it, leaf));
                 Op::Call(function, arguments.collect())
             }
+            Operation::RowNumber => Op::Place,
             other => leaf(other, *value_type),
         };
         self.intern(op, *value_type)

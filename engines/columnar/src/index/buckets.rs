@@ -2,9 +2,10 @@ use std::rc::Rc;
 
 use cepbench_sdk::{Value, Values};
 
+use super::condition::{Condition, FilterId};
 use super::grouping::Grouping;
 use super::intervals::Intervals;
-use super::{Condition, FilterId, Matches};
+use super::matches::Matches;
 use crate::column::Vector;
 use crate::column::select::{Interval, SHORT_TEXT, drop_nulls, scan, scan_text};
 use crate::dictionary::Dictionary;

@@ -7,6 +7,9 @@ use crate::column::ordinal;
 use crate::column::select::Interval;
 use crate::expr::{Graph, Id, Op};
 
+/// Equal conditions have the same id, and no id is used twice.
+pub type FilterId = usize;
+
 /// A filter's parts, by how an index can answer them. All of them must hold.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Condition {

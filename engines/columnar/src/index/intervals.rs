@@ -1,4 +1,5 @@
-use super::{FilterId, Matches};
+use super::condition::FilterId;
+use super::matches::Matches;
 use crate::column::ints;
 use crate::column::select::{Interval, append_if, drop_nulls, scan};
 use crate::expr::{Evaluator, Id};

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use super::{Condition, FilterId};
+use super::condition::{Condition, FilterId};
 use crate::column::select::{drop_nulls, narrow, narrow_by_flags};
 use crate::column::{flags, ints};
 use crate::expr::Evaluator;

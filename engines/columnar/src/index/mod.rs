@@ -13,12 +13,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use self::buckets::{Bucket, Signature};
-pub use self::condition::Condition;
+pub use self::condition::{Condition, FilterId};
 use self::matches::Matches;
 use crate::expr::{Evaluator, Graph, Id};
-
-/// Equal conditions have the same id, and no id is used twice.
-pub type FilterId = usize;
 
 #[derive(Default)]
 pub struct Index {

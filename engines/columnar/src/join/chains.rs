@@ -1,15 +1,12 @@
+use reference::{LEFT, RIGHT};
+
 use super::key_numbers::key_numbers;
+use super::matcher::Matcher;
 use super::pairs::Pairs;
-use super::{LEFT, Matcher, RIGHT};
+use super::plan::Reach;
 use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::{Feed, Inputs};
 use crate::sink::Sink;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    DurationNs(i64),
-    Events(i64),
-}
 
 /// A hash join. Each side's events with one key form a chain, from the newest back.
 pub struct Chains {
@@ -27,6 +24,8 @@ struct Side {
     first_serial: u64,
     /// The number of the stream's events before this call, whether they passed the filter or not.
     seen: i64,
+    /// How many of the log's first rows no later event can reach.
+    expired: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +47,8 @@ impl Side {
 
 impl Chains {
     pub fn new(reach: Reach) -> Chains {
-        let sides = [(); 2].map(|()| Side { links: Vec::new(), first_serial: 1, seen: 0 });
+        let sides =
+            [(); 2].map(|()| Side { links: Vec::new(), first_serial: 1, seen: 0, expired: 0 });
         Chains { reach, keys: Dictionary::default(), heads: Vec::new(), sides }
     }
 
@@ -67,13 +67,20 @@ impl Chains {
     }
 
     /// Drops the events that no later one can reach, and the keys that have no other.
-    fn forget(&mut self, pairs: &mut Pairs, watermark_ns: i64) {
+    fn forget(&mut self, pairs: &mut Pairs, watermark_ns: i64, sink: &mut Sink<'_>) {
         let horizons = self.sides.each_ref().map(|side| match self.reach {
             Reach::DurationNs(ns) => watermark_ns.saturating_sub(ns - 1),
             Reach::Events(count) => side.seen - count,
         });
-        for ((side, log), horizon) in self.sides.iter_mut().zip(&mut pairs.logs).zip(horizons) {
-            let dropped = log.trim(side.links.partition_point(|link| link.clock < horizon));
+        for (place, (side, horizon)) in self.sides.iter_mut().zip(horizons).enumerate() {
+            let expired = side.links.partition_point(|link| link.clock < horizon);
+            if let Reach::DurationNs(ns) = self.reach
+                && pairs.is_outer[place]
+            {
+                pairs.report_unpaired(place, side.expired..expired, ns, sink);
+            }
+            let dropped = pairs.trim(place, expired);
+            side.expired = expired - dropped;
             side.links.drain(..dropped);
             side.first_serial += dropped as u64;
         }
@@ -136,6 +143,6 @@ impl Matcher for Chains {
         for (side, places) in self.sides.iter_mut().zip(stream_places) {
             side.seen += places.len() as i64;
         }
-        self.forget(pairs, inputs.watermark_ns);
+        self.forget(pairs, inputs.watermark_ns, sink);
     }
 }

@@ -1,5 +1,7 @@
+use reference::{LEFT, RIGHT};
+
+use super::matcher::Matcher;
 use super::pairs::Pairs;
-use super::{LEFT, Matcher, RIGHT};
 use crate::expr::Operand;
 use crate::feeds::{Feeds, Inputs};
 use crate::keys::{Code, Keys};

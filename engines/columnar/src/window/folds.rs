@@ -37,6 +37,8 @@ pub trait Aggregator {
 pub struct Script<'a> {
     pub steps: &'a [Step],
     pub groups: usize,
+    /// How many of the steps read.
+    pub reads: usize,
     /// None if no step adds.
     pub argument: Option<Column<'a>>,
 }

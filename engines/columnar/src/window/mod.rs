@@ -1,18 +1,21 @@
 //! Windows. Queries with the same filter, span and keys share one, and its equal aggregates.
 
+mod aggregate;
 mod folds;
+mod general;
 mod spans;
 
+use cepbench_sdk::Accumulator;
 use cepbench_sdk::queries::{self, Operation, Query, ValueType};
-use cepbench_sdk::{AggregateFunction as Function, Value};
-use reference::expression::{conjuncts, leaves};
+use reference::expression::conjuncts;
 
-use self::folds::{Aggregator, Script, aggregator};
+use self::aggregate::{Form, State};
+use self::folds::Script;
 use self::spans::{Planner, Span};
-use crate::column::Vector;
+use crate::column::words;
 use crate::dictionary::Dictionary;
-use crate::expr::{Id, Op, Operand};
-use crate::feeds::{Feed, Feeds, Inputs, raw_stream};
+use crate::expr::{Id, Operand};
+use crate::feeds::{Feed, Feeds, Inputs};
 use crate::keys::Keys;
 use crate::outlet::{CHUNK_ROWS, Outlet};
 use crate::selects::Select;
@@ -25,36 +28,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// None for a window that needs more than the folds here can give.
-    pub fn new(feeds: &mut Feeds, query: &Query, body: &queries::Window) -> Option<Plan> {
-        let stream = raw_stream(body.source)?;
-        let span = Span::new(body.span)?;
-        let outputs = [&body.items, body.having.as_slice()].concat();
-        let reads_event =
-            leaves(&query.nodes, &outputs).iter().any(|it| matches!(it, Operation::Current(_)));
-        let all_fold = query.aggregates.iter().all(|aggregate| has_fold(query, aggregate));
-        if body.top.is_some() || reads_event || !all_fold {
-            return None;
-        }
+    pub fn new(feeds: &mut Feeds, query: &Query, body: &queries::Window) -> Plan {
+        let stream = feeds.stream(body.source);
         let key = feeds.exprs(stream, query, &body.group_by);
         let feed = feeds.add(stream, query, &conjuncts(&query.nodes, body.filter), key);
-        Some(Plan { feed, span })
-    }
-}
-
-fn function_of(aggregate: &queries::Aggregate) -> Function {
-    Function::named(&aggregate.function).expect("its name was checked")
-}
-
-fn has_fold(query: &Query, aggregate: &queries::Aggregate) -> bool {
-    use Function::{Avg, Count, First, Last, Max, Min, Sum};
-    match function_of(aggregate) {
-        Count => true,
-        Sum | Avg | Min | Max | First | Last => {
-            let argument = &query.nodes[aggregate.arguments[0] as usize];
-            matches!(argument.value_type, ValueType::Int | ValueType::Float)
-        }
-        _ => false,
+        Plan { feed, span: body.span.into() }
     }
 }
 
@@ -62,36 +40,50 @@ fn has_fold(query: &Query, aggregate: &queries::Aggregate) -> bool {
 enum Leaf {
     Aggregate(usize),
     Key(usize),
+    /// The argument at this place, for the event that completes the window.
+    Event(usize),
     Start,
     End,
 }
 
 struct Aggregate {
-    function: Function,
-    argument: Id,
-    state: Box<dyn Aggregator>,
+    form: Form,
+    state: State,
+    /// The places of the form's `input` and `given` among the window's arguments.
+    input: usize,
+    given: Option<usize>,
 }
 
 pub struct Window {
     plan: Plan,
     groups: Dictionary,
     planner: Planner,
-    /// The first is of the events' ids, and gives the targets.
+    /// All that is read of each event.
+    arguments: Vec<Id>,
+    /// The first gives the targets.
     aggregates: Vec<Aggregate>,
     outlet: Outlet<Leaf>,
     numbers: Vec<u32>,
 }
 
+/// The place of an expression in a list, which gets it if it is new.
+fn place_of(list: &mut Vec<Id>, id: Id) -> usize {
+    list.iter().position(|&other| other == id).unwrap_or_else(|| {
+        list.push(id);
+        list.len() - 1
+    })
+}
+
 impl Window {
     pub fn new(feeds: &mut Feeds, plan: &Plan) -> Window {
-        let function = Function::First;
-        let argument = feeds.graph(plan.feed.stream).intern(Op::Target, ValueType::Int);
-        let state = aggregator(function, ValueType::Int, plan.span.slides());
+        let form = Form::target(feeds, plan.feed.stream);
+        let state = form.state(plan.span.slides(), |_| unreachable!("`first` has a fold"));
         Window {
             plan: plan.clone(),
             groups: Dictionary::default(),
             planner: Planner::new(plan.span),
-            aggregates: vec![Aggregate { function, argument, state }],
+            arguments: vec![form.input],
+            aggregates: vec![Aggregate { form, state, input: 0, given: None }],
             outlet: Outlet::default(),
             numbers: Vec::new(),
         }
@@ -103,38 +95,34 @@ impl Window {
             .iter()
             .map(|aggregate| self.require(feeds, query, aggregate))
             .collect();
-        let parts = &conjuncts(&query.nodes, body.having);
-        let select = Select { query, parts, period_ns: [None; 2], items: &body.items };
-        self.outlet.add(&select, |leaf, _| match leaf {
+        let parts = conjuncts(&query.nodes, body.having);
+        let key_types: Vec<ValueType> =
+            body.group_by.iter().map(|&key| query.nodes[key as usize].value_type).collect();
+        let select = Select::new(query, &parts, &body.items);
+        let select = Select { top: body.top.as_ref(), key_types: &key_types, ..select };
+        self.outlet.add(&select, |leaf, value_type| match leaf {
             Operation::Aggregate(place) => Leaf::Aggregate(places[*place as usize]),
             Operation::GroupKey(part) => Leaf::Key(*part as usize),
             Operation::WindowStart => Leaf::Start,
             Operation::WindowEnd => Leaf::End,
-            _ => unreachable!("a window that reads anything else has no plan"),
+            _ => {
+                let id = feeds.leaf(self.plan.feed.stream, leaf, value_type);
+                Leaf::Event(place_of(&mut self.arguments, id))
+            }
         });
     }
 
     fn require(&mut self, feeds: &mut Feeds, query: &Query, wanted: &queries::Aggregate) -> usize {
-        let (stream, function) = (self.plan.feed.stream, function_of(wanted));
-        // `count(*)` counts the ids.
-        let argument = feeds.exprs(stream, query, &wanted.arguments).pop();
-        let mut argument = argument.unwrap_or(self.aggregates[0].argument);
-        let value_type = feeds.graph(stream).value_type(argument);
-        if let Some(filter) = feeds.exprs(stream, query, wanted.filter.as_slice()).pop() {
-            // An event that fails `FILTER` gives a null, which every fold skips.
-            let graph = feeds.graph(stream);
-            let null = graph.intern(Op::Literal(Value::Null), value_type);
-            argument = graph.intern(Op::If(filter, argument, null), value_type);
+        let form = Form::new(feeds, self.plan.feed.stream, query, wanted);
+        if let Some(place) = self.aggregates.iter().position(|other| other.form == form) {
+            return place;
         }
-        if matches!(function, Function::Min | Function::Max) {
-            argument = feeds.graph(stream).sortable(argument);
-        }
-        let is_same = |other: &Aggregate| (other.function, other.argument) == (function, argument);
-        self.aggregates.iter().position(is_same).unwrap_or_else(|| {
-            let state = aggregator(function, value_type, self.plan.span.slides());
-            self.aggregates.push(Aggregate { function, argument, state });
-            self.aggregates.len() - 1
-        })
+        let accumulator = |retention| Accumulator::new(&query.nodes, wanted, retention);
+        let state = form.state(self.plan.span.slides(), accumulator);
+        let input = place_of(&mut self.arguments, form.input);
+        let given = form.given.map(|given| place_of(&mut self.arguments, given));
+        self.aggregates.push(Aggregate { form, state, input, given });
+        self.aggregates.len() - 1
     }
 
     /// Gives whether that was its last query.
@@ -147,7 +135,7 @@ impl Window {
         let mut arguments = Vec::new();
         if let Some((input, selection)) = inputs.of(&self.plan.feed) {
             let values = &input.values;
-            arguments.extend(self.aggregates.iter().map(|it| values.at(it.argument, selection)));
+            arguments.extend(self.arguments.iter().map(|&id| values.at(id, selection)));
             let mut numbers = std::mem::take(&mut self.numbers);
             self.groups.insert(&Keys::at(values, &self.plan.feed.key, selection), &mut numbers);
             self.planner.make_room(self.groups.bound());
@@ -175,25 +163,24 @@ impl Window {
         }
     }
 
-    /// Has the aggregates follow the script so far, and hands over the windows that completed.
+    /// Has the aggregates follow the script so far, and hands over the windows that completed. All
+    /// the groups of one span of time complete together, so `ORDER BY` sees them together.
     #[inline(never)]
     fn flush(&mut self, arguments: &[Operand<'_>], sink: &mut Sink<'_>) {
         let Window { planner: Planner { steps, completed, .. }, outlet, groups, .. } = self;
         if steps.is_empty() {
             return;
         }
+        let view = |place: usize| arguments.get(place).map(Operand::view);
         for (place, aggregate) in self.aggregates.iter_mut().enumerate() {
-            let argument = arguments.get(place).map(Operand::view);
-            let script = Script { steps, groups: groups.bound(), argument };
-            let (mut read, mut nulls) = (Vec::with_capacity(completed.len()), Vec::new());
-            aggregate.state.run(&script, &mut read, &mut nulls);
+            let (argument, given) = (view(aggregate.input), aggregate.given.and_then(view));
+            let script = Script { steps, groups: groups.bound(), reads: completed.len(), argument };
             let column = outlet.columns.iter_mut().find(|it| it.0 == Leaf::Aggregate(place));
             if let Some((_, vector)) = column {
-                let mut validity = vec![u64::MAX; read.len().div_ceil(64) * nulls.len().min(1)];
-                nulls.iter().for_each(|row| validity[row / 64] &= !(1 << (row % 64)));
-                *vector = Vector::of_words(vector.value_type(), read, validity);
+                *vector = aggregate.state.run(&script, given, vector.value_type());
             } else if place == 0 {
-                outlet.targets = read;
+                let targets = aggregate.state.run(&script, given, ValueType::Int);
+                outlet.targets.extend_from_slice(words(&targets.view()));
             }
         }
         outlet.times_ns.extend(completed.iter().map(|window| window.time_ns));
@@ -203,6 +190,11 @@ impl Window {
             match *leaf {
                 Leaf::Aggregate(_) => {}
                 Leaf::Key(part) => windows.for_each(|it| groups.decode(it.group, part, vector)),
+                Leaf::Event(place) => {
+                    if let Some(column) = view(place) {
+                        vector.gather(&column, &Vec::from_iter(windows.map(|it| it.row)));
+                    }
+                }
                 Leaf::Start => windows.for_each(|it| vector.push_word(Some(it.start_ns as u64))),
                 Leaf::End => windows.for_each(|it| vector.push_word(Some((it.time_ns + 1) as u64))),
             }

@@ -14,29 +14,32 @@ pub enum Span {
     TumblingCount { size: i64 },
     Hopping { length_ns: i64, every_ns: i64 },
     Session { gap_ns: i64 },
+    Running,
 }
 
-impl Span {
-    pub fn new(span: queries::Span) -> Option<Span> {
+impl From<queries::Span> for Span {
+    fn from(span: queries::Span) -> Span {
         use queries::Span::{Hopping, Running, Session, Sliding, Tumbling};
         let size = |events: u64| i64::try_from(events).unwrap_or(i64::MAX);
-        Some(match span {
+        match span {
             Sliding(Extent::Duration(length_ns)) => Span::SlidingTime { length_ns },
             Sliding(Extent::Events(events)) => Span::SlidingCount { size: size(events) },
             Tumbling(Extent::Events(events)) => Span::TumblingCount { size: size(events) },
             Tumbling(Extent::Duration(ns)) => Span::Hopping { length_ns: ns, every_ns: ns },
             Hopping(hop) => Span::Hopping { length_ns: hop.length, every_ns: hop.every },
             Session(gap_ns) => Span::Session { gap_ns },
-            Running => return None,
-        })
+            Running => Span::Running,
+        }
     }
+}
 
+impl Span {
     /// Whether some of a group's events leave while others stay.
     pub fn slides(self) -> bool {
         match self {
             Span::SlidingTime { .. } | Span::SlidingCount { .. } => true,
             Span::Hopping { length_ns, every_ns } => every_ns < length_ns,
-            Span::TumblingCount { .. } | Span::Session { .. } => false,
+            Span::TumblingCount { .. } | Span::Session { .. } | Span::Running => false,
         }
     }
 }
@@ -46,6 +49,8 @@ pub struct Completed {
     pub group: u32,
     pub time_ns: i64,
     pub trigger: u64,
+    /// Only where an event completed it: that event's place in the selection.
+    pub row: u32,
     /// Only where the clock completed it.
     pub start_ns: i64,
 }
@@ -93,6 +98,7 @@ impl Planner {
             Span::SlidingTime { length_ns } => (time_ns, Some(time_ns - length_ns + 1)),
             Span::SlidingCount { size } => (state.count, Some(state.count - size + 1)),
             Span::TumblingCount { size } => (0, (state.count + 1 == size).then_some(0)),
+            Span::Running => (0, Some(0)),
             Span::Session { .. } => {
                 self.recent.push_back((time_ns, group));
                 (0, None)
@@ -120,7 +126,7 @@ impl Planner {
         self.steps.push(Step::Add { group, row, pane });
         if let Some(from) = from {
             self.steps.push(Step::Read { group, from });
-            self.completed.push(Completed { group, time_ns, trigger: id, start_ns: 0 });
+            self.completed.push(Completed { group, time_ns, trigger: id, row, start_ns: 0 });
             if let Span::TumblingCount { .. } = self.span {
                 self.clear(group);
             }
@@ -173,6 +179,7 @@ impl Planner {
             group,
             time_ns: end_ns - 1,
             trigger: NO_TRIGGER,
+            row: 0,
             start_ns,
         });
     }

@@ -1,11 +1,7 @@
-//! A match so far, and how expressions read it.
+//! A match so far.
 
-use std::borrow::Cow;
-
-use cepbench_sdk::queries::{Navigation, Operation, Position, Query, RowPattern};
-use cepbench_sdk::{Accumulator, Event, Retention, Scope, Value};
-
-use super::rows::Rows;
+use cepbench_sdk::queries::{Position, Query, RowPattern};
+use cepbench_sdk::{Accumulator, Retention, Scope, Value};
 
 /// The variable that each row of a match is bound to.
 pub struct Bindings {
@@ -25,15 +21,18 @@ impl Bindings {
         self.variables.len()
     }
 
+    #[inline]
     pub fn push(&mut self, variable: u32) {
         self.offsets[variable as usize].push(self.variables.len());
         self.variables.push(variable);
     }
 
+    #[inline]
     pub fn truncate(&mut self, length: usize) {
-        for variable in self.variables.drain(length..) {
+        for &variable in &self.variables[length..] {
             self.offsets[variable as usize].pop();
         }
+        self.variables.truncate(length);
     }
 
     /// How many rows a variable has or, with none, the match.
@@ -42,6 +41,7 @@ impl Bindings {
     }
 
     /// The offset of one of a variable's rows or, with none, of the match's.
+    #[inline(always)]
     pub fn find(&self, variable: Option<u32>, position: Position) -> Option<usize> {
         let last = self.count(variable).checked_sub(1)?;
         let place = match position {
@@ -49,12 +49,6 @@ impl Bindings {
             Position::Last(skipped) => last.checked_sub(skipped as usize)?,
         };
         Some(variable.map_or(place, |variable| self.offsets[variable as usize][place]))
-    }
-
-    pub fn read<'a>(&self, rows: &'a Rows, navigation: Navigation) -> Value<'a> {
-        let offset = self.find(navigation.variable, navigation.position);
-        let row = offset.and_then(|offset| rows.before(offset, navigation.back));
-        row.map_or(Value::Null, |row| row.get(navigation.attribute))
     }
 }
 
@@ -70,41 +64,18 @@ impl Accumulators {
         Accumulators(accumulators.collect())
     }
 
-    pub fn add(&mut self, query: &Query, variable: u32, row: &Event) {
+    /// The value of an aggregate that is wanted.
+    pub fn get(&self, place: u32) -> Value<'_> {
+        self.0[place as usize].as_ref().expect("an aggregate that is read is kept").value()
+    }
+
+    pub fn add(&mut self, query: &Query, variable: u32, row: &impl Scope) {
         for (accumulator, aggregate) in self.0.iter_mut().zip(&query.aggregates) {
             if let Some(accumulator) = accumulator
                 && aggregate.atom.is_none_or(|wanted| wanted == variable)
             {
                 accumulator.add(&query.nodes, aggregate, row);
             }
-        }
-    }
-}
-
-/// A match as its conditions and measures read it.
-pub struct MatchScope<'a> {
-    pub pattern: &'a RowPattern,
-    pub rows: &'a Rows,
-    pub bindings: &'a Bindings,
-    /// None if the expressions read no aggregate.
-    pub accumulators: Option<&'a Accumulators>,
-    pub match_number: i64,
-}
-
-impl Scope for MatchScope<'_> {
-    fn read(&self, leaf: &Operation) -> Value<'_> {
-        match leaf {
-            Operation::Row(navigation) => self.bindings.read(self.rows, *navigation),
-            Operation::Aggregate(place) => {
-                let accumulator = self.accumulators.and_then(|all| all.0[*place as usize].as_ref());
-                accumulator.expect("an aggregate that is read is kept").value()
-            }
-            Operation::Classifier => {
-                let variable = self.bindings.variables[self.bindings.length() - 1];
-                Value::Text(Cow::Borrowed(&self.pattern.variables[variable as usize].name))
-            }
-            Operation::MatchNumber => Value::Int(self.match_number),
-            _ => unreachable!("a row pattern reads only its match"),
         }
     }
 }

@@ -1,52 +1,66 @@
-use cepbench_sdk::queries::{Attribute, Position, Query, Skip};
-use cepbench_sdk::{Event, evaluate, holds};
+use cepbench_sdk::queries::{Attribute, Position, Query, RowPattern, Skip};
 
-use super::bindings::{Accumulators, Bindings, MatchScope};
+use super::bindings::{Accumulators, Bindings};
 use super::rows::Rows;
 use super::rules::Rules;
+use super::scope::{MatchScope, RowReader, RowScope};
 use super::search::{Context, Outcome, Search};
-use crate::operator::Output;
+
+/// What all the partitions of a query share.
+pub struct Shared {
+    rules: Rules,
+    /// A search that no partition needs now, so that most rows allocate none.
+    spare: Option<Box<Search>>,
+}
+
+impl Shared {
+    pub fn new(query: &Query, pattern: &RowPattern) -> Shared {
+        Shared { rules: Rules::new(query, pattern), spare: None }
+    }
+
+    /// What the search itself reads of rows, besides the arguments of aggregates.
+    pub fn attributes_read(&self, query: &Query) -> Vec<Attribute> {
+        let mut attributes = self.rules.endings.attributes(&query.nodes);
+        attributes.extend(self.rules.remembered.iter().map(|navigation| navigation.attribute));
+        attributes
+    }
+}
 
 /// The rows of one `PARTITION BY` key, and the search among them.
-#[derive(Default)]
-pub struct Partition {
-    pub rows: Rows,
+pub struct Partition<R> {
+    pub rows: Rows<R>,
     matches: i64,
     /// The search from the first row, while it waits for another.
     search: Option<Box<Search>>,
 }
 
-/// What all the partitions of a query share.
-pub struct Shared {
-    pub rules: Rules,
-    /// A search that no partition needs now, so that most rows allocate none.
-    pub spare: Option<Box<Search>>,
+impl<R> Default for Partition<R> {
+    fn default() -> Self {
+        Partition { rows: Rows::default(), matches: 0, search: None }
+    }
 }
 
-impl Partition {
-    pub fn is_waiting(&self) -> bool {
-        self.search.is_some()
-    }
-
+impl<R> Partition<R> {
     /// Whether a new partition would behave in the same way.
-    pub fn is_blank(&self, rules: &Rules) -> bool {
-        self.rows.is_empty() && (self.matches == 0 || !rules.reads_match_number)
+    pub fn is_blank(&self, shared: &Shared) -> bool {
+        self.rows.is_empty() && (self.matches == 0 || !shared.rules.reads_match_number)
     }
 
-    /// Gives every match that is decided, now that no row with a time below `now_ns` is to come.
+    /// Reports every match that is decided, now that no row with a time below `now_ns` is to come.
     /// With none, no row at all is.
-    pub fn run(
+    pub fn run<Reader: RowReader<Row = R>>(
         &mut self,
         query: &Query,
         Shared { rules, spare }: &mut Shared,
+        reader: &Reader,
         now_ns: Option<i64>,
-        output: &mut Output<'_>,
+        report: &mut impl FnMut(&MatchScope<'_, Reader>),
     ) {
         let search = self.search.take().or_else(|| spare.take());
         let mut search = search.unwrap_or_else(|| Box::new(Search::new(query, rules)));
         while self.rows.available() > 0 {
             let match_number = self.matches + 1;
-            let context = Context { query, rules, rows: &self.rows, match_number, now_ns };
+            let context = Context { reader, query, rules, rows: &self.rows, match_number, now_ns };
             let next_start = match search.run(&context) {
                 Outcome::NeedsRow => {
                     self.search = Some(search);
@@ -54,7 +68,8 @@ impl Partition {
                 }
                 Outcome::NoMatch => 1,
                 Outcome::Match => {
-                    report(&context, &search.bindings, output);
+                    let accumulators = accumulate(&context, &search.bindings);
+                    report(&context.scope(&search.bindings, Some(&accumulators)));
                     self.matches += 1;
                     resume_offset(rules.pattern.skip, &search.bindings)
                 }
@@ -77,22 +92,14 @@ fn resume_offset(skip: Skip, bindings: &Bindings) -> usize {
     offset.unwrap_or(1).max(1)
 }
 
-/// Gives a match's result, if it passes `WHERE`.
-fn report(context: &Context<'_>, bindings: &Bindings, output: &mut Output<'_>) {
-    let Context { query, rules: Rules { pattern, .. }, rows, match_number, .. } = *context;
-    let mut accumulators = Accumulators::new(query, |_| true);
-    if !query.aggregates.is_empty() {
+/// All of the query's aggregates over a match.
+fn accumulate(context: &Context<'_, impl RowReader>, bindings: &Bindings) -> Accumulators {
+    let mut accumulators = Accumulators::new(context.query, |_| true);
+    if !context.query.aggregates.is_empty() {
         for (offset, &variable) in bindings.variables.iter().enumerate() {
-            accumulators.add(query, variable, rows.bound(offset));
+            let row = RowScope(context.reader, context.rows.bound(offset));
+            accumulators.add(context.query, variable, &row);
         }
     }
-    let accumulators = Some(&accumulators);
-    let scope = MatchScope { pattern, rows, bindings, accumulators, match_number };
-    let (first, last) = (rows.bound(0), rows.bound(bindings.length() - 1));
-    let keys = pattern.partition_by.iter().map(|&field| first.get(Attribute::Field(field)));
-    let measures = pattern.measures.iter().map(|&measure| evaluate(&query.nodes, measure, &scope));
-    let row = Event::derived(query.id, last.completes(first.stamp.target), keys.chain(measures));
-    if holds(&query.nodes, pattern.filter, &row) {
-        output.push(query, row.stamp, &pattern.items, &row);
-    }
+    accumulators
 }

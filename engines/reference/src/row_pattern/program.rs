@@ -128,7 +128,7 @@ impl Program {
 }
 
 /// The choice between a term and what follows it.
-pub fn choose(prefers_term: bool, term: Address, other: Address) -> Instruction {
+fn choose(prefers_term: bool, term: Address, other: Address) -> Instruction {
     if prefers_term {
         Instruction::Choose { first: term, second: other }
     } else {

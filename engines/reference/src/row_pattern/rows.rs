@@ -1,24 +1,39 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
-
-use cepbench_sdk::Event;
 
 use crate::keyed::pop_expired;
 
 /// A partition's rows from the start of the search on, and those before it that `PREV` can reach.
 ///
 /// An *offset* counts rows from the start.
-#[derive(Default)]
-pub struct Rows {
-    events: VecDeque<Rc<Event>>,
+pub struct Rows<R> {
+    events: VecDeque<R>,
     /// The place of the start in `events`.
     start: usize,
     dropped: u64,
 }
 
-impl Rows {
-    pub fn push(&mut self, event: &Rc<Event>) {
-        self.events.push_back(Rc::clone(event));
+impl<R> Default for Rows<R> {
+    fn default() -> Self {
+        Rows { events: VecDeque::new(), start: 0, dropped: 0 }
+    }
+}
+
+impl<R> Rows<R> {
+    pub fn push(&mut self, row: R) {
+        self.events.push_back(row);
+    }
+
+    /// The row from which the search goes on, if it has come.
+    pub fn start(&self) -> Option<&R> {
+        self.get(0)
+    }
+
+    pub fn newest(&self) -> Option<&R> {
+        self.events.back()
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut R> {
+        self.events.iter_mut()
     }
 
     /// How many rows there are from the start on.
@@ -30,17 +45,17 @@ impl Rows {
         self.events.is_empty()
     }
 
-    pub fn get(&self, offset: usize) -> Option<&Event> {
-        self.events.get(self.start + offset).map(Rc::as_ref)
+    pub fn get(&self, offset: usize) -> Option<&R> {
+        self.events.get(self.start + offset)
     }
 
     /// A row that has been bound.
-    pub fn bound(&self, offset: usize) -> &Event {
+    pub fn bound(&self, offset: usize) -> &R {
         &self.events[self.start + offset]
     }
 
     /// The row that is `back` rows before an offset.
-    pub fn before(&self, offset: usize, back: u32) -> Option<&Event> {
+    pub fn before(&self, offset: usize, back: u32) -> Option<&R> {
         let place = (self.start + offset).checked_sub(back as usize)?;
         Some(&self.events[place])
     }

@@ -2,6 +2,7 @@
 
 use cepbench_sdk::queries::{Navigation, Operation, Position, Query, RowPattern};
 
+use super::ending::Endings;
 use super::program::Program;
 use crate::expression::leaves;
 
@@ -9,6 +10,7 @@ use crate::expression::leaves;
 pub struct Rules {
     pub pattern: RowPattern,
     pub program: Program,
+    pub endings: Endings,
     /// The earlier rows of a match that its conditions can read. Here `Last(n)` stands for all of
     /// the last `n + 1` rows, since each of them may come to be the one that is read.
     pub remembered: Vec<Navigation>,
@@ -25,6 +27,7 @@ impl Rules {
         let mut rules = Rules {
             pattern: pattern.clone(),
             program: Program::new(pattern),
+            endings: Endings::new(&query.nodes, pattern),
             remembered: Vec::new(),
             is_in_condition: vec![false; query.aggregates.len()],
             history_rows: 0,

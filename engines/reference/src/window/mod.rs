@@ -11,7 +11,9 @@ mod top;
 
 use cepbench_sdk::queries::{Extent, Hop, Span, Window};
 
+pub use self::hopping::first_start_ns;
 pub use self::ranking::Ranking;
+pub use self::top::keep_best;
 use crate::operator::Operator;
 
 pub fn operator(window: Window) -> Box<dyn Operator> {

@@ -45,32 +45,43 @@ pub fn best(
     }
     let list_key = |place: usize| &values[place * width..][..top.by.len()];
     let sort_key = |place: usize| &values[place * width..][top.by.len()..width];
-    let order = |&a: &usize, &b: &usize| {
-        compare(top, sort_key(a), sort_key(b)).then_with(|| break_tie(a, b))
-    };
+    let by_sort_keys = |a, b| compare(top, sort_key(a), sort_key(b));
 
-    let limit = usize::try_from(top.limit).unwrap_or(usize::MAX);
     let mut places: Vec<usize> = (0..candidates.len()).collect();
     places.sort_unstable_by_key(|&place| list_key(place));
     let mut ranked = Vec::new();
     for list in places.chunk_by_mut(|&a, &b| list_key(a) == list_key(b)) {
-        let mut kept = list.len().min(limit);
-        list.select_nth_unstable_by(kept - 1, order);
-        if top.with_ties {
-            let last = sort_key(list[kept - 1]);
-            let beyond_limit = kept..list.len();
-            for index in beyond_limit {
-                if sort_key(list[index]) == last {
-                    list.swap(kept, index);
-                    kept += 1;
-                }
-            }
-        }
-        list[..kept].sort_unstable_by(order);
-        let numbered = list[..kept].iter().zip(1..);
+        let best = keep_best(list, top.limit, top.with_ties, by_sort_keys, &break_tie);
+        let numbered = best.iter().zip(1..);
         ranked.extend(numbered.map(|(&place, row_number)| Ranked { place, row_number }));
     }
     ranked
+}
+
+/// The places in one list that `LIMIT` keeps, in order.
+#[inline]
+pub fn keep_best(
+    list: &mut [usize],
+    limit: u64,
+    with_ties: bool,
+    by_sort_keys: impl Fn(usize, usize) -> Ordering,
+    break_tie: impl Fn(usize, usize) -> Ordering,
+) -> &[usize] {
+    let order = |&a: &usize, &b: &usize| by_sort_keys(a, b).then_with(|| break_tie(a, b));
+    let mut kept = list.len().min(usize::try_from(limit).unwrap_or(usize::MAX));
+    list.select_nth_unstable_by(kept - 1, order);
+    if with_ties {
+        let last = list[kept - 1];
+        let beyond_limit = kept..list.len();
+        for index in beyond_limit {
+            if by_sort_keys(list[index], last).is_eq() {
+                list.swap(kept, index);
+                kept += 1;
+            }
+        }
+    }
+    list[..kept].sort_unstable_by(order);
+    &list[..kept]
 }
 
 fn compare(top: &Top, first: &[Value<'_>], second: &[Value<'_>]) -> Ordering {

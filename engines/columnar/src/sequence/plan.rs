@@ -1,10 +1,9 @@
 use std::collections::BTreeSet;
 
-use cepbench_sdk::queries::{AfterMatch, Extent, Keep, Link, Pattern, Query, Shape, StreamSchema};
+use cepbench_sdk::queries::{AfterMatch, Extent, Keep, Link, Pattern, Query, Shape};
 use reference::expression::{conjuncts, reads_only_current};
 
-use crate::expr::Op;
-use crate::feeds::{Feed, Feeds, raw_stream};
+use crate::feeds::{Feed, Feeds};
 
 /// What patterns must have in common to share anything.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,38 +41,29 @@ pub fn plain_atoms(pattern: &Pattern) -> Option<Vec<u32>> {
     atoms.collect()
 }
 
-/// The root and the later steps of a sequence in which all attempts at a step share their fate.
-pub fn plan(
-    feeds: &mut Feeds,
-    schemas: &[StreamSchema],
-    query: &Query,
-    pattern: &Pattern,
-) -> Option<(Root, Vec<Step>)> {
-    let step_atoms = plain_atoms(pattern)?;
-    let streams = pattern.atoms.iter().map(|atom| raw_stream(atom.source));
-    let streams: Vec<usize> = streams.collect::<Option<_>>()?;
+/// Whether a pattern is a sequence in which all the attempts at a step share their fate.
+pub fn is_plain(query: &Query, pattern: &Pattern) -> bool {
     let mut conditions = pattern.atoms.iter().filter_map(|atom| atom.condition);
     // Without a duration, one idle partition would keep the later events of all others alive.
     let ends_in_time = matches!(pattern.within, Some(Extent::Duration(_)));
-    let is_plain = conditions.all(|condition| reads_only_current(&query.nodes, condition))
+    plain_atoms(pattern).is_some()
+        && conditions.all(|condition| reads_only_current(&query.nodes, condition))
         && pattern.keep == Keep::All
         && pattern
             .after_match
             .is_none_or(|after| after != AfterMatch::Once && pattern.filter.is_none())
         && pattern.absent.is_empty()
         && query.aggregates.is_empty()
-        && (ends_in_time || pattern.atoms[0].partition_by.is_empty());
-    if !is_plain {
-        return None;
-    }
+        && (ends_in_time || pattern.atoms[0].partition_by.is_empty())
+}
 
+/// The root and the later steps of a plain sequence.
+pub fn plan(feeds: &mut Feeds, query: &Query, pattern: &Pattern) -> (Root, Vec<Step>) {
+    let step_atoms = plain_atoms(pattern).expect("it is plain");
+    let streams: Vec<usize> = pattern.atoms.iter().map(|atom| feeds.stream(atom.source)).collect();
     let mut feed = |atom: u32, filters: bool| {
         let (stream, atom) = (streams[atom as usize], &pattern.atoms[atom as usize]);
-        let key = atom.partition_by.iter().map(|&field| {
-            let value_type = schemas[stream].fields[field as usize].value_type;
-            feeds.graph(stream).intern(Op::Input(field as usize), value_type)
-        });
-        let key = key.collect();
+        let key = feeds.fields(stream, &atom.partition_by);
         feeds.add(stream, query, &conjuncts(&query.nodes, atom.condition.filter(|_| filters)), key)
     };
     let first = feed(step_atoms[0], true);
@@ -99,5 +89,5 @@ pub fn plan(
             Within::Events(i64::try_from(count).unwrap_or(i64::MAX), streams)
         }
     };
-    Some((Root { first, within, after_match }, steps))
+    (Root { first, within, after_match }, steps)
 }

@@ -20,7 +20,7 @@ pub const ONLY: u32 = 1;
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub place: u64,
-    pub id: u64,
+    pub target: u64,
     /// Of its youngest attempt. It never falls in a partition.
     pub start: Start,
     /// The entries that it continues.
@@ -86,8 +86,9 @@ impl Level {
     fn push(&mut self, input: &Input<'_>, row: u32, partition: u32, start: Start, run: Run) {
         let serial = self.dropped + self.entries.len() as u64 + 1;
         let previous = std::mem::replace(&mut self.heads[partition as usize], serial);
-        let (place, id) = (input.places[row as usize], input.values.frame.triggers[row as usize]);
-        self.entries.push(Entry { place, id, start, run, previous, partition });
+        let (place, target) =
+            (input.places[row as usize], input.values.frame.targets[row as usize]);
+        self.entries.push(Entry { place, target, start, run, previous, partition });
         self.made.push(row);
     }
 

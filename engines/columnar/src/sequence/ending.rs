@@ -53,8 +53,9 @@ impl Ending {
                 continue;
             }
             let time_ns = input.values.frame.times_ns[event as usize];
+            let trigger = input.values.frame.triggers[event as usize];
             let picks_one = matches!(self.after_match, Some(AfterMatch::Skip | AfterMatch::Stop));
-            let mut push = |path: &[(usize, Run)]| self.push(levels, path, time_ns, entry.id, sink);
+            let mut push = |path: &[(usize, Run)]| self.push(levels, path, time_ns, trigger, sink);
             if picks_one {
                 walk(levels, row, horizon, &mut path, |_| {});
                 push(&path);
@@ -79,7 +80,7 @@ impl Ending {
         trigger: u64,
         sink: &mut Sink<'_>,
     ) {
-        let target = levels[self.target].entries[path[self.target].0].id;
+        let target = levels[self.target].entries[path[self.target].0].target;
         self.outlet.stamp(time_ns, trigger, target);
         self.rows.iter_mut().zip(path).for_each(|(rows, (row, _))| rows.push(*row as u32));
         if self.outlet.rows() >= CHUNK_ROWS {

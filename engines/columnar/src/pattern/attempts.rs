@@ -1,0 +1,134 @@
+//! The attempts of every partition, by the step at which they wait.
+//!
+//! An attempt that has run out of time stays in its list until something looks at it.
+
+use super::history::NodeId;
+
+#[derive(Clone, Copy)]
+pub struct Attempt {
+    /// What `WITHIN` measures from: its first event's time, or that event's number in its partition.
+    pub start: i64,
+    pub first_place: u64,
+    pub target: u64,
+    pub node: NodeId,
+    /// How many events it has bound at the step where it waits.
+    pub taken: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Header {
+    /// A bit for each step at which attempts wait.
+    pub occupied: u64,
+    /// How many events it has had, if `WITHIN` counts them.
+    pub events: i64,
+    /// After `AFTER MATCH STOP`.
+    pub is_stopped: bool,
+}
+
+pub struct Attempts {
+    steps: usize,
+    headers: Vec<Header>,
+    /// By partition, and then by step.
+    lists: Vec<Vec<Attempt>>,
+}
+
+pub struct Partition<'a> {
+    pub header: &'a mut Header,
+    lists: &'a mut [Vec<Attempt>],
+}
+
+/// The places of a word's bits that are set.
+#[inline(always)]
+pub fn each_bit(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        if word == 0 {
+            return None;
+        }
+        let place = word.trailing_zeros();
+        word &= word - 1;
+        Some(place)
+    })
+}
+
+impl Attempts {
+    pub fn new(steps: usize) -> Attempts {
+        Attempts { steps, headers: Vec::new(), lists: Vec::new() }
+    }
+
+    pub fn partitions(&self) -> usize {
+        self.headers.len()
+    }
+
+    pub fn make_room(&mut self, partitions: usize) {
+        self.headers.resize(partitions, Header::default());
+        self.lists.resize_with(partitions * self.steps, Vec::new);
+    }
+
+    /// Whether a new partition would behave in the same way.
+    pub fn is_blank(&self, partition: usize) -> bool {
+        self.headers[partition].occupied == 0 && !self.headers[partition].is_stopped
+    }
+
+    #[inline(always)]
+    pub fn partition(&mut self, number: usize) -> Partition<'_> {
+        let lists = &mut self.lists[number * self.steps..][..self.steps];
+        Partition { header: &mut self.headers[number], lists }
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Attempt> {
+        self.lists.iter_mut().flatten()
+    }
+
+    /// Frees the room of the lists that have emptied.
+    pub fn shrink(&mut self) {
+        for list in &mut self.lists {
+            if list.capacity() > 16 && list.len() < list.capacity() / 8 {
+                list.shrink_to(2 * list.len());
+            }
+        }
+    }
+}
+
+impl Partition<'_> {
+    pub fn any_attempt(&self) -> Option<&Attempt> {
+        self.lists.get(self.header.occupied.trailing_zeros() as usize)?.first()
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, step: u32, attempt: Attempt) {
+        self.lists[step as usize].push(attempt);
+        self.header.occupied |= 1 << step;
+    }
+
+    /// Keeps those of one step's attempts for which `stays` is true.
+    #[inline(always)]
+    pub fn retain_at(&mut self, step: u32, mut stays: impl FnMut(&Attempt) -> bool) {
+        let list = &mut self.lists[step as usize];
+        let attempts = list.as_mut_slice();
+        let mut kept = 0;
+        for place in 0..attempts.len() {
+            if stays(&attempts[place]) {
+                if kept != place {
+                    attempts[kept] = attempts[place];
+                }
+                kept += 1;
+            }
+        }
+        list.truncate(kept);
+        if kept == 0 {
+            self.header.occupied &= !(1 << step);
+        }
+    }
+
+    pub fn retain(&mut self, mut stays: impl FnMut(u32, &Attempt) -> bool) {
+        for step in each_bit(self.header.occupied) {
+            self.retain_at(step, |attempt| stays(step, attempt));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        for step in each_bit(std::mem::take(&mut self.header.occupied)) {
+            self.lists[step as usize].clear();
+        }
+    }
+}
