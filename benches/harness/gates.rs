@@ -21,9 +21,9 @@ pub fn report() -> Result<()> {
         for trial in 0..TRIALS {
             let sets = ["old", "same", "costlier"]
                 .map(|name| folder.path().join(format!("{metric}-{trial}-{name}")));
-            let [old, _, new] =
-                [0, 1, 2].map(|at| measure(&sets[at], [SPIN, SPIN, costlier][at], metric));
-            let factor = new? / old?;
+            let old = measure(&sets[0], SPIN, metric)?;
+            measure(&sets[1], SPIN, metric)?;
+            let factor = measure(&sets[2], costlier, metric)? / old;
             factors.push(factor.max(1.0 / factor));
             passed += usize::from(!trips(&sets[0], &sets[1], metric)?);
             failed += usize::from(trips(&sets[0], &sets[2], metric)?);

@@ -33,7 +33,8 @@ impl Analysis<'_> {
         if manifest.versions.is_debug_build {
             warnings.push(Warning::DebugBuild);
         }
-        for cells in self.scenarios() {
+        // A query that is run alone would only repeat the warnings of its whole workload.
+        for cells in self.scenarios().filter(|cells| cells[0].scenario.cut.only_query.is_none()) {
             let scenario = cells[0].scenario;
             for text in scenario.survey.warnings() {
                 warnings.push(Warning::Input { scenario: scenario.title(), text });

@@ -244,7 +244,8 @@ pub fn is_same_method(a: &Versions, b: &Versions) -> bool {
     a.method == b.method && a_series.eq(b_series)
 }
 
-/// By label, or, where each set has just one engine that answers, those two whatever their labels.
+/// Cells are paired by their scenario and their engine's label. Where each set has just one engine
+/// that answers queries, those two are paired whatever their labels.
 fn pair_cells<'a>(
     old: &'a Analysis,
     new: &'a Analysis,
@@ -256,12 +257,13 @@ fn pair_cells<'a>(
     let is_duel = has_one_engine(old) && has_one_engine(new);
     let mut pairs = Vec::new();
     for own in &old.cells {
-        let twin = new.cells.iter().find(|other| {
-            (&own.scenario.workload, &own.scenario.swept)
-                == (&other.scenario.workload, &other.scenario.swept)
-                && (own.engine.label == other.engine.label
-                    || (is_duel && answers(own) && answers(other)))
-        });
+        let is_twin = |other: &&Cell| {
+            let is_same_scenario = own.scenario.workload == other.scenario.workload
+                && own.scenario.swept == other.scenario.swept;
+            let is_opponent = is_duel && answers(own) && answers(other);
+            is_same_scenario && (own.engine.label == other.engine.label || is_opponent)
+        };
+        let twin = new.cells.iter().find(is_twin);
         match twin {
             Some(twin) => pairs.push((own, twin)),
             None if answers(own) => bail!(

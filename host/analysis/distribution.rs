@@ -35,7 +35,8 @@ impl Distribution {
         Distribution::new(bins, Some(support))
     }
 
-    /// With each value raised by under 1%, into far fewer bins. That is fine enough for a chart.
+    /// With each value raised by under 1%, into far fewer bins. That is fine enough for a chart,
+    /// and an objective that it meets is met.
     pub(super) fn coarse(&self) -> Option<Distribution> {
         const KEPT_BITS: u32 = 8;
         let raise = |ns: i64| {

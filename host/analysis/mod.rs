@@ -33,7 +33,5 @@ pub use statistics::{Estimate, Ratio, SAME_WITHIN, Verdict, interval_reach};
 pub use timeline::{Stretch, stretches};
 pub use unit::{Better, Source, Unit};
 
-#[cfg(feature = "internals")]
-pub use statistics::median;
 #[cfg(test)]
 pub(crate) use {evidence::Evidence, latency_log::Latencies};

@@ -48,7 +48,7 @@ pub(super) fn probes(analysis: &Analysis, capacity: &Capacity) -> Table {
     let mut table = Table::new(&format!("Each load that was tried. {FIGURES}"), &[]);
     table.number_column(&load_name(capacity));
     table.number_column("each run");
-    metrics.iter().for_each(|metric| table.number_column(metric.name()));
+    metrics.iter().for_each(|metric| table.number_column(&figure::noun(*metric)));
     table.text_column("outcome");
     for probe in probes_by_load(capacity) {
         let mut figures = vec![figure::whole(probe.load as f64), run_length(analysis, probe)];

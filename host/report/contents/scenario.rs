@@ -69,14 +69,17 @@ pub(super) fn blocks(subject: &Subject, queries: &ByScenario) -> Result<Vec<Bloc
     Ok(folds)
 }
 
-/// The scenarios with charts: the first, and then each workload's in turn from its last, which is
-/// mostly its heaviest.
+/// The scenarios that get charts. The first always does. Then the workloads take turns, each from
+/// its last scenario, which is mostly its heaviest.
 fn charted(subject: &Subject) -> HashSet<usize> {
-    let workloads = subject.by_workload();
-    let turns = workloads.values().flat_map(|scenarios| scenarios.iter().rev().zip(1..));
-    let mut turns: Vec<(usize, usize)> =
-        turns.map(|(cells, turn)| (turn, cells[0].scenario_index)).collect();
-    turns.sort_by_key(|&(turn, index)| (if index == 0 { 0 } else { turn }, index));
+    let mut turns = Vec::new();
+    for scenarios in subject.by_workload().values() {
+        for (from_end, cells) in scenarios.iter().rev().enumerate() {
+            let index = cells[0].scenario_index;
+            turns.push((if index == 0 { 0 } else { 1 + from_end }, index));
+        }
+    }
+    turns.sort_unstable();
     let most = MOST_CHARTED_CELLS / subject.analysis.engines().count().max(3);
     turns.into_iter().take(most.max(1)).map(|(_, index)| index).collect()
 }

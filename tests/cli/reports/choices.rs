@@ -61,6 +61,9 @@ fn each_query_runs_alone_with_those_that_it_reads() {
         &visible(&scratch.read("set/report.html")),
         &["Each query query reference misfit"],
     );
+    let declined =
+        ["small", "even"].map(|query| format!("    `{query}`: it was told to decline\n"));
+    assert_holds(&output.stdout, &[&declined.concat()]);
     cepbench(&scratch, "reproduce set --out again").exits(0);
 }
 
