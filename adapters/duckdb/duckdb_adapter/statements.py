@@ -81,7 +81,7 @@ class Translation:
         computed = "".join(f", {self.sql.at(key)} AS k{place}" for place, key in enumerate(window["group_by"]))
         members = f"(SELECT *{computed} FROM {self.numbered(window['source'], window['filter'])})"
         span, size = case_of(window["span"])
-        unit, amount = case_of(size) if span in ("Tumbling", "Sliding") else (None, None)
+        unit, amount = case_of(size) if span in ("Tumbling", "Sliding") else (None, 0)
         if span in ("Sliding", "Running"):
             windows = self.frames(members, keys, unit, amount)
         elif unit == "Events":
