@@ -38,7 +38,7 @@ impl Preamble {
                 };
                 preamble.separator = separator;
             }
-            let mut cells = lines.line.split(preamble.separator).map(str::to_string);
+            let mut cells = preamble.cells(&lines.line).map(str::to_string);
             match cells.next().as_deref() {
                 Some("#fields") => preamble.columns = cells.collect(),
                 Some("#types") => preamble.types = cells.collect(),
@@ -56,7 +56,7 @@ impl Preamble {
     /// Reads the next row, if there is one.
     pub fn read_row(&self, lines: &mut Lines, row: &mut Row) -> Result<bool> {
         while lines.advance()? {
-            let mut cells = lines.line.split(self.separator);
+            let mut cells = self.cells(&lines.line);
             if cells.next() == Some("#fields") && !cells.eq(&self.columns) {
                 let fault = "a log with other fields starts here; give it a file of its own";
                 return Err(lines.error(lines.number, fault));
@@ -76,10 +76,15 @@ impl Preamble {
         Ok(false)
     }
 
+    /// Spaces around a cell are dropped, as they are in CSV.
+    fn cells<'a>(&self, line: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        line.split(self.separator).map(|cell| cell.trim_matches(' '))
+    }
+
     fn split(&self, line: &str, row: &mut Row) {
         row.text.clear();
         row.cells.clear();
-        for cell in line.split(self.separator) {
+        for cell in self.cells(line) {
             let start = row.text.len();
             if cell != self.empty {
                 row.text.push_str(cell);

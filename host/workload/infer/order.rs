@@ -8,7 +8,7 @@ use super::sample::Sample;
 use super::scan::Contents;
 use crate::events::file::cell::Cell;
 use crate::events::file::time::{DAY_NS, JITTER_NS};
-use crate::text::{excerpt, format_duration, some_of};
+use crate::text::{DURATION_UNITS, excerpt, format_duration, some_of};
 
 /// Disorder is slight, as a live feed's is, up to this time and this share of the events' span.
 const SLIGHT_NS: i64 = DAY_NS / 24;
@@ -36,13 +36,13 @@ pub fn settle(
     ));
 
     let disorder_ns = i64::try_from(sample.largest_disorder_ns).unwrap_or(i64::MAX);
-    let disorder = format_duration(disorder_ns);
+    let disorder = rounded_up(disorder_ns);
     if hints.sort.is_none()
         && !hints.rollover
         && let Some(period) = period_that_may_roll_over(contents, time, findings, disorder_ns)
     {
         bail!(
-            "{}: the time in {names} steps back by {disorder} and names no {period}; give \
+            "{}: the time in {names} steps back by up to {disorder} and names no {period}; give \
              --rollover if a new {period} begins there, or --sort true if all rows are of one",
             contents.name
         );
@@ -65,6 +65,16 @@ pub fn settle(
         }
     }
     Ok(())
+}
+
+/// A duration in the longest unit of which it has several, as in `574d`.
+fn rounded_up(ns: i64) -> String {
+    match DURATION_UNITS.iter().find(|(_, unit_ns)| ns / unit_ns >= 2) {
+        Some((unit, unit_ns)) => {
+            format!("{}{unit}", ns.unsigned_abs().div_ceil(unit_ns.unsigned_abs()))
+        }
+        None => format_duration(ns),
+    }
 }
 
 /// The day or year that the times leave out, if they step back by more than lateness explains.

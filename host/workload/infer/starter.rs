@@ -40,7 +40,7 @@ pub fn queries(streams: &[DraftStream], sample: &Sample) -> Vec<(String, String)
 
     let all = if fields.is_empty() { "time" } else { "*" };
     let mut filter = format!("SELECT {all} FROM {stream}");
-    let mut summary_items = "count(*) AS total".to_string();
+    let mut summary_items = format!("count(*) AS {}", unused("total", fields));
     let (mut second_step, mut grouping, mut partition) =
         ("b".to_string(), String::new(), String::new());
     if let Some(Measure { name, threshold }) = &measure {
@@ -51,8 +51,7 @@ pub fn queries(streams: &[DraftStream], sample: &Sample) -> Vec<(String, String)
         filter += &format!(" WHERE {condition}");
     }
     if let Some(Key { name, .. }) = &key {
-        summary_items =
-            format!("{name}, {}", summary_items.replacen("total", &unused("total", fields), 1));
+        summary_items = format!("{name}, {summary_items}");
         grouping = format!(" GROUP BY {name}");
         partition = format!(" PARTITION BY {name}");
     }
@@ -79,9 +78,11 @@ fn unused(name: &str, fields: &[DraftField]) -> String {
     free_name(name, |name| fields.iter().any(|field| field.name == name))
 }
 
+/// Whether its numbers name things, and measure nothing.
 fn is_id(field: &DraftField) -> bool {
     let name = field.name.to_lowercase();
-    name.ends_with("id") || name == "row"
+    let is_named_so = ["id", "index", "code", "port"].iter().any(|word| name.ends_with(word));
+    field.ty == Type::Int && (is_named_so || name == "row")
 }
 
 fn literal(value: &Value) -> String {

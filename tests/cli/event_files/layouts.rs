@@ -104,6 +104,7 @@ fn a_zeek_log_is_read_by_its_own_description() {
     let by_hand =
         "stream.Dns.uid = 'string'\n[[source]]\nfile = 'events'\ntime = 'ts'\ntime_unit = 's'";
     assert_eq!(events_of(&trial.scratch, by_hand).column("uid"), ["Cx1", "Cy2"]);
+    assert_eq!(init(log.replace('\n', " \n"), &[]).fields(), trial.fields());
     asks(format!("{log}#fields\tts\tother\n"), &[], &["line 10", "other fields"]);
 }
 

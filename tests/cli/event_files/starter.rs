@@ -76,3 +76,10 @@ fn a_column_of_event_types_is_offered_and_gives_a_stream_for_each() {
     assert_eq!(trial.events.column("stream")[..2], ["filter", "Door open"]);
     assert!(!results(&trial, "filter_").is_empty());
 }
+
+#[test]
+fn the_measure_is_no_id_even_if_few_rows_have_it() {
+    let level = |row: u32| if row.is_multiple_of(4) { format!("{row}.5") } else { String::new() };
+    let csv = file("ts,case index,acid", 20, |row| format!("{},{row},{}", minute(row), level(row)));
+    init(csv, &[]).assert_has("WHERE acid >= ");
+}
