@@ -44,20 +44,29 @@ impl Frozen {
         self.path.to_str().unwrap()
     }
 
-    /// Runs a command on a copy to which the one step of upgrading has been applied: release 0.1
-    /// guessed the encoding of this file.
     fn run(&self, command: &str, options: &[&str]) -> Output {
-        let guessed = "file = \"data/western.csv\"";
-        let text = self.text.replace(guessed, &format!("{guessed}\nencoding = 'windows-1252'"));
-        let scratch = Scratch::new();
-        std::os::unix::fs::symlink(self.path.with_file_name("data"), scratch.path("data")).unwrap();
-        scratch.write("w.toml", text).run(&[&[command, "w.toml"], options].concat()).exits(0)
+        let name = self.path.file_name().unwrap().to_str().unwrap();
+        upgraded(self.path.parent().unwrap()).run(&[&[command, name], options].concat()).exits(0)
     }
 
     fn expected(&self, extension: &str) -> String {
         let name = Path::new(self.path.file_name().unwrap()).with_extension(extension);
         fs::read_to_string(self.path.with_file_name("expected").join(name)).unwrap()
     }
+}
+
+/// A copy of a folder's workloads, after the one step of upgrading: release 0.1 guessed the encoding
+/// of one file.
+fn upgraded(folder: &Path) -> Scratch {
+    let scratch = Scratch::new();
+    let guessed = "file = \"data/western.csv\"";
+    for path in glob::glob(folder.join("**/*.toml").to_str().unwrap()).unwrap().flatten() {
+        let text = fs::read_to_string(&path).unwrap();
+        let text = text.replace(guessed, &format!("{guessed}\nencoding = 'windows-1252'"));
+        scratch.write(path.strip_prefix(folder).unwrap().to_str().unwrap(), text);
+    }
+    std::os::unix::fs::symlink(folder.join("data"), scratch.path("data")).unwrap();
+    scratch
 }
 
 #[test]
@@ -109,9 +118,9 @@ fn each_gives_its_stored_results_from_the_oracle_and_from_the_reference_engine()
 
 #[test]
 fn the_suite_runs() {
-    let (scratch, suite) = (Scratch::new(), repository(FOLDER).join("suite.toml"));
+    let scratch = upgraded(&repository(FOLDER));
     let cheap = ["-e", "reference", "--runs", "1", "--no-pace", "--no-fuel", "--out", "out"];
-    scratch.run(&[&["run", suite.to_str().unwrap()], &cheap[..]].concat()).exits(0);
+    scratch.run(&[&["run", "suite.toml"], &cheap[..]].concat()).exits(0);
     let Summary(rows) = Summary::of(&scratch, "out");
     let cells = rows.iter().filter(|row| row.metric == "throughput");
     assert_eq!(Vec::from_iter(cells.map(|row| &row.status)), ["ok"; 7]);

@@ -8,7 +8,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 
 use super::repository;
-use crate::workload::{Pace, Tempo, Workload, built_ins, select, select_one};
+use crate::workload::{Definition, Pace, Tempo, Workload, built_ins, select, select_one};
 
 /// What a workload means, besides its events and results.
 fn settings(workload: &Workload) -> Result<String, std::fmt::Error> {
@@ -44,11 +44,17 @@ fn queries(workload: &Workload) -> String {
     queries.map(|query| format!("query {}: {}\n", query.name, query.text)).collect()
 }
 
+/// Release 0.1 guessed the encoding of one file. Naming it is the one step of upgrading.
+fn upgraded(mut definition: Definition) -> Definition {
+    definition.encodings.insert("data/western.csv".into(), "windows-1252".into());
+    definition
+}
+
 /// Each workload of a suite, with its sweep and its settings at the first value of each.
 fn unfolded(suite: &Path) -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     for selection in select(suite.to_str().unwrap()).unwrap() {
-        let mut definition = selection.definition;
+        let mut definition = upgraded(selection.definition);
         writeln!(text, "== {}", definition.name)?;
         for (param, values) in selection.sweep {
             writeln!(text, "sweep {param} = {}", values.join(", "))?;
@@ -68,9 +74,7 @@ fn each_has_its_stored_settings() {
         let found = if fs::read_to_string(&path).unwrap().contains("[[entry]]") {
             unfolded(&path)
         } else {
-            let mut definition = select_one(path.to_str().unwrap()).unwrap();
-            // Release 0.1 guessed this encoding. Naming it is the one step of upgrading.
-            definition.encodings.insert("data/western.csv".into(), "windows-1252".into());
+            let definition = upgraded(select_one(path.to_str().unwrap()).unwrap());
             settings(&Workload::load(&definition).unwrap())
         };
         let stored = path.with_file_name("expected").join(path.file_name().unwrap());
