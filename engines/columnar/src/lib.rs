@@ -14,6 +14,7 @@ mod join;
 mod keys;
 mod log;
 mod operators;
+mod ordered_branch;
 mod outlet;
 mod pattern;
 mod ranking;
@@ -25,7 +26,6 @@ mod sequence;
 mod sink;
 mod stage;
 mod table;
-mod throttle;
 mod top;
 mod window;
 
@@ -97,10 +97,8 @@ impl Columnar {
             self.derived[source.stage].entry(id).or_default().readers += 1;
             stage.declare(id, source.stage, &source.types);
         }
-        stage.add(query);
-        if let Body::Select(_) = query.body {
-            self.fallback.classify(query);
-        }
+        let is_order_free = matches!(query.body, Body::Select(_)) && self.fallback.classify(query);
+        stage.add(query, is_order_free);
         if self.placed.len() <= query.id as usize {
             self.placed.resize_with(query.id as usize + 1, || None);
         }

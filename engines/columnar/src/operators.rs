@@ -6,12 +6,12 @@ use cepbench_sdk::queries::{self, Branch, Query};
 
 use crate::feeds::{Feeds, Inputs};
 use crate::join::{self, Join};
+use crate::ordered_branch::OrderedBranch;
 use crate::pattern::Matcher;
 use crate::ranking::Ranking;
 use crate::row_pattern::RowMatcher;
 use crate::sequence::{self, Counters, Trie};
 use crate::sink::Sink;
-use crate::throttle::Throttle;
 use crate::window::{self, Window};
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ enum Unshared {
     Pattern(Box<Matcher>),
     RowPattern(Box<RowMatcher>),
     Ranking(Box<Ranking>),
-    Throttle(Box<Throttle>),
+    Branch(Box<OrderedBranch>),
 }
 
 impl Operators {
@@ -81,15 +81,9 @@ impl Operators {
         self.unshared.push((query.id, Unshared::Ranking(ranking)));
     }
 
-    pub fn add_throttle(
-        &mut self,
-        feeds: &mut Feeds,
-        query: &Query,
-        branch: &Branch,
-        throttle: &queries::Throttle,
-    ) {
-        let throttle = Box::new(Throttle::new(feeds, query, branch, throttle));
-        self.unshared.push((query.id, Unshared::Throttle(throttle)));
+    pub fn add_ordered_branch(&mut self, feeds: &mut Feeds, query: &Query, branch: &Branch) {
+        let branch = Box::new(OrderedBranch::new(feeds, query, branch));
+        self.unshared.push((query.id, Unshared::Branch(branch)));
     }
 
     fn remember(&mut self, query: &Query, plan: Plan) {
@@ -126,7 +120,7 @@ impl Operators {
                 Unshared::Pattern(matcher) => matcher.run(inputs, sink),
                 Unshared::RowPattern(matcher) => matcher.run(inputs, sink),
                 Unshared::Ranking(ranking) => ranking.run(inputs, sink),
-                Unshared::Throttle(throttle) => throttle.run(inputs, sink),
+                Unshared::Branch(branch) => branch.run(inputs, sink),
             }
         }
     }

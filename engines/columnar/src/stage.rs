@@ -43,10 +43,21 @@ impl Stage {
         }
     }
 
-    pub fn add(&mut self, query: &Query) {
+    /// A select is free of order if none of its results has to wait for the watermark.
+    pub fn add(&mut self, query: &Query, is_order_free: bool) {
         let Stage { operators, feeds, .. } = self;
         match &query.body {
-            Body::Select(branches) => branches.iter().for_each(|it| self.add_branch(query, it)),
+            Body::Select(branches) => {
+                // If one branch has to wait for the watermark, the results of all of them do.
+                let all_wait = branches.len() > 1 && !is_order_free;
+                for branch in branches {
+                    if all_wait || branch.throttle.is_some() {
+                        self.operators.add_ordered_branch(&mut self.feeds, query, branch);
+                    } else {
+                        self.add_branch(query, branch);
+                    }
+                }
+            }
             Body::Window(body) => operators.add_window(feeds, query, body),
             Body::Join(body) => operators.add_join(feeds, query, body),
             Body::Pattern(body) => operators.add_pattern(feeds, query, body),
@@ -56,9 +67,6 @@ impl Stage {
     }
 
     fn add_branch(&mut self, query: &Query, branch: &Branch) {
-        if let Some(throttle) = &branch.throttle {
-            return self.operators.add_throttle(&mut self.feeds, query, branch, throttle);
-        }
         let parts = conjuncts(&query.nodes, branch.filter);
         let select = Select::new(query, &parts, &branch.items);
         let select = Select { period_ns: [query.start, query.stop], ..select };

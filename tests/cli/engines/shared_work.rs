@@ -125,3 +125,22 @@ fn windows_that_rank_or_have_any_aggregate_keep_their_own_results() {
 fn outer_joins_and_lookups_with_any_condition_keep_their_own_results() {
     assert_engines_agree(30, false, rules::join);
 }
+
+#[test]
+fn a_union_waits_for_the_watermark_if_any_branch_has_to() {
+    let mut text = events::workload(&mut ChaCha8Rng::seed_from_u64(0), 200, 30, 0.0);
+    let queries = [
+        "SELECT max(n) AS n FROM B WINDOW SLIDING 3 EVENTS",
+        "SELECT n FROM q0 UNION ALL SELECT n FROM A",
+        "SELECT n FROM B THROTTLE 5ns UNION ALL SELECT n FROM A",
+        "SELECT * FROM B MATCH_RECOGNIZE (PARTITION BY k MEASURES FIRST(n) AS n
+         PATTERN (X+) DEFINE X AS v > -10)",
+        "SELECT n FROM q3 UNION ALL SELECT n FROM A",
+    ];
+    for (id, query) in queries.iter().enumerate() {
+        writeln!(text, "[[query]]\nname = 'q{id}'\ntext = '''{query}'''").unwrap();
+    }
+    let scratch = Scratch::new();
+    scratch.write("w.toml", text);
+    run(&scratch, &["reference", "columnar"], &["w.toml", "--no-fuel", "--sweep=batch_size=1,7"]);
+}
