@@ -20,7 +20,7 @@ pub struct Cache {
 }
 
 impl Cache {
-    #[cfg(feature = "internals")]
+    #[cfg(test)]
     pub fn at(folder: impl Into<PathBuf>) -> Cache {
         Cache { folder: Some(folder.into()) }
     }

@@ -80,13 +80,15 @@ pub use cli::main;
 pub use format::Status;
 pub use model::{Batch, Event, Expected, Field, QueryResult, Stream, Type, Value, floats_agree};
 
-/// For this repository's own tests, benchmarks and fuzzers. Any release may change it.
-#[cfg(feature = "internals")]
+/// The readers, for the targets in `fuzz/`. Any release may change it.
 #[doc(hidden)]
-pub mod internals {
-    macro_rules! open {
-        ($($module:ident)*) => { $(pub mod $module { pub use crate::$module::*; })* };
-    }
-    open!(cache model format query events workload oracle engine drive verify worker);
-    open!(conformance record analysis report cli);
+pub mod fuzzing {
+    pub use crate::analysis::{Analysis, Comparison, Metric, discrepancies};
+    pub use crate::format::Survey;
+    pub use crate::oracle::Oracle;
+    pub use crate::query::{Declaration, Network, Notation, analyse, check, draw};
+    pub use crate::record::ResultSet;
+    pub use crate::report::{Subject, capacity_text, comparison_markdown, publish};
+    pub use crate::report::{standings_text, write_paper_files, write_reports};
+    pub use crate::workload::{Definition, Hints, Workload, infer, select};
 }

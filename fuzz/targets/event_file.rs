@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use cepbench::internals::workload::{Definition, Hints, Survey, Workload, infer};
+use cepbench::fuzzing::{Definition, Hints, Survey, Workload, infer};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 

@@ -5,10 +5,10 @@ use std::io;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
-use cepbench::internals::model::{Batch, QueryResult, Type, Value};
-use cepbench::internals::oracle::Oracle;
-use cepbench::internals::query::{Declaration, Network, Notation, analyse, check, draw};
-use cepbench::internals::workload::{Definition, Survey, Workload};
+use cepbench::fuzzing::{
+    Declaration, Definition, Network, Notation, Oracle, Survey, Workload, analyse, check, draw,
+};
+use cepbench::{Batch, QueryResult, Type, Value};
 
 use super::{FROZEN_WORKLOADS, tomls_under};
 

@@ -12,9 +12,10 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use cepbench::internals::analysis::{Analysis, Comparison, Metric, discrepancies};
-use cepbench::internals::record::ResultSet;
-use cepbench::internals::report;
+use cepbench::fuzzing::{
+    Analysis, Comparison, Metric, ResultSet, Subject, capacity_text, comparison_markdown,
+    discrepancies, publish, standings_text, write_paper_files, write_reports,
+};
 use flate2::read::ZlibDecoder;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -65,24 +66,24 @@ pub fn run(input: &[u8]) -> Result<()> {
     write_sealed(files, &new)?;
     let set = ResultSet::open(&new)?;
     let analysis = Analysis::of(&set)?;
-    report::write_reports(&analysis)?;
-    report::standings_text(&analysis);
-    set.manifest.capacity.iter().for_each(|it| drop(report::capacity_text(&analysis, it)));
+    write_reports(&analysis)?;
+    standings_text(&analysis);
+    set.manifest.capacity.iter().for_each(|it| drop(capacity_text(&analysis, it)));
     if way & PUBLISHES != PUBLISHES {
         return Ok(());
     }
 
-    report::write_paper_files(&report::Subject::of(&analysis), false)?;
+    write_paper_files(&Subject::of(&analysis), false)?;
     write_sealed(original.clone(), &old)?;
     let old_set = ResultSet::open(&old)?;
     let before = Analysis::of(&old_set)?;
     discrepancies(&before, &analysis);
     for metric in [Metric::Throughput, Metric::ResponseMax, Metric::MemoryPeak] {
         Comparison::new(&before, &analysis, metric, 0.05).iter().for_each(|comparison| {
-            report::comparison_markdown(comparison);
+            comparison_markdown(comparison);
         });
     }
-    report::publish(&[old, new], &site, None).map(drop)
+    publish(&[old, new], &site, None).map(drop)
 }
 
 /// Writes a set whose hashes are all right, whatever its files hold.

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
-use cepbench::internals::workload::{Definition, Survey, Workload, select};
+use cepbench::fuzzing::{Definition, Survey, Workload, select};
 
 use super::query::is_of_type;
 use super::{FROZEN_WORKLOADS, files_under, tomls_under};

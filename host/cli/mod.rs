@@ -21,13 +21,15 @@ mod reproduce;
 mod results;
 mod run;
 mod show;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod verify;
 mod workload_args;
 
 use std::io::{self, Write};
 
-pub use dispatch::{command, main};
+pub use dispatch::main;
 
 /// How a command ended, when the call and its input were sound.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,9 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
-use cepbench::internals::model::{Batch, QueryResult};
-use cepbench::internals::oracle::Oracle;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_cepbench");
@@ -14,31 +11,6 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_cepbench");
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// All that the oracle answers to the batches.
-pub fn answer(oracle: Oracle, batches: impl Iterator<Item = Result<Batch>>) -> Vec<QueryResult> {
-    let mut results = Vec::new();
-    let keep = |result| {
-        results.push(result);
-        Ok(())
-    };
-    oracle.each_result(batches, keep).unwrap();
-    results
-}
-
-/// The same, with the tolerances of its floats.
-pub fn expected(
-    oracle: Oracle,
-    batches: impl Iterator<Item = Result<Batch>>,
-) -> Vec<cepbench::Expected> {
-    let mut results = Vec::new();
-    let keep = |result| {
-        results.push(result);
-        Ok(())
-    };
-    oracle.each_expected(batches, keep).unwrap();
-    results
 }
 
 /// One cache for all tests, so that each engine is compiled once and the user's is left alone.

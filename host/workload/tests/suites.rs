@@ -10,11 +10,11 @@ fn an_outer_suite_overrides_the_suites_that_it_lists() {
     let suite =
         "[[entry]]\nworkload = 'quick'\nname = 'deep'\nset.queries = 7\nsweep.depth = [3, 4]";
     let selections = unfold(&Folder::new(), suite).unwrap();
-    let [filter, _, pattern] = &selections[..] else { panic!("{selections:?}") };
+    let [filter, _, pattern, _] = &selections[..] else { panic!("{selections:?}") };
     assert_eq!(filter.definition.name, "deep/cepben/filter");
     assert_eq!(
-        (&*filter.definition.set["queries"], &*filter.definition.set["batches"]),
-        ("7", "30")
+        (&*filter.definition.set["queries"], &*filter.definition.set["events"]),
+        ("7", "200000")
     );
     assert_eq!(filter.sweep, []);
     assert_eq!(pattern.sweep, [("depth".to_string(), vec!["3".to_string(), "4".to_string()])]);

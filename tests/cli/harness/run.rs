@@ -44,7 +44,7 @@ fn a_run_gives_every_fixed_metric_without_extra_flags() {
 #[test]
 fn with_no_arguments_it_runs_the_quick_suite_on_the_built_in_engines() {
     let scratch = Scratch::new();
-    cepbench(&scratch, "run --set batches=2 --runs 1 --no-pace --no-fuel --out set")
+    cepbench(&scratch, "run --set events=2000 --runs 1 --no-pace --no-fuel --out set")
         .exits(0)
         .prints("Overall");
     let rows = Summary::of(&scratch, "set").0;
@@ -52,11 +52,9 @@ fn with_no_arguments_it_runs_the_quick_suite_on_the_built_in_engines() {
         .iter()
         .filter(|row| row.engine == "reference" && row.metric == "results" && row.status == "ok");
     let cells: Vec<String> = ok.map(|row| format!("{} {}", row.workload, row.params)).collect();
-    let kinds = ["filter", "transform", "pattern"];
-    assert_eq!(
-        cells,
-        kinds.map(|kind| [10, 100].map(|n| format!("cepben/{kind} queries={n}"))).concat()
-    );
+    let kinds = ["filter", "transform", "pattern"].map(|kind| format!("cepben/{kind} "));
+    let rules = ["rally_and_dip", "price_holds", "block_turnover"];
+    assert_eq!(cells, [kinds, rules.map(|rule| format!("rules/trading rule={rule}"))].concat());
 }
 
 #[test]

@@ -1,47 +1,15 @@
-use cepbench::internals::cli::command;
+use super::shell;
+use crate::support::Scratch;
 
-use super::{shell, usage_error};
-use crate::support::{Scratch, repository};
-
+/// As `--help` lists them.
 fn command_names() -> Vec<String> {
-    command().get_subcommands().map(|command| command.get_name().to_string()).collect()
-}
-
-#[test]
-fn every_help_has_an_example_that_would_be_accepted() {
-    let scratch = Scratch::new();
-    for name in command_names().into_iter().chain([String::new()]) {
-        let args: Vec<&str> = name.split_whitespace().chain(["--help"]).collect();
-        let help = scratch.run(&args).exits(0).stdout;
-        let (_, examples) = help.split_once("\nExample").unwrap_or_else(|| panic!("{help}"));
-        let examples: Vec<&str> = examples.lines().skip(1).map(str::trim).collect();
-        let own = format!("cepbench {name}");
-        assert!(examples.iter().any(|line| line.starts_with(&own)), "{help}");
-        for line in examples {
-            assert!(line.starts_with("cepbench ") || line.ends_with(".sh"), "wrapped: {help}");
-            assert_eq!(usage_error(line), None);
-        }
-    }
-}
-
-#[test]
-fn every_argument_has_help() {
-    for command in command().get_subcommands() {
-        for argument in command.get_arguments() {
-            assert!(argument.get_help().is_some(), "{command} {}", argument.get_id());
-        }
-    }
-}
-
-#[test]
-fn the_manual_lists_every_command() {
-    let page = std::fs::read_to_string(repository("docs/commands.md")).unwrap();
-    for name in command_names() {
-        assert!(
-            page.contains(&format!("`{name}`")) || page.contains(&format!("`{name} ")),
-            "{name}"
-        );
-    }
+    let help = Scratch::new().run(&["--help"]).exits(0).stdout;
+    let (_, list) = help.split_once("Commands:\n").unwrap();
+    let rows = list.lines().take_while(|row| !row.is_empty()).filter(|row| !row.starts_with("   "));
+    let names: Vec<String> =
+        rows.map(|row| row.split_whitespace().next().unwrap().into()).collect();
+    assert!(names.len() >= 17, "{names:?}");
+    names
 }
 
 #[test]

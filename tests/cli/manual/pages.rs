@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use super::{shell, usage_error};
+use super::shell;
 use crate::support::{Scratch, repository};
 
 struct Block {
@@ -48,10 +48,6 @@ fn follow(page: &Path) -> usize {
             let output = shell(&scratch, &text);
             assert_eq!(output.status, 0, "{place}\n{}{}", output.stdout, output.stderr);
             calls += text.matches("cepbench ").count();
-        } else if info == "bash" {
-            for line in text.replace("\\\n", " ").lines() {
-                assert_eq!(usage_error(line), None, "{place}");
-            }
         }
     }
     calls

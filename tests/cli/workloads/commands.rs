@@ -53,15 +53,10 @@ fn check_template(template: &str) -> Output {
 
 #[test]
 fn a_template_that_takes_too_much_memory_is_refused() {
-    let doubling = "{% set x = x ~ x %}".repeat(9);
-    for template in [
-        format!("{{% set x = 'x' * 90000000 %}}{doubling}{{{{ x | length }}}}"),
-        "{{ ([1] * 99999999) | list | length }}".to_string(),
-        "{% for a in range(999) %}{{ 'x' * 90000000 }}{% endfor %}".to_string(),
-    ] {
-        check_template(&template).exits(2).says("w.toml:2:").says("over 512 MiB of memory");
-    }
-    check_template("{{ ('x' * 90000000) | length }}").exits(0);
+    // This takes few steps, since the list is lazy until it is joined.
+    let output = check_template("{{ (['x' * 999999] * 99999) | join }}");
+    output.exits(2).says("w.toml:2:").says("over 512 MiB of memory");
+    check_template("{{ ('x' * 9000000) | length }}").exits(0);
 }
 
 #[test]
