@@ -11,7 +11,8 @@ use crate::engine::Engine;
 use crate::files::{sha256, write_whole};
 use crate::report::plain_table;
 use crate::text::{excerpt, parse_bytes, printable};
-use crate::worker::Harness;
+use crate::worker::{Harness, Session};
+use crate::workload::Input;
 
 /// Test an engine against the oracle, and show the smallest workload that it fails
 ///
@@ -62,11 +63,10 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         }
     }
 
+    let session = Session::new(&harness, &engine);
     let progress = ProgressBar::no_length();
-    let examiner = Examiner {
-        results: &|input| harness.results(&engine, input),
-        on_case: &|| progress.inc(1),
-    };
+    let examiner =
+        Examiner { results: &|input| session.results(input), on_case: &|| progress.inc(1) };
     let report = examine(&examiner, &args, &progress);
     progress.finish_and_clear();
     let report = report?;
@@ -78,7 +78,15 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         return Ok(Exit::Success);
     };
     eprintln!("shrinking a failure in the case {}", smallest.case.name);
-    print_counterexample(&examiner.shrink(smallest)?, &args)?;
+    let smallest = examiner.shrink(smallest)?;
+    print_counterexample(&smallest, &args)?;
+    let results = |input: &Input| Session::new(&harness, &engine).results(input);
+    if !(Examiner { results: &results, ..examiner }).fails(&smallest.case)? {
+        print(
+            "A new process gets this workload right. The engine may keep state from earlier passes, \
+             which `open` must clear, or may fail only at times.\n",
+        )?;
+    }
     Ok(Exit::Failure)
 }
 

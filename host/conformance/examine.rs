@@ -155,6 +155,15 @@ impl Examiner<'_> {
         Ok(trials)
     }
 
+    /// Whether the engine fails the case at the case's own batch size.
+    ///
+    /// # Errors
+    /// As [`Examiner::examine`].
+    pub fn fails(&self, case: &Case) -> Result<bool> {
+        let prepared = case.prepare()?;
+        Ok(matches!(self.judge(case, &prepared.input, &prepared)?, Verdict::Failed(_)))
+    }
+
     fn judge_at_each_size(&self, case: &Case, prepared: &Prepared) -> Result<Verdict> {
         for batch_size in BATCH_SIZES {
             let input = Input { batch_size, ..prepared.input.clone() };

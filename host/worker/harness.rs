@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
 
 use super::message::Message;
 use super::monitor::Monitor;
@@ -17,9 +18,6 @@ use crate::format::{Failure, Limits, Loaded, Status};
 use crate::model::QueryResult;
 use crate::verify::Answer;
 use crate::workload::Input;
-
-/// How many results [`Harness::results`] will hold.
-const MOST_RESULTS_HELD: usize = 2_000_000;
 
 /// What was learnt of an engine. An error around this is the caller's or the input's fault.
 pub type Finding<T> = Result<T, Failure>;
@@ -106,26 +104,6 @@ impl Harness {
         })
     }
 
-    /// An engine's results on a small input, unverified.
-    ///
-    /// # Errors
-    /// If the input or the engine's file is bad.
-    pub fn results(&self, engine: &Engine, input: &Input) -> Result<Finding<Vec<QueryResult>>> {
-        let mut results = Vec::new();
-        let outcome = self.each_result(engine, input, &mut |result| {
-            results.push(result);
-            if results.len() > MOST_RESULTS_HELD {
-                bail!(Failure::new(
-                    Status::Wrong,
-                    format!("emitted over {MOST_RESULTS_HELD} results")
-                ));
-            }
-            Ok(())
-        });
-        let finding = outcome.or_else(|error| error.downcast().map(Err))?;
-        Ok(finding.map(|()| results))
-    }
-
     /// Where a sandboxed engine spends its time, as JSON for the Firefox profiler.
     ///
     /// # Errors
@@ -151,7 +129,20 @@ impl Harness {
         on_events: &dyn Fn(u64),
         on_result: &mut dyn FnMut(QueryResult) -> Result<()>,
     ) -> Result<Finding<T::Reply>> {
-        let mut worker = WorkerProcess::start(&self.program, &self.job(task))?;
+        self.listen(&mut self.start(task)?, on_events, on_result)
+    }
+
+    pub(super) fn start(&self, task: impl Task) -> Result<WorkerProcess> {
+        WorkerProcess::start(&self.program, &self.job(task))
+    }
+
+    /// Takes a worker's messages up to its next reply.
+    pub(super) fn listen<Reply: DeserializeOwned>(
+        &self,
+        worker: &mut WorkerProcess,
+        on_events: &dyn Fn(u64),
+        on_result: &mut dyn FnMut(QueryResult) -> Result<()>,
+    ) -> Result<Finding<Reply>> {
         let mut snapshot = None;
         loop {
             match worker.hear()? {

@@ -7,6 +7,7 @@ mod passes;
 mod prefix;
 mod process;
 mod serve;
+mod session;
 mod site;
 mod task;
 mod verifier;
@@ -15,6 +16,7 @@ mod watchdog;
 pub use harness::{Finding, Harness};
 pub use monitor::Monitor;
 pub use passes::Mode;
+pub use session::Session;
 pub use verifier::Verifier;
 
 pub(crate) use serve::{WORKER_ARGUMENT, serve};

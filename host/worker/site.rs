@@ -44,22 +44,34 @@ impl Site<'_> {
         let Subject { engine, input, seed } = subject;
         let feed = Feed::open(input)?;
         self.with_launcher(&engine, metering, |launcher| {
-            let method: Box<dyn Method> = match launcher.program_warm_up_ns() {
-                Some(warm_up_ns) => Box::new(WallClock { warm_up_ns }),
-                None => Box::new(InCalls),
-            };
-            let bench = Bench {
-                feed: &feed,
-                options: &engine.options,
-                method: &*method,
-                clock: Arc::new(SystemClock::new()),
-                watch: self.watch,
-                viewer: self.viewer,
-                start_instance: &|outlet| launcher.instance(seed, outlet),
-                restart: &|| launcher.restart(),
-            };
-            passes(&bench, launcher)
+            self.with_bench(&engine, launcher, &feed, seed, |bench| passes(bench, launcher))
         })
+    }
+
+    /// Makes passes of an engine that has been launched.
+    pub fn with_bench<T>(
+        &self,
+        engine: &Engine,
+        launcher: &Launcher,
+        feed: &Feed,
+        seed: u64,
+        passes: impl FnOnce(&Bench) -> Result<T>,
+    ) -> Result<T> {
+        let method: Box<dyn Method> = match launcher.program_warm_up_ns() {
+            Some(warm_up_ns) => Box::new(WallClock { warm_up_ns }),
+            None => Box::new(InCalls),
+        };
+        let bench = Bench {
+            feed,
+            options: &engine.options,
+            method: &*method,
+            clock: Arc::new(SystemClock::new()),
+            watch: self.watch,
+            viewer: self.viewer,
+            start_instance: &|outlet| launcher.instance(seed, outlet),
+            restart: &|| launcher.restart(),
+        };
+        passes(&bench)
     }
 
     pub fn with_launcher<T>(

@@ -1,5 +1,6 @@
 //! The things that a worker can be asked to do. Each is a type, which names the type of its reply.
 
+use std::io;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail, ensure};
@@ -11,7 +12,7 @@ use super::passes::{Measured, Mode, measure, profile, send_results};
 use super::site::{Site, Subject};
 use crate::drive::{Call, Feed, Inbox, SystemClock};
 use crate::engine::{Engine, Launcher, Metering};
-use crate::format::{Failure, Fault, Loaded};
+use crate::format::{Failure, Fault, Loaded, Status};
 use crate::text::{excerpt, suggest};
 use crate::verify::{Answer, Comparison, Spool};
 use crate::workload::Input;
@@ -56,7 +57,7 @@ macro_rules! any_task {
     };
 }
 
-any_task!(Load, Solve, Measure, Compare, SendResults, Profile);
+any_task!(Load, Solve, Measure, Compare, SendResults, SendEach, Profile);
 
 /// Has an engine describe itself and accept its options.
 #[derive(Serialize, Deserialize)]
@@ -152,6 +153,42 @@ impl Task for SendResults {
 
     fn perform(self, site: &Site) -> Result<Option<Failure>> {
         site.on_bench(self.0, Metering::Off, |bench, _| send_results(bench))
+    }
+}
+
+/// Does as [`SendResults`] for each further line of standard input, which is an [`Input`], and
+/// replies to each. A program is started only once for them all.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SendEach(pub Engine);
+
+impl Task for SendEach {
+    type Reply = ();
+
+    fn engine(&self) -> Option<&Engine> {
+        Some(&self.0)
+    }
+
+    /// It waits for inputs for any time. Each call into the engine still has its limit.
+    fn schedule_ns(&self) -> Option<u64> {
+        Some(u64::MAX)
+    }
+
+    fn perform(self, site: &Site) -> Result<()> {
+        site.with_launcher(&self.0, Metering::Off, |launcher| {
+            for line in io::stdin().lines() {
+                let feed = Feed::open(serde_json::from_str(&line?)?)?;
+                let objection = match site.with_bench(&self.0, launcher, &feed, 0, send_results) {
+                    Ok(premature) => premature,
+                    // An engine that has declined is still fit for another pass.
+                    Err(error) => match error.downcast::<Failure>()? {
+                        failure if failure.status == Status::Unsupported => Some(failure),
+                        failure => bail!(failure),
+                    },
+                };
+                send(&Message::Done(serde_json::to_value(objection)?));
+            }
+            Ok(())
+        })
     }
 }
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Answers `SELECT sum(x) FROM Tick WINDOW TUMBLING 1h` by plain addition in a random order.
 
-With the option `leak`, it keeps the terms of earlier passes.
+With the option `leak`, it keeps the terms of earlier passes. It notes each start in
+the file `starts`.
 """
 
 import json
@@ -9,7 +10,7 @@ import random
 import struct
 import sys
 
-DESCRIBE, OPEN, PUSH, FINISH, STATISTICS = 1, 2, 6, 7, 8
+DESCRIBE, OPEN, ADD_QUERY, PUSH, FINISH, STATISTICS = 1, 2, 3, 6, 7, 8
 REPLY, EMIT = 0, 1
 HOUR_NS = 3600 * 10**9
 NO_TRIGGER = 2**64 - 1
@@ -47,6 +48,8 @@ def emit_sum(first_time, first_id, terms):
 
 
 def main():
+    with open("starts", "a") as starts:
+        starts.write("started\n")
     seen, terms = [], []
     while header := sys.stdin.buffer.read(8):
         kind, length = struct.unpack("<II", header)
@@ -61,6 +64,8 @@ def main():
             seen = []
             if not json.loads(payload)["options"]:
                 terms = []
+        elif kind == ADD_QUERY and "FROM Tick" not in json.loads(payload)["text"]:
+            reply = "it only adds ticks"
         elif kind == FINISH and seen:
             terms.extend(x for _, _, x in seen)
             emit_sum(seen[0][0], seen[0][1], terms)

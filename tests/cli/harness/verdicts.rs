@@ -127,3 +127,12 @@ fn where_the_oracle_meets_its_limit_engines_are_checked_on_a_prefix_and_the_comm
     }
     cepbench(&workload(query, (0..3000).map(f64::from)), &run).exits(1).says("is not verified");
 }
+
+#[test]
+fn conform_starts_a_program_once_for_each_core() {
+    let scratch = with_adder(ledger());
+    cepbench(&scratch, "conform exec:adder --random 1").exits(0).says("nothing was tested");
+    let cores = std::thread::available_parallelism().unwrap().get();
+    // One more start is for its description.
+    assert!((2..=cores + 1).contains(&scratch.read("starts").lines().count()));
+}
