@@ -18,5 +18,3 @@ mod tests;
 pub use case::Case;
 pub use examine::Examiner;
 pub use report::{Counterexample, Counts, Report};
-#[cfg(feature = "internals")]
-pub use {abilities::Abilities, catalog::FEATURES, report::Outcome};

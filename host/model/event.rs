@@ -2,7 +2,7 @@ use super::{Type, Value};
 
 /// A field of a stream, or a column of a query's results.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Field {
     /// Empty for a column that has no name.
     pub name: String,
@@ -11,7 +11,7 @@ pub struct Field {
 
 /// A raw stream. Its number is its place in the workload.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Stream {
     pub name: String,
     pub fields: Vec<Field>,
@@ -21,7 +21,7 @@ pub struct Stream {
 
 /// A raw event.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Event {
     /// The arrival number, from 0, across all streams.
     pub id: u64,
@@ -37,7 +37,7 @@ pub struct Event {
 
 /// Events in arrival order, and the promise that no later event has a time below the watermark.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub struct Batch {
     /// Never empty, and with consecutive ids.
     pub events: Vec<Event>,

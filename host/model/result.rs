@@ -5,7 +5,7 @@ const RELATIVE_TOLERANCE: f64 = 1e-9;
 
 /// One result of a query. Results sort by time first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub struct QueryResult {
     pub time_ns: i64,
     /// The query's place in the order declared.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// The type of a field or an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Type {
     Int,
     Float,
@@ -33,7 +33,7 @@ impl fmt::Display for Type {
 /// strings compare by bytes, and the two float zeros are one value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(untagged)]
-#[cfg_attr(not(feature = "internals"), non_exhaustive)]
+#[non_exhaustive]
 pub enum Value {
     Null,
     Bool(bool),
