@@ -20,11 +20,6 @@ pub struct Cache {
 }
 
 impl Cache {
-    #[cfg(test)]
-    pub fn at(folder: impl Into<PathBuf>) -> Cache {
-        Cache { folder: Some(folder.into()) }
-    }
-
     /// In `$CEPBENCH_CACHE`, or else in the user's cache folder.
     pub fn of_user() -> Cache {
         let chosen = std::env::var_os("CEPBENCH_CACHE").filter(|path| !path.is_empty());

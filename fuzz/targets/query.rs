@@ -100,5 +100,6 @@ pub fn is_of_type(value: &Value, ty: Type) -> bool {
         Value::Int(_) => ty == Type::Int,
         Value::Float(number) => ty == Type::Float && number.is_finite(),
         Value::String(_) => ty == Type::String,
+        _ => false,
     }
 }

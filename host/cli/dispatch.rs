@@ -41,7 +41,7 @@ enum Command {
     Install(install::Args),
     Conform(conform::Args),
     NewEngine(new_engine::Args),
-    Init(init::Args),
+    Init(Box<init::Args>),
     Capacity(Box<capacity::Args>),
     Trace(trace::Args),
     Verify(verify::Args),
@@ -98,7 +98,7 @@ fn execute(cli: Cli) -> Result<Exit> {
         Command::Events(args) => events::execute(args),
         Command::Check(args) => check::execute(args),
         Command::Conform(args) => conform::execute(args),
-        Command::Init(args) => init::execute(args),
+        Command::Init(args) => init::execute(*args),
         Command::Trace(args) => trace::execute(args),
         Command::Completions(args) => completions::execute(args, command()),
     }

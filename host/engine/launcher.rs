@@ -19,7 +19,7 @@ pub(crate) struct Launcher<'a> {
 }
 
 enum Launched<'a> {
-    Component(Compiled),
+    Component(Box<Compiled>),
     Program { command: &'a ProgramCommand, running: RefCell<Rc<Program>> },
 }
 
@@ -37,7 +37,7 @@ impl<'a> Launcher<'a> {
                 Launched::Program { command, running: RefCell::new(program) }
             }
             Code::BuiltIn(_) | Code::File(_) => {
-                Launched::Component(Compiled::load(engine, metering, cache)?)
+                Launched::Component(Box::new(Compiled::load(engine, metering, cache)?))
             }
         };
         Ok(Launcher { engine, most_memory_bytes, launched })

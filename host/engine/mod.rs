@@ -14,6 +14,7 @@ mod sandbox;
 mod selection;
 
 pub use catalog::{Code, Engine};
+#[cfg(test)]
 pub use contract::{Accepted, Lowered, SelfReport};
 pub use entry::{ENTRY_FILE, Installable};
 pub use instance::{Instance, Outlet, SharedOutlet};

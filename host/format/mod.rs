@@ -33,7 +33,7 @@ pub use limits::Limits;
 pub use machine::Machine;
 pub use manifest::{EngineRecord, Manifest, Settings, Shard, Versions};
 pub use pacing::{Due, Pacing, Tempo};
-pub use pass::{FreshCheck, Outcome, Pass, PassKind};
+pub use pass::{FreshCheck, Outcome, PassKind};
 pub use round::{Round, RoundId};
 pub use round_format_1::round_from_format_1;
 pub use run::{Command, Heap, Information, Paced, Promptness, Run, Sample, Timing};
