@@ -183,6 +183,21 @@ pub fn slug(text: &str) -> String {
     if slug.is_empty() { "unnamed".to_string() } else { slug.trim_end_matches('-').to_string() }
 }
 
+/// A number rounded to a whole one, with thousands set apart.
+pub fn whole(value: f64) -> String {
+    let plain = format!("{:.0}", value.abs());
+    let groups: Vec<_> = plain.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{}{}", if value <= -0.5 { "-" } else { "" }, groups.join(","))
+}
+
+/// As in `1 run` and `2 runs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", whole(count as f64), if count == 1 { "" } else { "s" })
+}
+
+/// How many of a list a sentence usually names.
+pub const FEW_NAMES: usize = 3;
+
 /// As in `a, b and c`, or `a, b, c and 4 more`.
 pub fn some_of(names: impl IntoIterator<Item = String>, most_named: usize) -> String {
     let mut names: Vec<String> = names.into_iter().collect();

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use crate::text::some_of;
-
-const MOST_NAMED: usize = 3;
+use crate::text::{FEW_NAMES, some_of};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Warning {
@@ -57,7 +55,7 @@ impl Warning {
             Warning::Input { scenario, text } => format!("{scenario}: {text}"),
             Warning::NoResults { scenario, queries } => {
                 let noun = if queries.len() == 1 { "query" } else { "queries" };
-                let names = some_of(queries.clone(), MOST_NAMED);
+                let names = some_of(queries.clone(), FEW_NAMES);
                 format!(
                     "{scenario}: no results from the {noun} {names}, so an engine that ignores the \
                      work would pass"
@@ -67,7 +65,7 @@ impl Warning {
                 "the machine was busy: other processes used {other_cores:.1} cores during the runs"
             ),
             Warning::Cells { doubt, titles } => {
-                format!("{}: {}", some_of(titles.clone(), MOST_NAMED), doubt.finding())
+                format!("{}: {}", some_of(titles.clone(), FEW_NAMES), doubt.finding())
             }
         }
     }

@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, Cell};
 use crate::format::{Run, Status};
 use crate::record::ResultSet;
 use crate::report::{capacity_text, standings_text, write_reports};
-use crate::text::{printable, some_of};
+use crate::text::{FEW_NAMES, printable, some_of};
 
 /// Seals a finished set, and writes its reports.
 pub(super) fn finish(set: &ResultSet) -> Result<Analysis<'_>> {
@@ -51,7 +51,7 @@ pub(super) fn warn(analysis: &Analysis) -> Result<()> {
         eprintln!(
             "note: the set holds only the hash of {}, so whoever reproduces it needs a copy; \
              --store-inputs-up-to sets the limit",
-            some_of(left_out, 3)
+            some_of(left_out, FEW_NAMES)
         );
     }
     if analysis.cells.iter().any(|cell| matches!(cell.status(), Status::Wrong | Status::Crashed)) {
@@ -63,7 +63,7 @@ pub(super) fn warn(analysis: &Analysis) -> Result<()> {
     let unchecked: Vec<String> =
         analysis.cells.iter().filter(|cell| is_unchecked(cell)).map(Cell::title).collect();
     if !unchecked.is_empty() {
-        eprintln!("error: the answer of {} is not verified", some_of(unchecked, 3));
+        eprintln!("error: the answer of {} is not verified", some_of(unchecked, FEW_NAMES));
     }
     eprintln!("The result set is in {}", printable(&analysis.set.folder().to_string_lossy()));
     Ok(())

@@ -42,15 +42,16 @@ pub struct Args {
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = positive_duration_ns)]
     timeout: u64,
 
-    /// The most memory that the engine may have
-    #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = parse_bytes)]
-    memory_limit: u64,
+    /// The most memory that the engine may have [default: as for `run`]
+    #[arg(long, value_name = "SIZE", value_parser = parse_bytes)]
+    memory_limit: Option<u64>,
 }
 
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let engine = Engine::named(&args.engine)?;
     let mut harness = Harness::of_this_program()?;
-    (harness.limits.call_ns, harness.limits.memory_bytes) = (args.timeout, args.memory_limit);
+    harness.limits.call_ns = args.timeout;
+    harness.limits.memory_bytes = args.memory_limit.unwrap_or(harness.limits.memory_bytes);
     let label = printable(&engine.label);
     match harness.load(&engine)? {
         Ok(loaded) if loaded.description.baseline => {

@@ -16,7 +16,7 @@ use crate::report::{Pdfs, Subject, write_csv_files, write_page, write_paper_file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cepbench report results/trades
-  cepbench report results/trades -e columnar -e reference --baseline reference --metric throughput,response_p50")]
+  cepbench report results/trades --baseline reference --metric throughput,response_p50")]
 pub struct Args {
     /// The result set
     dir: PathBuf,

@@ -106,7 +106,11 @@ pub static FEATURES: &[Feature] = &[
     row("pattern", "conditions on earlier steps", Test::Pattern(reads_earlier_steps),
         Parts(&[&[("steps", "B b[v > a.v]")]])),
     row("pattern", "prev", Test::Expression(|e| matches!(e.operation, Operation::Previous(_))),
-        Parts(&[&[("steps", "B b[v > prev(v)]")], &[("steps", "A c -> B b[v > prev(v)]")]])),
+        Parts(&[
+            &[("steps", "B b[v > prev(v)]")],
+            &[("steps", "A b[v > prev(v)]")],
+            &[("steps", "A c -> B b[v > prev(v)]")],
+        ])),
     row("pattern", "PARTITION BY", Test::Pattern(|p| !p.atoms[0].partition_by.is_empty()),
         Parts(&[&[("key", "k")]])),
     row("pattern", "WITHIN duration", Test::Pattern(|p| matches!(p.within, Some(Extent::DurationNs(_)))),

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::text::format_duration;
+use crate::text::{counted, format_duration, whole};
 
 /// What an input holds. It names no path, since result sets store it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,21 +49,17 @@ impl Survey {
         if self.title_lines > 0 {
             warnings.push(format!(
                 "skipped {} above the header; set `skip_lines` to do so without a warning",
-                counted(self.title_lines, "line")
+                counted(self.title_lines as usize, "line")
             ));
         }
         if self.late > 0 {
             warnings.push(format!(
                 "dropped {} of {}; max_delay = \"{}\" would keep them all",
-                counted(self.late, "late event"),
-                self.events.saturating_add(self.late),
+                counted(self.late as usize, "late event"),
+                whole(self.events.saturating_add(self.late) as f64),
                 format_duration(self.largest_disorder_ns)
             ));
         }
         warnings
     }
-}
-
-fn counted(count: u64, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }

@@ -4,6 +4,7 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::analysis::{Estimate, Metric, Unit, Verdict};
 use crate::text::printable;
+pub(super) use crate::text::{counted, whole};
 
 /// Stands where there is no figure.
 pub(super) const NONE: &str = "-";
@@ -68,19 +69,7 @@ pub(super) fn verdict(verdict: Verdict, metric: Metric) -> String {
 
 /// Few enough names for a sentence.
 pub(super) fn some_of(names: impl IntoIterator<Item = String>) -> String {
-    crate::text::some_of(names, 3)
-}
-
-/// With thousands set apart.
-pub(super) fn whole(value: f64) -> String {
-    let plain = format!("{:.0}", value.abs());
-    let groups: Vec<_> = plain.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{}{}", if value <= -0.5 { "-" } else { "" }, groups.join(","))
-}
-
-/// As in `1 run` and `2 runs`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", whole(count as f64), if count == 1 { "" } else { "s" })
+    crate::text::some_of(names, crate::text::FEW_NAMES)
 }
 
 /// The date of a time in RFC 3339.

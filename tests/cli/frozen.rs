@@ -66,10 +66,11 @@ fn the_released_contract_has_changed_in_nothing_but_comments() {
 #[test]
 fn the_engines_load_and_conform() {
     let scratch = copies();
-    scratch
-        .run(&["conform", "whole-language.wasm", "--random", "5"])
-        .exits(0)
-        .prints("0 failed, 0 declined");
+    let whole = scratch.run(&["conform", "whole-language.wasm", "--random", "5"]).exits(0);
+    let whole = whole.prints("0 failed").prints("MATCH_RECOGNIZE needs 0.2.0").stdout;
+    for reason in whole.lines().filter(|line| line.starts_with("declined ")) {
+        assert!(reason.contains("is built for contract 0.1.0"), "{reason}");
+    }
     let selects = scratch.run(&["conform", "selects-in-c.wasm", "--random", "0"]).exits(0);
     assert!(!selects.stdout.contains(": 0 queries right"), "{}", selects.stdout);
 }

@@ -7,7 +7,7 @@ use crate::conformance::catalog::{FEATURES, features_of};
 use crate::conformance::feature::Feature;
 use crate::query::{AggregateFunction, Expr, Function, Operation};
 
-const SEEDS: Range<u64> = 0..120;
+const SEEDS: Range<u64> = 0..300;
 
 /// The forms that the checked query no longer tells apart.
 #[rustfmt::skip]
@@ -67,8 +67,8 @@ fn random_workloads_cover_the_grammar_with_queries_that_have_results() {
     assert_eq!(Vec::from_iter(BTreeSet::from_iter(aggregates)), AggregateFunction::ALL);
 
     let surveys = || cases.iter().map(|case| &case.input.survey);
-    assert!(surveys().filter(|survey| survey.late > 0).count() > 10);
-    assert!(surveys().filter(|survey| survey.out_of_order > 0).count() > 30);
+    assert!(surveys().filter(|survey| survey.late > 0).count() > 25);
+    assert!(surveys().filter(|survey| survey.out_of_order > 0).count() > 75);
     assert!(surveys().any(|survey| survey.earliest_ns < 0));
     // More events than instants means equal times.
     assert!(

@@ -89,7 +89,12 @@ def main():
         reply = None
         if kind == DESCRIBE:
             helps = [{"key": key, "help": text} for key, text in OPTIONS.items()]
-            reply = {"contract": "0.1.0", "name": "misfit", "version": "1", "summary": ""}
+            reply = {
+                "contract": "0.1.0",
+                "name": "misfit",
+                "version": "1",
+                "summary": "",
+            }
             reply |= {"options": helps, "baseline": False}
         elif kind == OPEN:
             options = dict(json.loads(payload)["options"])

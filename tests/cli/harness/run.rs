@@ -219,7 +219,7 @@ fn a_profile_names_the_engines_functions() {
     let profile: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert!(profile["meta"]["preprocessedProfileVersion"].is_number());
     assert!(profile["threads"][0]["samples"]["length"].as_u64().unwrap() > 10);
-    assert!(json.contains("cepbench:engine/engine@0.1.0#push"));
+    assert!(json.contains("cepbench:engine/engine@0.2.0#push"));
 }
 
 #[test]

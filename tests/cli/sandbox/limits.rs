@@ -191,7 +191,7 @@ fn gigabytes_of_results_in_one_call_are_judged_without_being_held() {
     Trial::on(&WORKLOAD.replace("x, name, x > 0", "name"))
         .puppet("flood", puppet.and_at("finish", &flood))
         .run(1, &[BRIEFLY, &["--timeout=10m"]])
-        .has("flood", "wrong", "100 are extra")
+        .has("flood", "wrong", "its 100 results differ from the oracle's 4")
         .stayed_small();
 }
 
