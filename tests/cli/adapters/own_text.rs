@@ -20,6 +20,10 @@ text = "SELECT x * 2 FROM T UNION ALL SELECT x * 6 FROM T"
 own.bare = "take <x> twice"
 own.false = "take x wrongly"
 own.stamped = "take x with its stamps"
+
+# This has no own text, so the report shows what the adapter generated.
+[[query]]
+text = "SELECT x FROM T WHERE x < 0"
 "#;
 
 const NO_STAMPS: [[u64; 3]; 2] = [[99, 99, 99]; 2];
