@@ -203,7 +203,7 @@ impl Matching {
 fn may_begin(partition: &Partition<'_>, rules: &Rules, oldest: i64) -> bool {
     // Under `KEEP FIRST` all of a partition's attempts began with one event, and end together.
     let is_taken = || partition.any_attempt().is_some_and(|attempt| attempt.start >= oldest);
-    !partition.header.is_stopped && !(rules.keep == Keep::First && is_taken())
+    !partition.header.is_stopped && (rules.keep != Keep::First || !is_taken())
 }
 
 /// Once an attempt has begun under `KEEP FIRST` or `LAST`, ends those that have run out of time,

@@ -94,8 +94,10 @@ struct Situation {
     row_number: u64,
     address: Address,
     /// None for the many patterns that have no counter and read nothing of the match so far.
-    details: Option<Box<(Vec<Value<'static>>, Option<Rc<Accumulators>>)>>,
+    details: Option<Box<Details>>,
 }
+
+type Details = (Vec<Value<'static>>, Option<Rc<Accumulators>>);
 
 impl Search {
     pub fn new(query: &Query, rules: &Rules) -> Search {
