@@ -26,11 +26,11 @@ jobs:
           REPOSITORY: ${{ vars.CEPBENCH_REPOSITORY }}
           COMMIT: ${{ vars.CEPBENCH_COMMIT }}
         run: cargo install --locked --git "$REPOSITORY" --rev "$COMMIT" --root tools cepbench
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: old
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           path: new
       - name: Build both engines
@@ -39,7 +39,7 @@ jobs:
             (cd "$side" && bash -c "$BUILD_ENGINE")
             install -D "$side/$ENGINE" "tools/$side/engine.wasm"
           done
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: tools
           path: tools
@@ -52,8 +52,8 @@ jobs:
       matrix:
         shard: [0, 1, 2, 3]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v7
+      - uses: actions/download-artifact@v8
         with:
           name: tools
           path: tools
@@ -68,7 +68,7 @@ jobs:
             tools/bin/cepbench run "$SUITE" -e "tools/$side/engine.wasm" --runs 1 --no-pace \
               --shard "$INDEX/$COUNT" --out "shards/$side/$INDEX" || [ $? = 1 ]
           done
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shards
@@ -80,11 +80,11 @@ jobs:
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: tools
           path: tools
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           merge-multiple: true
@@ -95,7 +95,7 @@ jobs:
           for side in old new; do
             tools/bin/cepbench merge "shards/$side"/* --out "results/$side" || [ $? = 1 ]
           done
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: results
           path: results

@@ -42,10 +42,15 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
-SchedulerParameters=batch_sched_delay=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_interval=1,max_array_tasks=4
 SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=1
+MaxArraySize=5
+SelectType=select/cons_tres
+SelectTypeParameters=CR_Core_Memory
+DefMemPerCPU=100
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=1 RealMemory=3000
 PartitionName=test Nodes=localhost Default=YES State=UP
+PartitionName=hidden Nodes=localhost Hidden=YES State=UP
 END
     mungekey --create --keyfile "$folder/munge.key"
     munged --foreground --force --key-file "$folder/munge.key" --socket "$folder/munge.socket" \
