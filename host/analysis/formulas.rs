@@ -40,6 +40,18 @@ pub(super) fn cpu(round: &Evidence) -> Option<f64> {
     Some(round.whole(round.flat_out)?.cpu_ns as f64)
 }
 
+/// The kits report these two counters.
+pub(super) fn adapter_share(round: &Evidence) -> Option<f64> {
+    let run = round.whole(round.flat_out)?;
+    let counter = |wanted: &str| {
+        let found = run.counters.iter().find(|(name, _)| name == wanted);
+        found.map(|(_, count)| *count as f64)
+    };
+    let adapter_ns = counter("decoding_thread_ns")? + counter("encoding_thread_ns")?;
+    // The system counts a program's processor time in steps, so the quotient can pass 1.
+    (run.cpu_ns > 0).then(|| (adapter_ns / run.cpu_ns as f64).min(1.0))
+}
+
 pub(super) fn fuel_per_event(round: &Evidence) -> Option<f64> {
     let run = round.whole(round.fuel)?;
     Some(run.fuel? as f64 / run.events as f64)

@@ -73,6 +73,9 @@ metrics! {
     Cpu: "cpu", "Processor time", Nanoseconds, LOWER, Mean, FlatOut,
         formulas::cpu,
         "The processor time that the engine used for the whole input.";
+    AdapterShare: "adapter_share", "The adapter's share", Share, NEITHER, Mean, SelfReport,
+        formulas::adapter_share,
+        "The share of a program's processor time that went into decoding events and encoding results.";
     FuelPerEvent: "fuel_per_event", "Fuel per event", FuelPerEvent, LOWER, Exact, Fuel,
         formulas::fuel_per_event,
         "wasmtime's count of the work in the timed calls, over the events.";

@@ -42,10 +42,11 @@ pub(crate) struct Strain {
 pub(crate) struct WarmUpLength {
     /// The most events in one of its passes.
     pub events: u64,
-    /// Passes are repeated until events have flowed for this long.
+    /// Passes are repeated until events have flowed for this long, and their rate is level.
+    /// With 0, there is one pass.
     pub least_ns: u64,
     /// A pass is cut short after this long.
-    pub most_ns: u64,
+    pub most_pass_ns: u64,
 }
 
 pub(crate) trait Method {
@@ -87,7 +88,7 @@ impl Method for InCalls {
 
     /// The code is compiled already, and only has to be brought into memory.
     fn warm_up_length(&self) -> WarmUpLength {
-        WarmUpLength { events: 10_000, least_ns: 0, most_ns: 100_000_000 }
+        WarmUpLength { events: 10_000, least_ns: 0, most_pass_ns: 100_000_000 }
     }
 
     /// A thread that moves to another core starts there with cold caches. The core is the one that
@@ -137,8 +138,8 @@ impl Method for WallClock {
     /// A runtime that compiles as it goes needs time, and enough events to meet every branch.
     fn warm_up_length(&self) -> WarmUpLength {
         let events = if self.warm_up_ns > 0 { 200_000 } else { 10_000 };
-        let most_ns = self.warm_up_ns.max(100_000_000);
-        WarmUpLength { events, least_ns: self.warm_up_ns, most_ns }
+        let most_pass_ns = (self.warm_up_ns / 4).max(100_000_000);
+        WarmUpLength { events, least_ns: self.warm_up_ns, most_pass_ns }
     }
 
     fn engine_times(&self, readings: Readings) -> Times {

@@ -15,6 +15,7 @@ mod histograms;
 mod inbox;
 mod information;
 mod latency;
+mod levelling;
 mod method;
 mod outbox;
 mod paced;

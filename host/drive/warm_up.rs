@@ -6,10 +6,15 @@ use super::bench::Bench;
 use super::disguise::disguise;
 use super::driver::Driver;
 use super::feed::Parcel;
+use super::levelling::Levelling;
 use crate::model::{Batch, Event, Value};
 
 /// Bounds the events that are held for a warm-up, where they are large.
 const MOST_HELD_BYTES: usize = 64 << 20;
+/// The rate is judged in spans, of which so many fit into the least time.
+const SPANS_IN_LEAST_TIME: u64 = 4;
+/// A warm-up ends after so many times its least time, even if the rate still rises.
+const MOST_TIMES_THE_LEAST: u64 = 8;
 
 /// Batches that resemble the first ones of the input, but share no event with it.
 pub(super) struct WarmUp {
@@ -36,25 +41,39 @@ impl WarmUp {
 
     pub fn run(&self, bench: &Bench) -> Result<()> {
         let clock = &*bench.clock;
-        let length = bench.method.warm_up_length();
-        // Only the time with events flowing counts, and starting may take at most twice as long.
-        let give_up_ns = clock.now_ns() + 3 * length.least_ns;
+        let least_ns = bench.method.warm_up_length().least_ns;
+        let began_ns = clock.now_ns();
+        let mut levelling = Levelling::new(least_ns / SPANS_IN_LEAST_TIME, began_ns);
         let mut flowed_ns = 0;
         loop {
-            let mut driver = Driver::open_from(bench, (), self.earliest_ns)?;
-            let began_ns = clock.now_ns();
-            for parcel in &self.parcels {
-                driver.deliver_and_read(parcel)?;
-                if flowed_ns + (clock.now_ns() - began_ns) >= length.most_ns {
-                    break;
-                }
+            let (events, pass_ns) = self.one_pass(bench)?;
+            levelling.add_pass(events, pass_ns, clock.now_ns());
+            flowed_ns += pass_ns;
+            let elapsed_ns = clock.now_ns() - began_ns;
+            // Only the time with events flowing counts, unless starting a pass takes most of it.
+            let has_had_least = flowed_ns >= least_ns || elapsed_ns >= 3 * least_ns;
+            if has_had_least && levelling.is_level() {
+                return Ok(());
             }
-            driver.finish()?;
-            flowed_ns += clock.now_ns() - began_ns;
-            if flowed_ns >= length.least_ns || clock.now_ns() >= give_up_ns {
+            if elapsed_ns >= MOST_TIMES_THE_LEAST * least_ns {
                 return Ok(());
             }
         }
+    }
+
+    /// Gives the events that were delivered, and the time for which they flowed.
+    fn one_pass(&self, bench: &Bench) -> Result<(u64, u64)> {
+        let clock = &*bench.clock;
+        let mut driver = Driver::open_from(bench, (), self.earliest_ns)?;
+        let began_ns = clock.now_ns();
+        for parcel in &self.parcels {
+            driver.deliver_and_read(parcel)?;
+            if clock.now_ns() - began_ns >= bench.method.warm_up_length().most_pass_ns {
+                break;
+            }
+        }
+        let events = driver.finish()?.run.events;
+        Ok((events, clock.now_ns() - began_ns))
     }
 }
 

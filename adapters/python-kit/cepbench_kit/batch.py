@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from .query import ValueType
+from .stopwatch import DECODING
 
 Value = int | float | str | bool | None
 
@@ -68,9 +69,10 @@ class Table:
     columns: list[Column]
 
     def events(self) -> list[Event]:
-        times, ids = (struct.unpack(f"<{line.rows}q", line.data) for line in (self.times, self.ids))
-        rows = zip(times, ids, *(column.values() for column in self.columns), strict=True)
-        return [Event(row[0], row[1], self.stream, row[2:]) for row in rows]
+        with DECODING.running():
+            times, ids = (struct.unpack(f"<{line.rows}q", line.data) for line in (self.times, self.ids))
+            rows = zip(times, ids, *(column.values() for column in self.columns), strict=True)
+            return [Event(row[0], row[1], self.stream, row[2:]) for row in rows]
 
 
 class Batch:

@@ -12,6 +12,7 @@ from .batch import Batch
 from .engine import Declined, Description, Engine
 from .query import Query, Stream, read_fields
 from .results import Results
+from .stopwatch import DECODING, ENCODING
 
 REPLY = 0
 EMIT = 1
@@ -52,7 +53,9 @@ class Program:
 
     def take(self, call: Call, payload: bytes) -> None:
         if call is Call.PUSH:
-            self._engine.push(Batch(payload))
+            with DECODING.running():
+                batch = Batch(payload)
+            self._engine.push(batch)
         elif call is Call.REMOVE_QUERY:
             self._engine.remove_query(json.loads(payload))
         else:
@@ -71,9 +74,13 @@ class Program:
             return {**vars(self._description), "contract": "0.2.0", "options": options, "baseline": False}
         if call is Call.FINISH:
             self._engine.finish()
-        return {"heap": None, "counters": []} if call is Call.STATISTICS else None
+        if call is Call.STATISTICS:
+            counters = [("decoding_thread_ns", DECODING.total_ns), ("encoding_thread_ns", ENCODING.total_ns)]
+            return {"heap": None, "counters": counters}
+        return None
 
     def _open(self, request: dict[str, Any]) -> None:
+        DECODING.total_ns = ENCODING.total_ns = 0
         streams = [Stream(stream["name"], read_fields(stream["fields"])) for stream in request["streams"]]
         results = Results(lambda table: self._send(EMIT, table))
         self._engine = self._open_engine(streams, dict(request["options"]), results)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .batch import Column, Value
 from .query import Query, ValueType
+from .stopwatch import ENCODING
 
 NO_TRIGGER = -1
 """The trigger of a result that the clock completed."""
@@ -43,7 +44,8 @@ class Results:
         """
         if start == end or not query.emit:
             return
-        table = encode(query, between(start, end))
+        with ENCODING.running():
+            table = encode(query, between(start, end))
         if len(table) <= MOST_EMIT_BYTES or end - start == 1:
             self._send(table)
         else:

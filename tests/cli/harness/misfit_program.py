@@ -18,6 +18,7 @@ OPTIONS = {
     "push_ms": "sleeps so long in each push, while it goes on reading its input",
     "finish_ms": "sleeps so long in `finish`",
     "child_ms": "in `finish`, has a child and an orphan each burn so much processor time",
+    "adapter_ms": "says that decoding and encoding each took so long",
     "forks": "holds 100 MiB, and shares it with so many children",
     "recite_ms": "sleeps so long in each push but those of the first day of 1970",
     "record": "appends each event's `n` and `x` to a file, with its process and its TMPDIR",
@@ -111,6 +112,9 @@ def main():
                 burn_in_child_and_orphan(int(options["child_ms"]) / 1000)
         elif kind == STATISTICS:
             reply = {"heap": None, "counters": []}
+            if "adapter_ms" in options:
+                ns = int(options["adapter_ms"]) * 10**6
+                reply["counters"] = [["decoding_thread_ns", ns], ["encoding_thread_ns", ns]]
         send(REPLY, json.dumps(reply).encode())
 
 

@@ -31,6 +31,13 @@ fn cpu_counts_children_that_have_exited_and_setup_time_leaves_out_start() {
 }
 
 #[test]
+fn the_adapters_share_is_its_decoding_and_encoding_over_all_processor_time() {
+    let (_, summary) = run(&with_misfit(), "child_ms=100,adapter_ms=20", ONE_RUN);
+    let adapter_ns = summary.value("", "adapter_share") * summary.value("", "cpu");
+    assert!((adapter_ns - 40e6).abs() < 1e5, "{adapter_ns}");
+}
+
+#[test]
 fn memory_that_forked_workers_share_counts_once() {
     let (_, summary) = run(&with_misfit(), "forks=8", &format!("{ONE_RUN} --memory-limit 400MiB"));
     let peak_mib = summary.value("", "memory_peak") / f64::from(1 << 20);
