@@ -175,6 +175,11 @@ impl<'a, R: ResultReader> Driver<'a, R> {
         inbox.read_while(has_time_for, |stamp, emitted| intake.take(stamp, emitted, reader))
     }
 
+    /// The memory that results take up. It is freed once all of them have been read.
+    pub(super) fn unread_bytes(&self) -> usize {
+        self.inbox().used_bytes()
+    }
+
     /// Readies the memory for the next so many bytes of results.
     pub(super) fn make_room(&mut self, bytes: usize) {
         self.inbox().make_room(bytes);

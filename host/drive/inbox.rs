@@ -80,6 +80,10 @@ impl Inbox {
         self.host_ns
     }
 
+    pub fn used_bytes(&self) -> usize {
+        self.used_bytes
+    }
+
     /// Takes the page faults of the next so many bytes now, and not while an engine waits.
     pub fn make_room(&mut self, bytes: usize) {
         let wanted = (self.used_bytes + bytes).min(self.most_held_bytes);

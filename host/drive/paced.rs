@@ -17,9 +17,12 @@ const CHORE_NS: u64 = 100_000;
 const READ_NS_PER_BYTE: u64 = 10;
 const LOAD_NS_PER_BYTE: u64 = 10;
 /// So much memory is readied for results, before the run and then in each wait that is long enough.
-const FIRST_ROOM_BYTES: usize = 8 << 20;
+const FIRST_ROOM_BYTES: usize = 16 << 20;
 const ROOM_BYTES: usize = 256 << 10;
 const MAKE_ROOM_NS: u64 = 300_000;
+/// Fewer results than this wait until the run is over. Reading them writes to a file and grows
+/// histograms, which now and then takes longer than any wait allows, and it cools the engine's caches.
+const LEAST_READ_BYTES: usize = 12 << 20;
 /// A wait that ends later than this was interrupted. Reading the clock takes far less.
 const LEAST_STALL_NS: u64 = 5_000;
 
@@ -107,7 +110,7 @@ fn wait<R: ResultReader>(
     if fits(0) {
         let cpu_before_ns = clock.cpu_ns();
         // A program emits at any time, and its results must not wait for their stamps meanwhile.
-        if is_engine_idle {
+        if is_engine_idle && driver.unread_bytes() >= LEAST_READ_BYTES {
             driver.read_results_while(|bytes| fits(bytes as u64 * READ_NS_PER_BYTE))?;
             if fits(MAKE_ROOM_NS) {
                 driver.make_room(ROOM_BYTES);
