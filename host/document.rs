@@ -91,7 +91,7 @@ fn convert(key: Arc<str>, offset: usize, value: &DeValue<'_>) -> Parsed<Node> {
                 .collect::<Parsed<_>>()?,
         ),
         DeValue::Table(table) if table.len() > MOST_KEYS => {
-            let message = format!("a table has at most {} keys; remove some", MOST_KEYS);
+            let message = format!("a table has at most {MOST_KEYS} keys; remove some");
             return Err(Fault { offset, message });
         }
         DeValue::Table(table) => Kind::Table(
@@ -283,11 +283,13 @@ impl Node {
     }
 
     pub fn non_negative(&self) -> Parsed<f64> {
-        Some(self.number()?).filter(|n| *n >= 0.0).ok_or_else(|| self.expected("0 or more"))
+        let number = self.number()?;
+        if number >= 0.0 { Ok(number) } else { Err(self.expected("0 or more")) }
     }
 
     pub fn positive(&self) -> Parsed<f64> {
-        Some(self.number()?).filter(|n| *n > 0.0).ok_or_else(|| self.expected("above 0"))
+        let number = self.number()?;
+        if number > 0.0 { Ok(number) } else { Err(self.expected("above 0")) }
     }
 
     pub fn duration_ns(&self) -> Parsed<i64> {
@@ -299,6 +301,7 @@ impl Node {
     }
 
     pub fn positive_duration_ns(&self) -> Parsed<i64> {
-        Some(self.duration_ns()?).filter(|ns| *ns > 0).ok_or_else(|| self.expected("above 0s"))
+        let ns = self.duration_ns()?;
+        if ns > 0 { Ok(ns) } else { Err(self.expected("above 0s")) }
     }
 }

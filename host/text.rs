@@ -94,21 +94,24 @@ pub fn format_duration(ns: i64) -> String {
 /// # Errors
 /// A sentence for the user, if the text is no size.
 pub fn parse_bytes(text: &str) -> Result<u64, String> {
+    let malformed =
+        || format!("`{}` is not a size; write one such as `512MiB` or `2GB`", printable(text));
     let number = text.trim().trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = text.trim()[number.len()..].to_ascii_lowercase();
-    let unit_bytes = (1..).zip(["k", "m", "g", "t"]).find_map(|(power, prefix)| {
-        match unit.strip_prefix(prefix)? {
-            "" | "ib" => Some(1024_f64.powi(power)),
-            "b" => Some(1000_f64.powi(power)),
-            _ => None,
-        }
-    });
-    let unit_bytes = unit_bytes.or(matches!(&*unit, "" | "b").then_some(1.0));
-    let bytes = number.trim().parse::<f64>().ok().zip(unit_bytes).map(|(count, each)| count * each);
-    let bytes = bytes.filter(|bytes| (0.0..1e18).contains(bytes)).map(|bytes| bytes as u64);
-    bytes.ok_or_else(|| {
-        format!("`{}` is not a size; write one such as `512MiB` or `2GB`", printable(text))
-    })
+    let unit_bytes = match &*text.trim()[number.len()..].to_ascii_lowercase() {
+        "" | "b" => 1_u64,
+        "k" | "kib" => 1 << 10,
+        "m" | "mib" => 1 << 20,
+        "g" | "gib" => 1 << 30,
+        "t" | "tib" => 1 << 40,
+        "kb" => 1_000,
+        "mb" => 1_000_000,
+        "gb" => 1_000_000_000,
+        "tb" => 1_000_000_000_000,
+        _ => return Err(malformed()),
+    };
+    let count: f64 = number.trim().parse().map_err(|_| malformed())?;
+    let bytes = count * unit_bytes as f64;
+    if (0.0..1e18).contains(&bytes) { Ok(bytes as u64) } else { Err(malformed()) }
 }
 
 /// The known name that `unknown` is most likely a slip for, if any is close.
@@ -116,20 +119,21 @@ pub fn nearest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> O
     // The distance is quadratic in the length, and no slip explains a name this long.
     let fold = |name: &str| name.chars().take(200).collect::<String>().to_lowercase();
     let unknown = fold(unknown);
-    known
-        .into_iter()
-        .filter_map(|name| {
-            let folded = fold(name);
-            let distance = strsim::osa_distance(&unknown, &folded);
-            let is_part = unknown.len().min(folded.len()) >= 3
-                && (folded.contains(&unknown) || unknown.contains(&folded));
-            let allowed = (unknown.chars().count().max(folded.chars().count()) / 3).max(1);
+    let mut candidates = Vec::new();
+    for name in known {
+        let folded = fold(name);
+        let distance = strsim::osa_distance(&unknown, &folded);
+        let allowed = (unknown.chars().count().max(folded.chars().count()) / 3).max(1);
+        let is_part = unknown.len().min(folded.len()) >= 3
+            && (folded.contains(&unknown) || unknown.contains(&folded));
+        if distance <= allowed {
+            candidates.push((distance, name));
+        } else if is_part {
             // Among names that merely share a part, the first listed is as likely as the shortest.
-            (distance <= allowed || is_part)
-                .then_some((if distance <= allowed { distance } else { usize::MAX }, name))
-        })
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, name)| name)
+            candidates.push((usize::MAX, name));
+        }
+    }
+    candidates.into_iter().min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
 }
 
 /// The remedy for an unknown name: the nearest known one or, failing that, the first few.

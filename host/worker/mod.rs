@@ -16,6 +16,7 @@ mod watchdog;
 pub use harness::{Finding, Harness};
 pub use monitor::Monitor;
 pub use passes::Mode;
+pub use process::ended_workers_cpu;
 pub use session::Session;
 pub use verifier::Verifier;
 

@@ -99,9 +99,10 @@ fn apply(entry: &Node, folder: &Path, members: &mut [Selection]) -> Parsed<()> {
         let broken = |error| entry.fault(format!("{error:#}"));
         let params = definition.param_names().map_err(broken)?;
         let paths = path_params(&definition.parse().map_err(broken)?);
-        let value = |param: &Node, text: String| match paths.iter().any(|(_, p)| *p == *param.key) {
-            true => folder.join(text).display().to_string(),
-            false => text,
+        // A path in a suite counts from the suite's folder, and not from the workload's.
+        let value = |param: &Node, text: String| {
+            let is_path = paths.iter().any(|(_, name)| *name == *param.key);
+            if is_path { folder.join(text).display().to_string() } else { text }
         };
         let is_taken = |param: &&Node| params.iter().any(|name| *name == *param.key);
         for param in set.iter().filter(is_taken) {

@@ -145,10 +145,11 @@ impl Recipes {
                 && known.name.ends_with(&format!(".{field_name}"))
                 && known.generator == generator
         };
-        Ok(self.generators.iter().position(is_same).unwrap_or_else(|| {
-            self.generators.push(Recipe { offset: node.offset, name, generator });
-            self.generators.len() - 1
-        }))
+        if let Some(place) = self.generators.iter().position(is_same) {
+            return Ok(place);
+        }
+        self.generators.push(Recipe { offset: node.offset, name, generator });
+        Ok(self.generators.len() - 1)
     }
 }
 

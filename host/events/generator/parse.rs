@@ -25,7 +25,7 @@ const REDRAWS: u32 = 100;
 const DELAY_READS_NOTHING: &str =
     "a delay cannot read the event; give a duration or a distribution";
 
-/// Those of a generator's table.
+/// The keys that a generator's table may have.
 pub fn keys() -> Vec<&'static str> {
     let options = OPTIONS.map(|(key, _)| key);
     [&DRAWS[..], &OTHER_NUMBERS, &OTHER_KINDS, &ARITHMETIC, &FINISHES, &options].concat()
@@ -71,7 +71,8 @@ fn pair<'a>(node: &'a Node, form: &str) -> Parsed<(&'a Node, &'a Node)> {
 }
 
 fn share(node: &Node) -> Parsed<f64> {
-    Some(node.non_negative()?).filter(|n| *n <= 1.0).ok_or_else(|| node.expected("from 0 to 1"))
+    let share = node.non_negative()?;
+    if share <= 1.0 { Ok(share) } else { Err(node.expected("from 0 to 1")) }
 }
 
 impl Parser<'_> {
@@ -98,7 +99,8 @@ impl Parser<'_> {
     }
 
     fn spread(&self, node: &Node) -> Parsed<f64> {
-        Some(self.amount(node)?).filter(|n| *n >= 0.0).ok_or_else(|| node.expected("0 or more"))
+        let spread = self.amount(node)?;
+        if spread >= 0.0 { Ok(spread) } else { Err(node.expected("0 or more")) }
     }
 
     fn items(&mut self, list: &Node, ty: Type) -> Parsed<Vec<Generator>> {
@@ -136,15 +138,17 @@ impl Parser<'_> {
         let (mut generator, mut made) =
             self.kind(table, kind, if is_number { number_ty } else { ty })?;
         let is_numeric = |ty| matches!(ty, Type::Int | Type::Float);
-        if (is_number && !(is_numeric(made) && is_numeric(number_ty)))
-            || (made != ty && ty != Type::String && !(is_numeric(made) && is_numeric(ty)))
-        {
+        let lacks_number = is_number && !(is_numeric(made) && is_numeric(number_ty));
+        // Anything can be written as a string, and ints and floats convert to each other.
+        let can_convert = made == ty || ty == Type::String || (is_numeric(made) && is_numeric(ty));
+        if lacks_number || !can_convert {
             return Err(kind.fault(format!(
                 "`{}` as written here cannot give a {ty}; change the generator or the field's type",
                 kind.key
             )));
         }
-        if has_arithmetic || (made != number_ty && (is_number || ty != Type::String)) {
+        let needs_other_number = made != number_ty && (is_number || ty != Type::String);
+        if has_arithmetic || needs_other_number {
             generator = self.arithmetic(table, generator, number_ty, is_draw)?;
             made = number_ty;
         }
@@ -270,17 +274,21 @@ impl Parser<'_> {
             for (field, each) in stream.fields.iter().enumerate() {
                 let qualified = format!("{}.{}", stream.name, each.name);
                 if qualified == name {
-                    let watched = self.watched.iter().position(|each| *each == number);
-                    let watched = watched.unwrap_or_else(|| {
-                        self.watched.push(number);
-                        self.watched.len() - 1
-                    });
-                    return Ok((Reference::Latest { watched, field }, each.ty));
+                    return Ok((Reference::Latest { watched: self.watch(number), field }, each.ty));
                 }
                 known.push(qualified);
             }
         }
         Err(node.unknown("field", &name, known.iter().map(String::as_str)))
+    }
+
+    /// Gives the stream's place among the watched ones, and adds it if it is new.
+    fn watch(&mut self, stream: usize) -> usize {
+        if let Some(place) = self.watched.iter().position(|each| *each == stream) {
+            return place;
+        }
+        self.watched.push(stream);
+        self.watched.len() - 1
     }
 
     fn bounds(&self, table: &Node, ty: Type) -> Parsed<Bounds> {

@@ -123,14 +123,8 @@ fn misfit(options: &str) -> String {
 
 /// The exit status, and the peak memory of the child or of any process that it waited for.
 fn wait(child: std::process::Child) -> (i32, u64) {
-    let mut status = 0;
-    // SAFETY: `rusage` is plain numbers, and `wait4` writes only through its two pointers.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        assert!(libc::wait4(child.id() as i32, &mut status, 0, &mut usage) > 0);
-        usage
-    };
-    assert!(libc::WIFEXITED(status), "the host was killed by signal {}", libc::WTERMSIG(status));
-    let unit_bytes = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    (libc::WEXITSTATUS(status), usage.ru_maxrss as u64 * unit_bytes)
+    let ended = wait4::Wait4::wait4(child).unwrap();
+    let status =
+        ended.status.code().unwrap_or_else(|| panic!("the host ended by {}", ended.status));
+    (status, ended.rusage.maxrss)
 }
