@@ -11,6 +11,7 @@ use super::{
     Exit, capacity, check, compare, completions, conform, events, init, install, list, merge,
     new_engine, publish, reader_left, report, reproduce, results, run, show, trace, verify,
 };
+use crate::engine::lift_address_space_limit;
 use crate::text::printable;
 use crate::worker::{WORKER_ARGUMENT, serve};
 use crate::workload::{TRIAL_ARGUMENT, serve_trial, try_templates_in};
@@ -59,6 +60,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let first = std::env::args_os().nth(1).unwrap_or_default();
     if first == WORKER_ARGUMENT {
+        lift_address_space_limit();
         serve(start_logging);
     }
     let outcome = if first == TRIAL_ARGUMENT {

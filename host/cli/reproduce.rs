@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::{Exit, conclusion, print};
 use crate::analysis::{Analysis, compares_fuel, discrepancies};
 use crate::campaign::{Supplies, reproduce};
-use crate::engine::Engine;
+use crate::engine::{Engine, Installable};
 use crate::live::Progress;
 use crate::record::{Claim, ResultSet};
 use crate::report::reproduction_text;
@@ -15,8 +15,8 @@ use crate::worker::Harness;
 /// Check a result set's hashes, and run it again from its own contents
 ///
 /// Inputs, answers, statuses and, under the same wasmtime, fuel must come out equal, or the exit
-/// status is 1. So it is if a sure verdict is surely reversed or, on a like machine, a timing is surely off by
-/// over 3 times. The set is treated as a stranger's: its engines run
+/// status is 1. It is also 1 if two engines have surely changed places, or if a timing is surely off
+/// by over 3 times on the same kind of machine. The set is treated as a stranger's: its engines run
 /// in the sandbox, and its workloads can open no file outside it.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cepbench reproduce downloads/their-results --out results/mine")]
@@ -32,8 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     input: Vec<PathBuf>,
 
-    /// Your copy of an engine that is not sandboxed; without it, that engine's cells are left out
-    #[arg(short, long = "engine", value_name = "exec:PROGRAM")]
+    /// Your copy of an engine that is not sandboxed, as an installed name or exec:PROGRAM; without it, that engine's cells are left out
+    #[arg(short, long = "engine", value_name = "ENGINE")]
     engines: Vec<String>,
 }
 
@@ -83,12 +83,16 @@ impl Args {
             supplies.offer_programs(&[program]);
         }
         for (record, engine) in records.iter().zip(supplies.engines(original)) {
-            if engine.is_none() {
-                eprintln!(
-                    "warning: `{}` is left out; to run it, name your copy with -e exec:PROGRAM",
-                    printable(&record.label)
-                );
+            if engine.is_some() {
+                continue;
             }
+            let remedy = match Installable::named(&record.name) {
+                Some(Installable { name, .. }) => {
+                    format!("get it with `cepbench install {name}`, and add -e {name}")
+                }
+                None => "name your copy with -e exec:PROGRAM".to_string(),
+            };
+            eprintln!("warning: `{}` is left out; to run it, {remedy}", printable(&record.label));
         }
         Ok(supplies)
     }

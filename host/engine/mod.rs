@@ -1,5 +1,6 @@
 //! Engines: finding them, loading them into the sandbox, and the bytes that cross its wall.
 
+mod address_space;
 mod catalog;
 mod command;
 mod contract;
@@ -13,6 +14,7 @@ mod result_bytes;
 mod sandbox;
 mod selection;
 
+pub use address_space::lift_address_space_limit;
 pub use catalog::{Code, Engine};
 #[cfg(test)]
 pub use contract::{Accepted, Lowered, SelfReport};

@@ -88,8 +88,14 @@ fn by_name_or_path(name: &str) -> Result<Vec<Engine>> {
     if path.exists() || !is_word {
         return Ok(vec![Engine::from_file(path)?]);
     }
-    if Installable::named(name).is_some() {
-        bail!("`{name}` is not installed; run `cepbench install {name}`");
+    if let Some(installable) = Installable::named(name) {
+        // The folder tells a cluster's user that this node does not see what they installed.
+        let folder = installable.folder()?;
+        bail!(
+            "`{name}` is not installed in {}; run `cepbench install {name}`, or set CEPBENCH_DATA \
+             to the folder that it was installed with",
+            folder.display()
+        );
     }
     let known = Engine::known()?;
     let labels = known.iter().map(|engine| engine.label.as_str());

@@ -1,13 +1,13 @@
 //! The frozen sets of format 1, which must open with nothing lost.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json, to_value};
 
 use super::ResultSet;
 use super::layout::{MANIFEST, read_json, round_file};
 use crate::format::PassKind;
+use crate::workload::tests::repository;
 
 /// The places in `stored` whose values `read` does not have too. It may have further keys.
 fn lost(read: &Value, stored: &Value, place: &str) -> Vec<String> {
@@ -29,7 +29,7 @@ fn lost(read: &Value, stored: &Value, place: &str) -> Vec<String> {
 
 #[test]
 fn each_frozen_set_opens_whole() {
-    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen/0.1/results");
+    let frozen = repository("tests/frozen/0.1/results");
     for name in ["run", "capacity", "shard-0", "shard-1"] {
         let folder = frozen.join(name);
         let set = ResultSet::open(&folder).unwrap();

@@ -3,6 +3,7 @@
 
 mod embedded;
 mod install;
+mod manual;
 mod project;
 
 pub use install::install;

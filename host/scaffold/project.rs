@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::embedded::{CONTRACT, JVM_KIT, PYTHON_KIT, SDK, Tree, subfolder};
+use super::manual::add_pages;
 
 /// What the templates call the engine.
 const PLACEHOLDER: &str = "my-engine";
@@ -48,19 +49,14 @@ impl Template {
         matches!(self, Template::Java | Template::PythonProgram)
     }
 
-    /// An installed cepbench has no manual beside it, so a project gets the pages that it needs.
     fn files(self) -> Tree {
         let mut tree = Tree::default();
         tree.add_folder("wit/0.2.0", &CONTRACT);
-        tree.add_file("docs/queries.md", include_str!("../../docs/queries.md"));
-        tree.add_file("docs/functions.md", include_str!("../../docs/functions.md"));
-        tree.add_file("docs/row-patterns.md", include_str!("../../docs/row-patterns.md"));
+        add_pages(&mut tree, self.is_program());
         // The language's README goes on where the common one ends.
         if self.is_program() {
-            tree.add_file("docs/native.md", include_str!("../../docs/native.md"));
             tree.add_template("common-program");
         } else {
-            tree.add_file("docs/sandbox.md", include_str!("../../docs/sandbox.md"));
             tree.add_template("common");
         }
         match self {

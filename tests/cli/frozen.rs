@@ -1,33 +1,17 @@
 //! The engines, result sets and commands under `tests/frozen`, which every later release must still take.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{Scratch, Summary, repository};
+use crate::support::{Scratch, Summary, files_below, repository};
 
 const SETS: [&str; 4] = ["run", "capacity", "shard-0", "shard-1"];
 
 fn frozen(path: &str) -> PathBuf {
     repository("tests/frozen/0.1").join(path)
-}
-
-/// By their paths below the folder.
-fn files_below(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let mut files = BTreeMap::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (name, path) = (entry.file_name().into_string().unwrap(), entry.path());
-        if path.is_dir() {
-            let inner = files_below(&path).into_iter();
-            files.extend(inner.map(|(rest, bytes)| (format!("{name}/{rest}"), bytes)));
-        } else {
-            files.insert(name, fs::read(path).unwrap());
-        }
-    }
-    files
 }
 
 /// Reports are written into a set, so the tests work on copies.

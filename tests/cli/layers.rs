@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use crate::support::repository;
 
 /// A module's path below the crate's root, such as `["query", "parse"]`.
 type Module = Vec<String>;
@@ -10,7 +12,7 @@ type Module = Vec<String>;
 /// The source of each of the host's modules, without comments and tests.
 fn sources() -> BTreeMap<Module, String> {
     let mut sources = BTreeMap::new();
-    let mut waiting: Vec<(PathBuf, Module)> = vec![(host(), Vec::new())];
+    let mut waiting: Vec<(PathBuf, Module)> = vec![(repository("host"), Vec::new())];
     while let Some((folder, parent)) = waiting.pop() {
         for entry in fs::read_dir(folder).unwrap() {
             let path = entry.unwrap().path();
@@ -29,10 +31,6 @@ fn sources() -> BTreeMap<Module, String> {
         }
     }
     sources
-}
-
-fn host() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("host")
 }
 
 fn code_of(text: &str) -> String {
@@ -131,7 +129,7 @@ fn imports_by_layer() -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn a_layer_imports_only_those_that_lib_rs_lists_before_it() {
-    let lib = fs::read_to_string(host().join("lib.rs")).unwrap();
+    let lib = fs::read_to_string(repository("host").join("lib.rs")).unwrap();
     let declared = lib.lines().filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'));
     let order: Vec<&str> = declared.collect();
     let layers = imports_by_layer();

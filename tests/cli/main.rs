@@ -13,6 +13,7 @@ mod language;
 mod layers;
 mod library;
 mod manual;
+mod markdown;
 mod reports;
 mod sandbox;
 mod support;

@@ -1,5 +1,6 @@
 //! A scratch folder to run the binary in.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,6 +12,26 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_cepbench");
 /// A path in the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The text of a file in the repository.
+pub fn in_repository(path: &str) -> String {
+    fs::read_to_string(repository(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+}
+
+/// The files in a folder and its subfolders, by their paths below it. A missing folder has none.
+pub fn files_below(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+        let (name, path) = (entry.file_name().into_string().unwrap(), entry.path());
+        if path.is_dir() {
+            let inner = files_below(&path).into_iter();
+            files.extend(inner.map(|(rest, bytes)| (format!("{name}/{rest}"), bytes)));
+        } else {
+            files.insert(name, fs::read(path).unwrap());
+        }
+    }
+    files
 }
 
 /// One cache for all tests, so that each engine is compiled once and the user's is left alone.
@@ -56,6 +77,13 @@ impl Scratch {
 
     pub fn run(&self, args: &[&str]) -> Output {
         Output::of(&mut self.command(args))
+    }
+
+    /// Runs a command line after some shell commands that limit it.
+    pub fn run_limited(&self, limits: &str, line: &str) -> Output {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("{limits}; \"$0\" {line}; exit $?"), BINARY]);
+        Output::of(shell.current_dir(self.path("")).env("CEPBENCH_CACHE", cache_dir()))
     }
 }
 

@@ -8,6 +8,7 @@ use super::exports::{AddQuery, Exports};
 use super::message::brief;
 use super::settings::units_per_instruction;
 use super::state::State;
+use crate::engine::address_space::limit_remedy;
 use crate::engine::contract::{Accepted, Dialect, Lowered, SelfReport, v0_2};
 use crate::engine::instance::{Instance, SharedOutlet};
 use crate::format::{Description, Failure, FuelPrices};
@@ -44,7 +45,9 @@ impl Sandbox {
             Err(error) if error.is::<Trap>() || error.is::<Failure>() => {
                 return Err(store.data().explain("while starting", &error).into());
             }
-            Err(error) => bail!("cannot make an instance of the engine: {}", brief(&error)),
+            Err(error) => {
+                bail!("cannot make an instance of the engine: {}{}", brief(&error), limit_remedy())
+            }
         };
         let exports = Exports::find(&mut store, instance, *contract)
             .with_context(|| not_an_engine(engine))?;

@@ -107,7 +107,7 @@ fn an_installed_program_runs_by_name_and_the_set_holds_its_entry_and_hash_but_no
     assert_ne!(record_of_run("second")["sha256"], first["sha256"]);
 
     fs::remove_file(scratch.path("started")).unwrap();
-    run(&scratch, &["reproduce", "first", "--out", "again"]);
+    run(&scratch, &["reproduce", "first", "--out", "again"]).says("and add -e esper");
     assert!(!scratch.path("started").exists());
 }
 

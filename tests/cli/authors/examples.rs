@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::in_repository;
+use crate::markdown::blocks;
 use crate::sandbox::puppet::{Puppet, words};
-use crate::support::Scratch;
+use crate::support::{Scratch, in_repository};
 
 const WORKLOAD: &str = r#"
 max_delay = "2ns"
@@ -22,11 +22,6 @@ name = "several"
 text = "SELECT item, count > 1 FROM Order"
 "#;
 
-/// The contents of a text's fenced blocks of one language.
-fn blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language))
-}
-
 /// The bytes of each block of engine.wit that has lines such as `/// 00 01 | comment`.
 fn byte_examples() -> Vec<Vec<u8>> {
     let bytes_of = |block: &str| -> Option<Vec<u8>> {
@@ -34,7 +29,9 @@ fn byte_examples() -> Vec<Vec<u8>> {
         let digits: String = lines.flat_map(|(bytes, _)| bytes.split_whitespace()).collect();
         hex::decode(digits).ok().filter(|bytes| !bytes.is_empty())
     };
-    blocks(&in_repository("wit/0.2.0/engine.wit"), "text").filter_map(bytes_of).collect()
+    let contract = in_repository("wit/0.2.0/engine.wit");
+    let examples = blocks(&contract).filter(|block| block.info == "text");
+    examples.filter_map(|block| bytes_of(block.text)).collect()
 }
 
 #[test]
@@ -87,8 +84,9 @@ fn frames_for(contract: &str) -> [Value; 2] {
 #[test]
 fn a_program_is_given_streams_and_queries_as_the_manual_shows_them() {
     let manual = in_repository("docs/native.md");
+    let examples = blocks(&manual).filter(|block| block.info == "json");
     let shown: Vec<Value> =
-        blocks(&manual, "json").map(|block| serde_json::from_str(block).unwrap()).collect();
+        examples.map(|block| serde_json::from_str(block.text).unwrap()).collect();
     let [mut open, mut query] = frames_for("0.2.0");
     assert_eq!(shown, [open.clone(), query.clone()]);
 

@@ -6,11 +6,8 @@ mod examples;
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Output, Scratch, repository};
-
-fn in_repository(path: &str) -> String {
-    fs::read_to_string(repository(path)).unwrap()
-}
+use crate::markdown::check_links;
+use crate::support::{Output, Scratch, files_below, in_repository};
 
 #[test]
 fn each_project_has_the_contract_a_manual_and_the_name_of_its_folder() {
@@ -19,12 +16,28 @@ fn each_project_has_the_contract_a_manual_and_the_name_of_its_folder() {
         let folder = format!("{lang}/swift");
         scratch.run(&["new-engine", &folder, "--lang", lang]).exits(0).says("conform swift.wasm");
         let read = |name: &str| scratch.read(&format!("{folder}/{name}"));
-        for file in ["wit/0.2.0/engine.wit", "wit/0.2.0/queries.wit", "docs/queries.md"] {
+        for file in ["wit/0.2.0/engine.wit", "wit/0.2.0/queries.wit"] {
             assert_eq!(read(file), in_repository(file));
         }
         assert!(read(source).contains("\"swift\""));
         assert!(read("README.md").starts_with("# swift\n") && read("README.md").contains(source));
         assert!(read(".gitignore").contains("*.wasm"));
+    }
+}
+
+#[test]
+fn a_project_s_pages_link_only_to_what_the_project_holds() {
+    let scratch = Scratch::new();
+    for (lang, own_page) in [("rust", "docs/sandbox.md"), ("java", "docs/native.md")] {
+        scratch.run(&["new-engine", lang, "--lang", lang]).exits(0);
+        let files = files_below(&scratch.path(lang));
+        assert!(files.contains_key(own_page));
+        let pages = files.keys().filter(|name| name.ends_with(".md"));
+        let links: usize = pages.map(|name| check_links(&scratch.path(lang).join(name))).sum();
+        assert!(links >= 20, "only {links} links were kept");
+        let queries = scratch.read(&format!("{lang}/docs/queries.md"));
+        assert!(queries.contains("tolerance (see cepbench's `docs/verification.md`)"));
+        assert_eq!(queries.lines().count(), in_repository("docs/queries.md").lines().count());
     }
 }
 

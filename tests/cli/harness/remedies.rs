@@ -121,3 +121,14 @@ fn a_crash_has_a_backtrace_on_request() {
     assert!(!quiet.stderr.contains("misfit.wasm!"), "{}", quiet.stderr);
     cepbench(&scratch, &format!("{line} --verbose")).exits(1).says("misfit.wasm!");
 }
+
+#[test]
+fn a_soft_limit_on_address_space_is_lifted_and_a_hard_one_is_explained() {
+    let scratch = ticks();
+    let line = |out: &str| format!("run w.toml -e reference {BRIEF} --least-time 0s --out {out}");
+    // This is enough for the program, and less than one instance reserves.
+    scratch.run_limited("ulimit -S -v 4000000", &line("soft")).exits(0);
+    assert_eq!(Summary::of(&scratch, "soft").status("reference"), "ok");
+    let refused = scratch.run_limited("ulimit -v 4000000", &line("hard")).exits(2);
+    refused.says("a hard `ulimit -v` allows this process 3906 MiB").says("--propagate=NONE");
+}

@@ -5,28 +5,13 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use super::shell;
+use crate::markdown::{Block, blocks, check_links};
 use crate::support::{Scratch, repository};
-
-struct Block {
-    /// What follows the opening backticks.
-    info: String,
-    text: String,
-}
 
 fn pages() -> Vec<PathBuf> {
     let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    pages.chain([repository("README.md")]).collect()
-}
-
-fn blocks(page: &str) -> Vec<Block> {
-    let fenced = page.split("\n```").skip(1).step_by(2);
-    fenced
-        .map(|block| {
-            let (info, text) = block.split_once('\n').unwrap_or((block, ""));
-            Block { info: info.to_string(), text: format!("{text}\n") }
-        })
-        .collect()
+    pages.chain(["README.md", "results/amedias/README.md"].map(repository)).collect()
 }
 
 /// Returns how many calls of `cepbench` it ran.
@@ -36,7 +21,7 @@ fn follow(page: &Path) -> usize {
     for Block { info, text } in blocks(&fs::read_to_string(page).unwrap()) {
         let place = format!("{}:\n{text}", page.display());
         if let Some((_, name)) = info.split_once(" title=") {
-            scratch.write(name.trim_matches('"'), &text);
+            scratch.write(name.trim_matches('"'), text);
         } else if info == "console" {
             for exchange in format!("\n{text}").split("\n$ ").skip(1) {
                 let (line, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
@@ -45,7 +30,7 @@ fn follow(page: &Path) -> usize {
                 calls += 1;
             }
         } else if info == "sh" {
-            let output = shell(&scratch, &text);
+            let output = shell(&scratch, text);
             assert_eq!(output.status, 0, "{place}\n{}{}", output.stdout, output.stderr);
             calls += text.matches("cepbench ").count();
         }
@@ -64,30 +49,6 @@ fn the_commands_of_each_page_work_from_top_to_bottom() {
 
 #[test]
 fn every_link_leads_somewhere() {
-    let mut links = 0;
-    for page in pages() {
-        let text = fs::read_to_string(&page).unwrap();
-        let prose: String = text.split("\n```").step_by(2).collect();
-        let targets = prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
-        for target in targets.filter(|target| !target.contains("://")) {
-            let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
-            let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            assert!(path.exists(), "{}: {target}", page.display());
-            let is_there = anchor.is_empty() || anchors(&path).iter().any(|each| each == anchor);
-            assert!(is_there, "{}: {target}", page.display());
-            links += 1;
-        }
-    }
+    let links: usize = pages().iter().map(|page| check_links(page)).sum();
     assert!(links >= 50, "only {links} links were found");
-}
-
-/// Of the headings, as GitHub makes them.
-fn anchors(page: &Path) -> Vec<String> {
-    let text = fs::read_to_string(page).unwrap();
-    let headings = text.lines().filter(|line| line.starts_with('#'));
-    let anchors = headings.map(|heading| {
-        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
-        words.chars().filter(|c| c.is_alphanumeric() || "-_".contains(*c)).collect()
-    });
-    anchors.collect()
 }

@@ -1,13 +1,13 @@
 //! The CSV files and histogram logs, as other tools read them.
 
 use std::collections::HashMap;
-use std::fs;
 use std::process::Command;
 
 use serde_json::json;
 
 use super::sample::{self, REFERENCE, files, log_of_responses};
-use crate::support::{Output, Scratch, Summary, repository};
+use crate::markdown::blocks;
+use crate::support::{Output, Scratch, Summary, in_repository};
 
 fn reported(change: impl FnOnce(&mut sample::Set)) -> Scratch {
     let scratch = Scratch::new();
@@ -67,9 +67,8 @@ fn the_interval_of_a_share_stays_within_1() {
 #[ignore = "needs pandas; .ci/full.d/pandas runs it"]
 fn pandas_opens_the_csv_files_as_the_manual_shows() {
     let scratch = reported(|set| set.set_speeds([1.0, 2.0, 4.0], [8.0; 3]));
-    let manual = fs::read_to_string(repository("docs/reports.md")).unwrap();
-    let (_, rest) = manual.split_once("```python\n").unwrap();
-    scratch.write("manual.py", rest.split_once("```").unwrap().0);
+    let manual = in_repository("docs/reports.md");
+    scratch.write("manual.py", blocks(&manual).find(|block| block.info == "python").unwrap().text);
     let output = Output::of(Command::new("python3").arg("manual.py").current_dir(scratch.path("")));
     let table = output.exits(0).stdout;
     let last: Vec<&str> = table.lines().next_back().unwrap().split_whitespace().collect();

@@ -1,11 +1,8 @@
 //! An engine's words stay words, wherever they are shown or stored.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-
 use super::puppet::{Puppet, bools, floats, table, texts, words};
 use super::{BRIEFLY, Trial, WORKLOAD};
-use crate::support::Output;
+use crate::support::{Output, files_below};
 
 const HOSTILE: &str = "../../astray\x1b[2J\u{9b}\u{202e}<img src=x>\r\nforged";
 
@@ -36,11 +33,6 @@ fn assert_shown_harmlessly(output: Output) {
     assert_harmless("the terminal", &shown);
 }
 
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
-}
-
 #[test]
 fn escapes_markup_and_paths_from_an_engine_reach_no_terminal_page_or_file_name() {
     let (decliner, [at, length]) = loudmouth();
@@ -63,11 +55,10 @@ fn escapes_markup_and_paths_from_an_engine_reach_no_terminal_page_or_file_name()
     assert_shown_harmlessly(verdicts.output);
 
     assert!(trial.scratch.read("out/report.html").contains("astray"));
-    for path in files_in(&trial.scratch.path("")) {
-        let name = path.to_string_lossy();
+    for (name, bytes) in files_below(&trial.scratch.path("")) {
         assert!(!name.contains("astray"), "the engine named {name}");
         if [".html", ".md", ".csv"].iter().any(|ending| name.ends_with(ending)) {
-            let text = fs::read_to_string(&path).unwrap();
+            let text = String::from_utf8(bytes).unwrap();
             assert_harmless(&name, &text.replace('\t', " "));
             let is_markup = text.replace(r"\<", "").contains("<img src=x>");
             assert!(name.ends_with(".csv") || !is_markup, "{name} has the engine's markup");

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use super::{RUN, cepbench, exact_rows, files, limited, start, ticks, wait_for};
-use crate::support::Summary;
+use super::{RUN, cepbench, exact_rows, start, ticks, wait_for};
+use crate::support::{Summary, files_below};
 
 #[test]
 fn a_folder_takes_one_command_at_a_time() {
@@ -43,7 +43,8 @@ fn a_command_that_fails_early_leaves_no_folder() {
     let scratch = ticks();
     cepbench(&scratch, "run --resume --out tyop").exits(2).says("tyop holds no result set");
     cepbench(&scratch, "run w.toml --set nothing=1 --out new/set").exits(2);
-    limited(&scratch, "trap '' XFSZ; ulimit -f 100", "run w.toml -e reference --out full")
+    scratch
+        .run_limited("trap '' XFSZ; ulimit -f 100", "run w.toml -e reference --out full")
         .exits(2)
         .says("cannot write");
     assert!(["tyop", "new", "full"].iter().all(|name| !scratch.path(name).exists()));
@@ -54,7 +55,7 @@ fn a_users_own_folder_is_not_taken_for_an_unfinished_set() {
     let scratch = ticks();
     scratch.write("mine/inputs/data.csv", "a\n");
     cepbench(&scratch, "run w.toml -e floor --resume --out mine").exits(2).says("not empty");
-    assert_eq!(Vec::from_iter(files(&scratch.path("mine")).into_keys()), ["inputs/data.csv"]);
+    assert_eq!(Vec::from_iter(files_below(&scratch.path("mine")).into_keys()), ["inputs/data.csv"]);
 }
 
 #[test]
@@ -86,13 +87,13 @@ fn a_killed_publish_can_be_repeated_and_leaves_no_draft() {
     let scratch = ticks();
     cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
     let hidden = |site: &str| {
-        let names = files(&scratch.path(site)).into_keys();
+        let names = files_below(&scratch.path(site)).into_keys();
         Vec::from_iter(names.filter(|name| name.starts_with('.') || name.contains("/.")))
     };
     // A write beyond the limit kills the process: in the site's first file, or in a later one.
     for (blocks, site) in [(0, "early"), (2, "late")] {
         let line = format!("publish set --out {site}");
-        let killed = limited(&scratch, &format!("ulimit -c 0; ulimit -f {blocks}"), &line);
+        let killed = scratch.run_limited(&format!("ulimit -c 0; ulimit -f {blocks}"), &line);
         assert!(killed.status > 128 && hidden(site).iter().any(|name| name.contains(".draft-")));
         cepbench(&scratch, &line).exits(0);
         assert_eq!(hidden(site), [".cepbench-site"]);

@@ -6,13 +6,13 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{cepbench, files, frozen_set, reseal, sha256};
-use crate::support::Scratch;
+use super::{cepbench, frozen_set, reseal, sha256};
+use crate::support::{Scratch, files_below};
 
 /// A frozen set as it would be had its input been saved otherwise. The events are the same.
 fn frozen_set_with_input(save: impl Fn(&str) -> Vec<u8>) -> Scratch {
     let scratch = frozen_set("shard-0");
-    let (old_hash, bytes) = files(&scratch.path("set/inputs")).pop_first().unwrap();
+    let (old_hash, bytes) = files_below(&scratch.path("set/inputs")).pop_first().unwrap();
     fs::remove_file(scratch.path("set/inputs").join(&old_hash)).unwrap();
     let saved = save(str::from_utf8(&bytes).unwrap());
     let new_hash = sha256(&saved);
@@ -59,5 +59,7 @@ fn publish_warns_of_a_whole_file_and_a_reproduction_drops_its_other_columns() {
     cepbench(&scratch, "reproduce set --out again").exits(0);
     let again = cepbench(&scratch, "publish again --out site").exits(0);
     assert!(!again.says("400 events from payments.csv").stderr.contains("note"));
-    assert!(files(&scratch.path("again/inputs")).keys().all(|name| name.ends_with(".parquet")));
+    assert!(
+        files_below(&scratch.path("again/inputs")).keys().all(|name| name.ends_with(".parquet"))
+    );
 }

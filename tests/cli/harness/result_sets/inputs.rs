@@ -5,8 +5,8 @@ use std::process::Command;
 
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
-use super::{cepbench, files, limited, start, ticks, wait_for};
-use crate::support::{Output, Scratch, Summary};
+use super::{cepbench, start, ticks, wait_for};
+use crate::support::{Output, Scratch, Summary, files_below};
 
 const ONCE: &str = "run w.toml -e reference --runs 1 --no-pace --no-fuel --out set";
 
@@ -19,7 +19,7 @@ fn ticks_with_a_secret() -> Scratch {
 }
 
 fn stored_input(scratch: &Scratch, set: &str) -> String {
-    let names = Vec::from_iter(files(&scratch.path(set).join("inputs")).into_keys());
+    let names = Vec::from_iter(files_below(&scratch.path(set).join("inputs")).into_keys());
     let [name] = &names[..] else { panic!("{names:?}") };
     format!("{set}/inputs/{name}")
 }
@@ -28,7 +28,7 @@ fn stored_input(scratch: &Scratch, set: &str) -> String {
 fn a_set_holds_only_the_declared_fields_and_publish_names_them() {
     let scratch = ticks_with_a_secret();
     cepbench(&scratch, &format!("{ONCE} --sweep least=0,500")).exits(0);
-    for (name, bytes) in files(&scratch.path("set")) {
+    for (name, bytes) in files_below(&scratch.path("set")) {
         assert!(!String::from_utf8_lossy(&bytes).contains("example.org"), "{name}");
     }
     let file = File::open(scratch.path(&stored_input(&scratch, "set"))).unwrap();
@@ -114,7 +114,8 @@ fn a_killed_run_leaves_no_tape() {
 fn a_tape_that_does_not_fit_names_its_folder() {
     let scratch = ticks();
     fs::create_dir(scratch.path("small")).unwrap();
-    limited(&scratch, "trap '' XFSZ; ulimit -f 1; export TMPDIR=small", "events w.toml")
+    scratch
+        .run_limited("trap '' XFSZ; ulimit -f 1; export TMPDIR=small", "events w.toml")
         .exits(2)
         .says("cannot write a temporary file in small")
         .says("TMPDIR");

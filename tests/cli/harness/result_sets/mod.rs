@@ -5,8 +5,7 @@ mod inputs;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use rand::{RngExt, SeedableRng};
@@ -14,32 +13,15 @@ use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
 use super::{cepbench, ticks};
-use crate::support::{BINARY, Output, Scratch, Summary, cache_dir, repository};
+use crate::support::{Scratch, Summary, files_below, repository};
 
 const RUN: &str =
     "run w.toml -e reference -e misfit.wasm --sweep least=0,500 --runs 3 --paced-runs 1";
 
-fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let mut all = BTreeMap::new();
-    for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
-        let name = entry.file_name().into_string().unwrap();
-        if entry.path().is_dir() {
-            all.extend(
-                files(&entry.path())
-                    .into_iter()
-                    .map(|(inner, bytes)| (format!("{name}/{inner}"), bytes)),
-            );
-        } else {
-            all.insert(name, fs::read(entry.path()).unwrap());
-        }
-    }
-    all
-}
-
 /// A scratch folder whose `set` is a copy of one that release 0.1 wrote.
 fn frozen_set(name: &str) -> Scratch {
     let scratch = Scratch::new();
-    for (file, bytes) in files(&repository("tests/frozen/0.1/results").join(name)) {
+    for (file, bytes) in files_below(&repository("tests/frozen/0.1/results").join(name)) {
         scratch.write(&format!("set/{file}"), bytes);
     }
     scratch
@@ -86,13 +68,6 @@ fn wait_for(process: &mut Child, condition: impl Fn() -> bool) {
     }
 }
 
-/// Runs a command line after some shell commands that limit it.
-fn limited(scratch: &Scratch, limits: &str, line: &str) -> Output {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("{limits}; \"$0\" {line}; exit $?"), BINARY]);
-    Output::of(shell.current_dir(scratch.path("")).env("CEPBENCH_CACHE", cache_dir()))
-}
-
 #[test]
 fn a_set_names_no_path_and_reproduces_elsewhere_once_its_sources_are_gone() {
     let scratch = ticks();
@@ -116,18 +91,18 @@ fn a_set_names_no_path_and_reproduces_elsewhere_once_its_sources_are_gone() {
         .exits(0);
 
     let elsewhere = Scratch::new();
-    for (name, bytes) in files(&scratch.path("set")) {
+    for (name, bytes) in files_below(&scratch.path("set")) {
         assert!(!String::from_utf8_lossy(&bytes).contains(&home), "{name}");
         elsewhere.write(&format!("copy/{name}"), bytes);
     }
     drop(scratch);
-    let before = files(&elsewhere.path("copy"));
+    let before = files_below(&elsewhere.path("copy"));
     cepbench(&elsewhere, "reproduce copy --out again")
         .exits(0)
         .prints("Reproduced")
         .prints("events/s then");
     assert_eq!(exact_rows(&elsewhere, "copy"), exact_rows(&elsewhere, "again"));
-    assert!(before == files(&elsewhere.path("copy")));
+    assert!(before == files_below(&elsewhere.path("copy")));
 }
 
 #[test]
@@ -211,7 +186,7 @@ fn a_strangers_set_reaches_no_file_outside_itself() {
     let scratch = ticks();
     cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
     let honest = scratch.read("set/manifest.json");
-    let input = files(&scratch.path("set/inputs")).into_keys().next().unwrap();
+    let input = files_below(&scratch.path("set/inputs")).into_keys().next().unwrap();
 
     // The workload still names ticks.csv, which is there in the current folder.
     let mut manifest: serde_json::Value = serde_json::from_str(&honest).unwrap();
@@ -253,7 +228,7 @@ fn a_big_input_is_left_out_by_hash_and_asked_for() {
 fn a_set_is_never_overwritten_or_resumed_by_another_command() {
     let scratch = ticks();
     cepbench(&scratch, "run w.toml -e reference --runs 1 --no-pace --out set").exits(0);
-    let before = files(&scratch.path("set"));
+    let before = files_below(&scratch.path("set"));
     cepbench(&scratch, "run w.toml -e reference --out set").exits(2).says("never overwritten");
     cepbench(&scratch, "reproduce set --out set").exits(2).says("never overwritten");
     cepbench(&scratch, "run w.toml -e floor --runs 1 --no-pace --out set --resume")
@@ -262,7 +237,7 @@ fn a_set_is_never_overwritten_or_resumed_by_another_command() {
     cepbench(&scratch, "run --resume --out set --runs 20")
         .exits(2)
         .says("begun by another command");
-    assert!(before == files(&scratch.path("set")));
+    assert!(before == files_below(&scratch.path("set")));
 }
 
 #[test]
@@ -283,7 +258,7 @@ fn a_run_killed_at_random_points_and_resumed_loses_no_finished_round() {
     cepbench(&scratch, &format!("{RUN} --out whole")).exits(0);
     let resume = format!("{RUN} --out set --resume");
     let rounds = || {
-        let mut all = files(&scratch.path("set/runs"));
+        let mut all = files_below(&scratch.path("set/runs"));
         all.retain(|name, _| name.ends_with(".json"));
         all
     };
@@ -318,7 +293,8 @@ fn a_write_that_fails_leaves_a_set_that_can_be_resumed() {
         fs::remove_file(scratch.path("set").join(name)).unwrap();
     }
     // Files are cut off at 512 bytes, as by a disk that fills up during a write.
-    limited(&scratch, "trap '' XFSZ; ulimit -f 1", "run --resume --out set")
+    scratch
+        .run_limited("trap '' XFSZ; ulimit -f 1", "run --resume --out set")
         .exits(2)
         .says("cannot write");
     cepbench(&scratch, "report set").exits(0).says("1 planned rounds are missing");
@@ -332,7 +308,7 @@ fn merged_shards_give_the_same_cells_answers_and_fuel_as_one_run() {
     cepbench(&scratch, &format!("{RUN} --out whole")).exits(0);
     for index in 0..4 {
         cepbench(&scratch, &format!("{RUN} --shard {index}/4 --out s{index}")).exits(0);
-        let names = files(&scratch.path(&format!("s{index}/runs")));
+        let names = files_below(&scratch.path(&format!("s{index}/runs")));
         let rivals = |engine: &str| {
             names
                 .keys()
@@ -351,7 +327,7 @@ fn merged_shards_give_the_same_cells_answers_and_fuel_as_one_run() {
     cepbench(&scratch, "merge s3 s2 s1 s0 --out set").exits(0);
     assert_eq!(exact_rows(&scratch, "set"), exact_rows(&scratch, "whole"));
     let answers = |set: &str| {
-        let rounds = files(&scratch.path(set).join("runs"))
+        let rounds = files_below(&scratch.path(set).join("runs"))
             .into_iter()
             .filter(|(name, _)| name.ends_with(".json"));
         let answer = |json: &[u8]| {
