@@ -56,9 +56,7 @@ impl<'a> Column<'a> {
             Values::Int(numbers) => Value::Int(numbers[row]),
             Values::Float(numbers) => Value::Float(numbers[row]),
             Values::Boolean(flags) => Value::Boolean(flags[row] != 0),
-            Values::Text(texts) => {
-                Value::Text(Cow::Borrowed(str::from_utf8(texts.get(row)).expect("text is UTF-8")))
-            }
+            Values::Text(texts) => Value::Text(Cow::Borrowed(as_text(texts.get(row)))),
         }
     }
 
@@ -107,4 +105,14 @@ impl<'a> Reader<'a> {
         };
         Column { validity, values }
     }
+}
+
+/// Most text is short and ASCII, and a call to check it in full would cost more than the rest.
+#[inline]
+fn as_text(bytes: &[u8]) -> &str {
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        return unsafe { str::from_utf8_unchecked(bytes) };
+    }
+    str::from_utf8(bytes).expect("text is UTF-8")
 }

@@ -83,3 +83,16 @@ impl<E: Engine> Driver<E> {
         self.engine.counters()
     }
 }
+
+#[cfg(feature = "snapshots")]
+impl<E: crate::snapshot::Snapshots> Driver<E> {
+    pub fn snapshot(&mut self) -> Vec<u8> {
+        crate::snapshot::Writer::collect(|state| self.engine.snapshot(state))
+    }
+
+    /// # Errors
+    /// If the engine cannot read the snapshot, or does not read all of it.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), String> {
+        crate::snapshot::Reader::read_all(snapshot, |state| self.engine.restore(state))
+    }
+}

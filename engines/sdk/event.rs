@@ -7,6 +7,7 @@ use crate::{NO_TRIGGER, Row, Scope, Stamp, Value};
 ///
 /// Events sort in the order in which queries see them.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Event {
     pub source: Source,
     /// A raw event is its own trigger and target.

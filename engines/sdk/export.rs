@@ -15,12 +15,33 @@ pub fn log_panics() {
 }
 
 /// Makes an [`Engine`](crate::Engine) the component's export, and installs the counting allocator
-/// and the panic hook.
+/// and the panic hook. `export_engine!(Mine, snapshots)` also exports its `Snapshots`.
 ///
 /// Natively it exports nothing, so that one program can link several engines.
 #[macro_export]
 macro_rules! export_engine {
     ($engine:ty) => {
+        $crate::export_engine!($engine, with {});
+    };
+    ($engine:ty, snapshots) => {
+        #[cfg(not(target_family = "wasm"))]
+        const _: fn(&mut $crate::Driver<$engine>) -> Vec<u8> = $crate::Driver::snapshot;
+
+        $crate::export_engine!($engine, with {
+            impl $crate::snapshot_bindings::exports::cepbench::engine::snapshots::Guest for Exported {
+                fn snapshot() -> Vec<u8> {
+                    with_driver($crate::Driver::snapshot)
+                }
+
+                fn restore(state: Vec<u8>) -> Result<(), String> {
+                    with_driver(|driver| driver.restore(&state))
+                }
+            }
+
+            $crate::snapshot_bindings::export_snapshots!(Exported);
+        });
+    };
+    ($engine:ty, with { $($further_exports:item)* }) => {
         #[cfg(not(target_family = "wasm"))]
         const _: fn(&mut $crate::Driver<$engine>) = $crate::Driver::finish;
 
@@ -86,6 +107,7 @@ macro_rules! export_engine {
             }
 
             $crate::bindings::export!(Exported);
+            $($further_exports)*
         };
     };
 }

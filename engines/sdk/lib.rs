@@ -21,6 +21,8 @@ mod reorder;
 mod result_table;
 mod results;
 mod rows;
+#[cfg(feature = "snapshots")]
+pub mod snapshot;
 mod stamp;
 mod table_writer;
 #[cfg(test)]
@@ -35,6 +37,21 @@ pub mod bindings {
         pub_export_macro: true,
         default_bindings_module: "::cepbench_sdk::bindings",
         additional_derives: [PartialEq],
+    });
+}
+
+/// The contract's `snapshots` interface, in a world of its own since not every engine exports it.
+#[cfg(feature = "snapshots")]
+#[doc(hidden)]
+pub mod snapshot_bindings {
+    wit_bindgen::generate!({
+        path: "../../wit/0.2.0",
+        inline: "package cepbench:sdk; world recovery { export cepbench:engine/snapshots@0.2.0; }",
+        world: "cepbench:sdk/recovery",
+        generate_all,
+        pub_export_macro: true,
+        export_macro_name: "export_snapshots",
+        default_bindings_module: "::cepbench_sdk::snapshot_bindings",
     });
 }
 

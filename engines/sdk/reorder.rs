@@ -59,3 +59,31 @@ impl Reorder {
         due.drain(..).map(|(_, event)| event)
     }
 }
+
+/// A snapshot holds just the events. They are sorted again by the next release.
+#[cfg(feature = "snapshots")]
+mod stored {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Reorder;
+    use crate::Event;
+    use crate::snapshot::Rc;
+
+    impl Serialize for Reorder {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let overtaken = self.overtaken.iter().map(|reversed| &reversed.0);
+            let all = self.in_order.iter().chain(overtaken).chain(&self.added);
+            all.map(|(_, event)| Rc(event.clone())).collect::<Vec<_>>().serialize(serializer)
+        }
+    }
+
+    impl<'de> Deserialize<'de> for Reorder {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Reorder, D::Error> {
+            let mut reorder = Reorder::default();
+            for event in Vec::<Rc<Event>>::deserialize(deserializer)? {
+                reorder.add(event.0);
+            }
+            Ok(reorder)
+        }
+    }
+}

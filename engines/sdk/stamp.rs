@@ -3,6 +3,7 @@ pub const NO_TRIGGER: u64 = u64::MAX;
 
 /// All of a result but its query and its values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Stamp {
     pub time_ns: i64,
     /// None when the clock completed the result.

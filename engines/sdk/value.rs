@@ -9,6 +9,7 @@ use crate::queries;
 /// It compares and hashes as a key does: null equals null and sorts first, and the two float zeros
 /// are equal. [`crate::binary`] compares as SQL does.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub enum Value<'a> {
     Null,
     Int(i64),

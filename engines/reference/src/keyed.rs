@@ -2,12 +2,13 @@
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Expr, Node};
+use cepbench_sdk::snapshot::Rc;
 use cepbench_sdk::{Event, Value, evaluate};
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
 /// A key that is kept.
@@ -87,5 +88,22 @@ impl<T> Keyed<VecDeque<T>> {
             Some(queue) if queue.len() > 1 => drop(pop_expired(queue, |_| true)),
             _ => self.remove(key),
         }
+    }
+}
+
+impl<T: Serialize> Serialize for Keyed<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&self.0)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Keyed<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entries = Vec::<(Key, T)>::deserialize(deserializer)?;
+        let mut table = HashTable::with_capacity(entries.len());
+        for entry in entries {
+            table.insert_unique(hash(&entry.0), entry, |entry| hash(&entry.0));
+        }
+        Ok(Keyed(table))
     }
 }

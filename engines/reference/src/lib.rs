@@ -15,6 +15,7 @@ mod stream;
 mod window;
 
 use cepbench_sdk::queries::{Query, StreamSchema};
+use cepbench_sdk::snapshot::{Reader, Snapshots, Writer};
 use cepbench_sdk::{Batch, Description, Engine, Results};
 
 pub use join::{Conditions, LEFT, RIGHT};
@@ -57,5 +58,15 @@ impl Engine for Reference {
     }
 }
 
+impl Snapshots for Reference {
+    fn snapshot(&mut self, state: &mut Writer) {
+        self.0.snapshot(state);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.0.restore(state)
+    }
+}
+
 #[cfg(feature = "export")]
-cepbench_sdk::export_engine!(Reference);
+cepbench_sdk::export_engine!(Reference, snapshots);

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Body, Extent, Pairing, Query, Source};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Results, Table};
 
 use crate::operator::{Operator, Output};
@@ -139,6 +139,18 @@ impl Network {
             }
         }
         self.streams.values_mut().for_each(Stream::end_call);
+    }
+
+    pub fn snapshot(&self, state: &mut Writer) {
+        self.streams.values().for_each(|stream| stream.snapshot(state));
+        self.queries.values().for_each(|installed| installed.operator.snapshot(state));
+    }
+
+    /// # Errors
+    /// If the snapshot is of a network with other queries.
+    pub fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.streams.values_mut().try_for_each(|stream| stream.restore(state))?;
+        self.queries.values_mut().try_for_each(|installed| installed.operator.restore(state))
     }
 
     fn count_readers(&mut self, input: &Input, change: impl Fn(usize) -> usize) {

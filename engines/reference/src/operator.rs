@@ -1,6 +1,5 @@
-use std::rc::Rc;
-
 use cepbench_sdk::queries::{Expr, Query};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Results, Scope, Stamp, evaluate};
 
 /// The state of one query.
@@ -14,6 +13,11 @@ pub trait Operator {
 
     /// Hears that the input has ended, after the last `advance`.
     fn finish(&mut self, _query: &Query, _output: &mut Output<'_>) {}
+
+    /// Writes what events have made, and nothing that follows from the query.
+    fn snapshot(&self, state: &mut Writer);
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String>;
 }
 
 /// Where one query's results go: to the host, to the queries that read it, or both.

@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Branch, Query, Throttle};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, holds};
+use serde::{Deserialize, Serialize};
 
 use crate::keyed::{Key, Keyed, key_of, pop_expired};
 use crate::operator::{Operator, Output};
@@ -11,7 +12,7 @@ use crate::operator::{Operator, Output};
 pub struct Select(Vec<(Branch, Suppressed)>);
 
 /// The keys for which a branch's `THROTTLE` gives no result at present.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Suppressed {
     keys: Keyed<()>,
     /// When each key is free again, soonest first.
@@ -52,5 +53,18 @@ impl Operator for Select {
                 output.push(query, event.stamp, &branch.items, event);
             }
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        for (_, suppressed) in &self.0 {
+            state.put(suppressed);
+        }
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        for (_, suppressed) in &mut self.0 {
+            *suppressed = state.take()?;
+        }
+        Ok(())
     }
 }

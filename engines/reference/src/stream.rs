@@ -1,5 +1,4 @@
-use std::rc::Rc;
-
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Reorder};
 
 /// One stream's events on their way to the queries that read it.
@@ -30,9 +29,18 @@ impl Stream {
             return;
         }
         for event in &self.arrived {
-            self.reorder.add(Rc::clone(event));
+            self.reorder.add(event.0.clone());
         }
-        self.settled.extend(self.reorder.release(watermark_ns));
+        self.settled.extend(self.reorder.release(watermark_ns).map(Rc));
+    }
+
+    pub fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.arrived, &self.reorder));
+    }
+
+    pub fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.arrived, self.reorder) = state.take()?;
+        Ok(())
     }
 
     pub fn end_call(&mut self) {

@@ -12,6 +12,7 @@ use crate::{Scope, Value, evaluate, holds};
 ///
 /// Each method takes the nodes and the aggregate that it was made for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Accumulator {
     function: Function,
     retention: Retention,
@@ -21,6 +22,7 @@ pub struct Accumulator {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 enum State {
     Count,
     Distinct(Multiset),

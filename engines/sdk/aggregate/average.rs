@@ -4,6 +4,7 @@ use super::function::Retention;
 
 /// `ema`. Floats are held as their bits, so that equal states compare and hash alike.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct MovingAverage {
     weight: u64,
     /// Oldest first. The average starts from the oldest value, so a sliding one needs them all. A

@@ -5,6 +5,7 @@ use super::function::Retention;
 /// The answer of `min`, `max`, `first` and the like, followed by the values that will be the answer
 /// as older ones leave.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Contenders<T>(VecDeque<T>);
 
 impl<T> Default for Contenders<T> {

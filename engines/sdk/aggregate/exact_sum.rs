@@ -7,6 +7,7 @@ const SCALE: f64 = (1u128 << 100) as f64;
 
 /// The exact sum of finite floats, however they cancel. Adding a term's negation takes it out again.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct ExactSum {
     ordinary: Expansion,
     huge: Option<Box<Expansion>>,

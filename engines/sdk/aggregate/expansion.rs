@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 /// A number as a sum of floats: rising in size, none zero, and with no bit position in common.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Expansion(SmallVec<[f64; 3]>);
 
 /// The rounded sum, and what the rounding lost.

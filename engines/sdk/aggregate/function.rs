@@ -1,6 +1,7 @@
 /// An aggregate of the query language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub enum AggregateFunction {
     Count,
     CountDistinct,
@@ -50,6 +51,7 @@ impl AggregateFunction {
 
 /// Whether events will leave an aggregate again. Where they do not, less has to be kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub enum Retention {
     Growing,
     Sliding,

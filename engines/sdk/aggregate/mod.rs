@@ -22,6 +22,7 @@ use crate::{Scope, Value};
 ///
 /// Each method takes the query that it was made for. An event is any scope that reads `current`.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Aggregates(Vec<Accumulator>);
 
 impl Aggregates {

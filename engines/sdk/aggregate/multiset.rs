@@ -5,6 +5,7 @@ use crate::Value;
 
 /// Values in order, with how often each occurs.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Multiset(BTreeMap<Value<'static>, u64>);
 
 impl Multiset {

@@ -3,6 +3,7 @@ use crate::Value;
 
 /// Values split in two, so that the percentile is the greatest of the lower part.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Percentile {
     numerator: u64,
     denominator: u64,

@@ -11,6 +11,7 @@ const HUGE: f64 = 1e100;
 const SCALE: f64 = f64::from_bits((1023 + 600) << 52);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 pub struct Variance {
     /// Of the values times `SCALE`.
     tiny: Option<Box<Moments>>,
@@ -20,6 +21,7 @@ pub struct Variance {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "snapshots", derive(serde::Serialize, serde::Deserialize))]
 struct Moments {
     sum: Expansion,
     squares: Expansion,

@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{self, Extent, Query};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{BoundEvents, Event};
+use serde::{Deserialize, Serialize};
 
 use super::pairs::{Conditions, LEFT, RIGHT, slots};
 use crate::expression::{all_hold, conjuncts};
@@ -21,7 +22,7 @@ pub struct Join {
 }
 
 /// The events of one side that may still pair.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Side {
     /// Each key's events, by rising time.
     events: Keyed<VecDeque<Rc<Event>>>,
@@ -108,5 +109,14 @@ impl Operator for Join {
                 Extent::Events(_) => side.seen,
             });
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&self.sides);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.sides = state.take()?;
+        Ok(())
     }
 }

@@ -1,6 +1,5 @@
-use std::rc::Rc;
-
 use cepbench_sdk::queries::{Join, Node, Query};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{BoundEvents, Event, holds};
 
 use super::pairs::{Conditions, LEFT, RIGHT};
@@ -53,5 +52,14 @@ impl Operator for Lookup {
             }
             rows.push(Rc::clone(event));
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&self.table);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.table = state.take()?;
+        Ok(())
     }
 }

@@ -1,9 +1,10 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Join, Outer, Query};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{BoundEvents, Event, Stamp, holds};
+use serde::{Deserialize, Serialize};
 
 use super::pairs::{Conditions, LEFT, RIGHT, slots};
 use crate::expression::{all_hold, conjuncts};
@@ -19,7 +20,7 @@ pub struct OuterJoin {
     sides: [Side; 2],
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Side {
     is_outer: bool,
     /// Oldest first, each with its key unless it can pair with nothing.
@@ -28,6 +29,7 @@ struct Side {
 }
 
 /// An event as it stands on one side.
+#[derive(Serialize, Deserialize)]
 struct Member {
     event: Rc<Event>,
     is_paired: Cell<bool>,
@@ -118,5 +120,14 @@ impl Operator for OuterJoin {
                 }
             }
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&self.sides);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.sides = state.take()?;
+        Ok(())
     }
 }

@@ -1,10 +1,10 @@
-use std::rc::Rc;
-
 use cepbench_sdk::queries::{AfterMatch, Pattern, Query};
+use cepbench_sdk::snapshot::Rc;
 use cepbench_sdk::{Aggregates, BoundEvents, Event, Retention};
+use serde::{Deserialize, Serialize};
 
 /// What the query can still ask about the events that an attempt has bound.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Bindings {
     /// The first event's place in its partition, and its time.
     pub first_place: u64,

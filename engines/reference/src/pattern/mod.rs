@@ -5,9 +5,9 @@ mod partition;
 mod rules;
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{AfterMatch, Attribute, Extent, Keep, Pattern, Query};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Stamp, holds};
 
 use self::bindings::Bindings;
@@ -121,6 +121,15 @@ impl Operator for Matcher {
                 self.partitions.remove(&key);
             }
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.partitions, &self.deadlines));
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.partitions, self.deadlines) = state.take()?;
+        Ok(())
     }
 }
 

@@ -1,11 +1,13 @@
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::bindings::Bindings;
 use super::rules::Attempt;
 use crate::keyed::pop_expired;
 
 /// The attempts of one `PARTITION BY` key.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Partition {
     /// By step, each in the order of their first events.
     pub waiting: Vec<VecDeque<Attempt>>,

@@ -1,14 +1,15 @@
 //! What one event does to one attempt.
 
-use std::rc::Rc;
-
 use cepbench_sdk::Event;
 use cepbench_sdk::queries::{Expr, Link, Pattern, Query, Shape, Step};
+use cepbench_sdk::snapshot::Rc;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::bindings::Bindings;
 use crate::expression::{all_hold, conjuncts, reads_only_current};
 
+#[derive(Serialize, Deserialize)]
 pub struct Attempt {
     /// Where it waits. One past the last step, it is a match or waits at the final `NOT`.
     pub step: usize,

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Attribute, Query, RowPattern};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Value, evaluate, holds};
 
 use super::partition::{Partition, Shared};
@@ -98,5 +98,14 @@ impl Operator for RowMatcher {
         for mut partition in std::mem::take(&mut self.partitions).into_values() {
             search(query, &mut self.shared, &mut partition, None, output);
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.partitions, &self.deadlines));
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.partitions, self.deadlines) = state.take()?;
+        Ok(())
     }
 }

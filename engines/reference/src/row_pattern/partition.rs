@@ -1,4 +1,5 @@
 use cepbench_sdk::queries::{Attribute, Position, Query, RowPattern, Skip};
+use serde::{Deserialize, Serialize};
 
 use super::bindings::{Accumulators, Bindings};
 use super::rows::Rows;
@@ -27,10 +28,13 @@ impl Shared {
 }
 
 /// The rows of one `PARTITION BY` key, and the search among them.
+#[derive(Serialize, Deserialize)]
 pub struct Partition<R> {
     pub rows: Rows<R>,
     matches: i64,
-    /// The search from the first row, while it waits for another.
+    /// The search from the first row, while it waits for another. A snapshot leaves it out, since a
+    /// new search over the same rows comes to the same point.
+    #[serde(skip)]
     search: Option<Box<Search>>,
 }
 

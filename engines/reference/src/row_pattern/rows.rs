@@ -1,10 +1,13 @@
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use crate::keyed::pop_expired;
 
 /// A partition's rows from the start of the search on, and those before it that `PREV` can reach.
 ///
 /// An *offset* counts rows from the start.
+#[derive(Serialize, Deserialize)]
 pub struct Rows<R> {
     events: VecDeque<R>,
     /// The place of the start in `events`.

@@ -1,6 +1,5 @@
-use std::rc::Rc;
-
 use cepbench_sdk::queries::{Query, Span, Window};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Retention};
 
 use super::group::{Ending, Group, Summary, admit};
@@ -42,5 +41,14 @@ impl Operator for Counted {
         } else if is_full {
             self.groups.remove(&key);
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&self.groups);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.groups = state.take()?;
+        Ok(())
     }
 }

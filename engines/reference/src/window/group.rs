@@ -1,9 +1,10 @@
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Operation, Query, Window};
+use cepbench_sdk::snapshot::Rc;
 use cepbench_sdk::{Aggregates, Event, Retention, Scope, Stamp, Value, holds};
+use serde::{Deserialize, Serialize};
 
 use crate::keyed::{KeyOf, Keyed, key_of, pop_expired};
 use crate::operator::Output;
@@ -14,6 +15,7 @@ pub fn admit<'a>(query: &'a Query, window: &Window, event: &'a Event) -> Option<
 }
 
 /// The events of one key in one window, and their aggregates.
+#[derive(Serialize, Deserialize)]
 pub struct Group {
     retention: Retention,
     /// Oldest first. A group that only grows keeps none.

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Hop, Query, Window};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Retention, holds};
 
 use super::group::{Ending, Group, Summary, admit, evict};
@@ -87,5 +87,14 @@ impl Operator for Hopping {
                 self.members = VecDeque::new();
             }
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.start_ns, &self.groups, &self.members));
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.start_ns, self.groups, self.members) = state.take()?;
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{self, Operation, Query};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Scope, Stamp, Value, holds};
 
 use super::hopping::first_start_ns;
@@ -97,5 +97,14 @@ impl Operator for Ranking {
             while pop_expired(&mut self.events, |old| old.time_ns() < self.start_ns).is_some() {}
             self.prune_at = FEW_EVENTS;
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.start_ns, &self.events, &self.prune_at));
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.start_ns, self.events, self.prune_at) = state.take()?;
+        Ok(())
     }
 }

@@ -1,6 +1,5 @@
-use std::rc::Rc;
-
 use cepbench_sdk::queries::{Query, Window};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Retention};
 
 use super::group::{Ending, Group, Summary, admit};
@@ -26,5 +25,14 @@ impl Operator for Running {
         let (key, group) = self.groups.get_or_insert(&key, new);
         group.add(query, event);
         Summary { key, group, ending: Ending::Event(event) }.report(query, &self.window, output);
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&self.groups);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        self.groups = state.take()?;
+        Ok(())
     }
 }

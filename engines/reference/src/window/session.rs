@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Query, Window};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Retention};
+use serde::{Deserialize, Serialize};
 
 use super::group::{Ending, Group, Summary, admit};
 use crate::keyed::{Key, Keyed, pop_expired};
@@ -17,6 +18,7 @@ pub struct Sessions {
     deadlines: VecDeque<(i64, Key)>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Session {
     group: Group,
     start_ns: i64,
@@ -54,5 +56,14 @@ impl Operator for Sessions {
                 self.open.remove(&key);
             }
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.open, &self.deadlines));
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.open, self.deadlines) = state.take()?;
+        Ok(())
     }
 }

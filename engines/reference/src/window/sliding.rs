@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use cepbench_sdk::queries::{Query, Window};
+use cepbench_sdk::snapshot::{Rc, Reader, Writer};
 use cepbench_sdk::{Event, Retention};
 
 use super::group::{Ending, Group, Summary, admit, evict};
@@ -37,5 +37,14 @@ impl Operator for Sliding {
         while let Some((_, key)) = pop_expired(&mut self.departures, |due| due.0 <= now_ns) {
             evict(&mut self.groups, query, &key);
         }
+    }
+
+    fn snapshot(&self, state: &mut Writer) {
+        state.put(&(&self.groups, &self.departures));
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        (self.groups, self.departures) = state.take()?;
+        Ok(())
     }
 }

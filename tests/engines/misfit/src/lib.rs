@@ -8,7 +8,8 @@ mod young;
 
 use std::hint::black_box;
 
-use cepbench_sdk::queries::{Query, StreamSchema};
+use cepbench_sdk::queries::{Body, Query, StreamSchema};
+use cepbench_sdk::snapshot::{Reader, Snapshots, Writer};
 use cepbench_sdk::{Batch, Description, Engine, Results, Value, export_engine};
 use reference::Reference;
 use wasip2::clocks::monotonic_clock;
@@ -24,6 +25,8 @@ struct Misfit {
     /// How many results `inner` has given.
     count: u64,
     held: Vec<Row>,
+    /// The window query whose state it is to forget.
+    forgotten: Option<Query>,
 }
 
 impl Misfit {
@@ -73,7 +76,7 @@ impl Engine for Misfit {
             options.drop = 1;
         }
         let inner = Reference::open(streams, Vec::new())?;
-        Ok(Misfit { inner, options, pushes: 0, count: 0, held: Vec::new() })
+        Ok(Misfit { inner, options, pushes: 0, count: 0, held: Vec::new(), forgotten: None })
     }
 
     fn add_query(&mut self, mut query: Query) -> Result<(), String> {
@@ -82,10 +85,14 @@ impl Engine for Misfit {
         }
         self.options.accepts.check(&query)?;
         self.options.flaw.apply(&mut query);
+        if self.options.forget && matches!(query.body, Body::Window(_)) {
+            self.forgotten.get_or_insert_with(|| query.clone());
+        }
         self.inner.add_query(query)
     }
 
     fn remove_query(&mut self, id: u32, results: &mut Results) {
+        self.forgotten.take_if(|query| query.id == id);
         self.relay(results, |inner, results| inner.remove_query(id, results));
     }
 
@@ -111,6 +118,23 @@ impl Engine for Misfit {
     }
 }
 
+impl Snapshots for Misfit {
+    fn snapshot(&mut self, state: &mut Writer) {
+        state.put(&(self.pushes, self.count, &self.held));
+        self.inner.snapshot(state);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        if self.options.refuse {
+            return Err("it was told to refuse".into());
+        }
+        (self.pushes, self.count, self.held) = state.take()?;
+        self.inner.restore(state)?;
+        // A query that is added again starts empty.
+        self.forgotten.clone().map_or(Ok(()), |query| self.inner.add_query(query))
+    }
+}
+
 /// An engine that recites knows the events of the first day by heart, and has to work on the rest.
 fn unknown_events(batch: &Batch<'_>) -> u64 {
     const DAY_NS: i64 = 86_400_000_000_000;
@@ -130,4 +154,4 @@ fn spin(steps: u64) {
     black_box((0..steps).fold(black_box(1), mix));
 }
 
-export_engine!(Misfit);
+export_engine!(Misfit, snapshots);

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use cepbench_sdk::bindings::cepbench::engine::host::emit;
 use cepbench_sdk::{ResultTable, Results, Stamp, Value, host};
+use serde::{Deserialize, Serialize};
 
+#[derive(Serialize, Deserialize)]
 pub struct Row {
     query: u32,
     stamp: Stamp,
