@@ -1,4 +1,4 @@
-"""Runs the experiments of docs/amedias.md, and prints their tables in Markdown."""
+"""Runs the experiments of the README beside it, and prints their tables in Markdown."""
 
 import argparse
 import csv
