@@ -38,6 +38,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = ".")]
     out: PathBuf,
 
+    /// Save every failing workload as it is, in place of shrinking the shortest
+    #[arg(long)]
+    no_shrink: bool,
+
     /// How long one call into the engine may take
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = positive_duration_ns)]
     timeout: u64,
@@ -73,6 +77,13 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     let report = report?;
     print_report(&report, &label)?;
 
+    if args.no_shrink && !report.counterexamples.is_empty() {
+        for found in &report.counterexamples {
+            let path = save(&found.case.text(), &args)?;
+            print(&format!("fails the case {}: saved as {path}\n", found.case.name))?;
+        }
+        return Ok(Exit::Failure);
+    }
     let Some(smallest) =
         report.counterexamples.into_iter().min_by_key(|each| each.case.text().len())
     else {
@@ -150,11 +161,15 @@ fn print_counterexample(found: &Counterexample, args: &Args) -> Result<()> {
         writeln!(out, "{difference}")?;
     }
     print(&out)?;
-    // Named by its contents, so that it replaces no other file.
-    let path = args.out.join(format!("failure-{}.toml", &sha256(&text)[..8]));
-    write_whole(&path, text.as_bytes())?;
+    let path = save(&text, args)?;
     print(&format!(
-        "\nSaved as {}\nGive it to `cepbench results` with and without `-e`, or to `cepbench trace`.\n",
-        printable(&path.display().to_string())
+        "\nSaved as {path}\nGive it to `cepbench results` with and without `-e`, or to `cepbench trace`.\n"
     ))
+}
+
+/// Gives the path to print. The file is named by its contents, so that it replaces no other.
+fn save(workload: &str, args: &Args) -> Result<String> {
+    let path = args.out.join(format!("failure-{}.toml", &sha256(workload)[..8]));
+    write_whole(&path, workload.as_bytes())?;
+    Ok(printable(&path.display().to_string()))
 }

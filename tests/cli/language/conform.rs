@@ -126,6 +126,17 @@ fn each_flaw_of_a_sequence_engine_is_caught_and_named() {
 }
 
 #[test]
+fn no_shrink_saves_every_failing_workload() {
+    let scratch = Scratch::new();
+    let engine = misfit("accepts=sequences,flaw=lifetime");
+    let output = scratch.run(&["conform", &engine, "--random", "0", "--no-shrink"]).exits(1);
+    let saved = output.stdout.lines().filter_map(|line| line.split_once(": saved as "));
+    let workloads = Vec::from_iter(saved.map(|(_, path)| scratch.read(path)));
+    assert!(workloads.len() > 1, "{}", output.stdout);
+    assert!(workloads.iter().all(|text| text.contains("start") || text.contains("stop")));
+}
+
+#[test]
 fn a_file_that_is_no_engine_is_a_bad_call() {
     Scratch::new()
         .write("notes.wasm", "hello")
