@@ -31,6 +31,9 @@ final class Output {
     }
 
     void reply(Object value) {
+        if (Replay.SECONDS != null) {
+            return;
+        }
         stage.submit(() -> {
             write(REPLY, ByteBuffer.wrap(GSON.toJson(value).getBytes(StandardCharsets.UTF_8)));
             pipe.flush();
@@ -38,6 +41,10 @@ final class Output {
     }
 
     void emit(List<Result> results) {
+        if (Replay.SECONDS != null) {
+            Replay.RESULTS.add(results.size());
+            return;
+        }
         stage.submit(() -> {
             Map<Query, List<Result>> byQuery = new IdentityHashMap<>();
             for (Result result : results) {

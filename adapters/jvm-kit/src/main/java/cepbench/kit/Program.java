@@ -1,6 +1,7 @@
 package cepbench.kit;
 
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,9 +39,15 @@ public final class Program {
     /** Serves the host until it closes standard input, and then exits. */
     public static void serve(Description description, Engine.Factory factory) {
         // Whatever a library prints must stay out of the frames.
+        PrintStream out = System.out;
         System.setOut(System.err);
         try {
-            new Program(description, factory).readFrames();
+            Program program = new Program(description, factory);
+            if (Replay.SECONDS == null) {
+                program.readFrames();
+            } else {
+                program.recording().run(out);
+            }
         } catch (Throwable failure) {
             Stage.crash(failure);
         }
@@ -52,6 +59,14 @@ public final class Program {
             Stage.Task task = taskFor(call);
             engineStage.submit(task);
         }
+    }
+
+    private Replay recording() throws IOException {
+        Replay replay = new Replay();
+        for (Input.Call call = input.next(); call != null; call = input.next()) {
+            replay.add(call, taskFor(call), call == Input.Call.PUSH ? input.batch().events().length : 0);
+        }
+        return replay;
     }
 
     /** Does the main thread's part of a call, and gives the engine's. */
@@ -87,11 +102,13 @@ public final class Program {
     }
 
     private void describe() {
+        // Tests of answers set this to 0, and save most of their time.
+        int warmUpMs = Integer.getInteger("cepbench.warm.up.ms", description.warmUpMs());
         List<Map<String, String>> options = description.options().entrySet().stream()
                 .map(option -> Map.of("key", option.getKey(), "help", option.getValue())).toList();
         output.reply(Map.of("contract", "0.2.0", "name", description.name(), "version", description.version(),
                 "summary", description.summary(), "options", options, "baseline", false,
-                "warm_up_ms", description.warmUpMs()));
+                "warm_up_ms", warmUpMs));
     }
 
     private void open(Json payload) throws Exception {
