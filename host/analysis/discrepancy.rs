@@ -49,8 +49,8 @@ pub fn discrepancies(original: &Analysis, again: &Analysis) -> Vec<Discrepancy> 
     let compares_fuel = compares_fuel(original, again);
     for then in &original.cells {
         let now = again.twin(then);
-        // A program that the user did not bring is left out.
-        if now.is_none() && !then.engine.is_sandboxed {
+        // An engine that the set lacks and the user did not bring is left out.
+        if now.is_none() && !then.engine.is_stored() {
             continue;
         }
         let mut faults = unequal_figures(then, now, compares_fuel);

@@ -228,7 +228,7 @@ impl Search<'_> {
         self.set.save_manifest()?;
 
         let mut supplies = Supplies::default();
-        supplies.offer_programs(std::slice::from_ref(&self.request.engine));
+        supplies.offer_engines(std::slice::from_ref(&self.request.engine));
         supplies.inputs.insert(scenario, input);
         let observer = &|step: Step| (self.observer)(Step::preparing(step.what));
         conduct(self.harness, &mut self.set, &supplies, observer)?;

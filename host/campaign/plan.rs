@@ -79,7 +79,7 @@ impl Plan {
             tracing::warn!("note: {}", some_of(legend, 20));
         }
         supplies.recordings = packer.recordings.into();
-        supplies.offer_programs(&request.engines);
+        supplies.offer_engines(&request.engines);
         let manifest =
             Manifest { shard: request.shard, ..Manifest::new(request.settings, engines) };
         Ok(Plan { manifest, engines: request.engines, scenarios, supplies })
@@ -153,9 +153,8 @@ fn allow_open_files_for(scenarios: usize) {
     }
 }
 
-/// Of a program, a set holds only the hash.
 pub(super) fn store_engines(set: &ResultSet, engines: &[Engine]) -> Result<()> {
-    for engine in engines.iter().filter(|engine| engine.is_sandboxed()) {
+    for engine in engines.iter().filter(|engine| engine.is_stored()) {
         set.store_engine(&engine.sha256, &engine.wasm()?)?;
     }
     Ok(())

@@ -44,7 +44,7 @@ pub fn reproduce(
     let engines: Vec<_> = supplies.engines(original).into_iter().flatten().collect();
     ensure!(
         !engines.is_empty(),
-        "{name} has only engines that are not sandboxed; name them with -e exec:PROGRAM"
+        "{name} holds the code of none of its engines; name them with -e NAME or -e exec:PROGRAM"
     );
     let records = load_engines(harness, &engines, observer)?;
     let manifest = Manifest {

@@ -18,7 +18,8 @@ use crate::workload::{Definition, Input, Recordings, Workload};
 
 #[derive(Default)]
 pub struct Supplies {
-    programs: Vec<Engine>,
+    /// The user's copies of engines that a set knows only by their hash.
+    engines: Vec<Engine>,
     /// By hash, the user's copies of input files.
     files: HashMap<String, PathBuf>,
     /// By scenario, the inputs that were read when the set was planned.
@@ -27,9 +28,9 @@ pub struct Supplies {
 }
 
 impl Supplies {
-    /// Lets those of the engines that are programs stand for a set's engines of the same label.
-    pub fn offer_programs(&mut self, engines: &[Engine]) {
-        self.programs.extend(engines.iter().filter(|engine| !engine.is_sandboxed()).cloned());
+    /// Lets those of the engines that no set stores stand for a set's engines of the same label.
+    pub fn offer_engines(&mut self, engines: &[Engine]) {
+        self.engines.extend(engines.iter().filter(|engine| !engine.is_stored()).cloned());
     }
 
     /// Offers a file as one of the inputs that the set knows only by their hash.
@@ -60,11 +61,12 @@ impl Supplies {
         }
     }
 
-    /// The set's own copies of its engines. None for a program that has not been offered.
+    /// The set's own copies of its engines. None for one that it lacks and that has not been offered.
     pub fn engines(&self, set: &ResultSet) -> Vec<Option<Engine>> {
         let engines = set.manifest.engines.iter().map(|record| {
-            if !record.is_sandboxed {
-                return self.programs.iter().find(|program| program.label == record.label).cloned();
+            if !record.is_stored() {
+                let offered = self.engines.iter().find(|engine| engine.label == record.label)?;
+                return Some(Engine { fuel_prices: record.fuel_prices, ..offered.clone() });
             }
             Some(Engine {
                 label: record.label.clone(),

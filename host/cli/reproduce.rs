@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::{Exit, conclusion, print};
 use crate::analysis::{Analysis, compares_fuel, discrepancies};
@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     input: Vec<PathBuf>,
 
-    /// Your copy of an engine that is not sandboxed, as an installed name or exec:PROGRAM; without it, that engine's cells are left out
+    /// Your copy of an installed engine or a program; without it, that engine's cells are left out
     #[arg(short, long = "engine", value_name = "ENGINE")]
     engines: Vec<String>,
 }
@@ -73,14 +73,22 @@ impl Args {
             supplies.offer_file(original, path)?;
         }
         for argument in &self.engines {
-            let program = Engine::named(argument)?;
-            let is_known = records.iter().any(|record| record.label == program.label);
-            ensure!(
-                is_known && !program.is_sandboxed(),
-                "the set has no program called `{}`; its other engines come from the set",
-                program.label
-            );
-            supplies.offer_programs(&[program]);
+            let engine = Engine::named(argument)?;
+            let label = printable(&engine.label);
+            let record = records.iter().find(|record| record.label == engine.label);
+            let Some(record) = record.filter(|record| !record.is_stored() && !engine.is_stored())
+            else {
+                bail!(
+                    "the set has no program or installed engine called `{label}`; its other \
+                     engines come from the set"
+                );
+            };
+            if record.sha256 != engine.sha256 {
+                eprintln!(
+                    "warning: your `{label}` has another hash than the one that was measured"
+                );
+            }
+            supplies.offer_engines(&[engine]);
         }
         for (record, engine) in records.iter().zip(supplies.engines(original)) {
             if engine.is_some() {

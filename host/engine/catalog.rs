@@ -148,6 +148,12 @@ impl Engine {
         !matches!(self.code, Code::Program(_))
     }
 
+    /// Whether a result set holds its code. Programs and installed engines are not the user's to
+    /// pass on, so a set holds only their hash.
+    pub fn is_stored(&self) -> bool {
+        self.is_sandboxed() && self.entry.is_none()
+    }
+
     /// How messages name it: by its path, where it has one.
     pub fn origin(&self) -> String {
         match &self.code {

@@ -74,7 +74,7 @@ pub struct EngineRecord {
     pub label: String,
     pub sha256: String,
     pub options: Vec<(String, String)>,
-    /// False for a program, of which the set holds only the hash.
+    /// False for a program.
     pub is_sandboxed: bool,
     /// What it is called in the `own.NAME` keys of a workload.
     #[serde(default)]
@@ -165,6 +165,11 @@ impl Manifest {
 }
 
 impl EngineRecord {
+    /// Whether the set holds its code. Of a program or an installed engine it has only the hash.
+    pub fn is_stored(&self) -> bool {
+        self.is_sandboxed && self.entry.is_none()
+    }
+
     /// Whether it is a yardstick that gives no answers.
     pub fn is_baseline(&self) -> bool {
         self.loaded.description.baseline

@@ -17,9 +17,9 @@ pub fn disclosure(set: &ResultSet) -> String {
         "the params and the whole text, with any rows written in it, of {}",
         listed(workloads)
     ));
-    let mut sandboxed = manifest.engines.iter().filter(|engine| engine.is_sandboxed).peekable();
-    if sandboxed.peek().is_some() {
-        lines.insert(format!("the code of {}", listed(sandboxed.map(|engine| &*engine.label))));
+    let mut stored = manifest.engines.iter().filter(|engine| engine.is_stored()).peekable();
+    if stored.peek().is_some() {
+        lines.insert(format!("the code of {}", listed(stored.map(|engine| &*engine.label))));
     }
 
     let mut text = format!("Making public from {}:\n", printable(&set.folder().to_string_lossy()));

@@ -69,7 +69,9 @@ impl Head {
             let line = &lines.line;
             if !delimited::is_comment(line, comment.as_deref()) {
                 text.push_str(line);
-                filled.extend(Some(line.trim().to_string()).filter(|line| !line.is_empty()));
+                if !line.trim().is_empty() {
+                    filled.push(line.trim().to_string());
+                }
             }
             text.push('\n');
         }

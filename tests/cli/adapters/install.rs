@@ -112,6 +112,23 @@ fn an_installed_program_runs_by_name_and_the_set_holds_its_entry_and_hash_but_no
 }
 
 #[test]
+fn a_set_holds_no_installed_component_and_is_reproduced_with_the_users_own() {
+    let scratch = with_tools(&[]);
+    scratch.write("data/engines/sqlite/engine.toml", "version = '3'");
+    let reference = fs::read(crate::support::repository("engines/prebuilt/reference.wasm"));
+    scratch.write("data/engines/sqlite/sqlite.wasm", reference.unwrap());
+    let line = "run w.toml -e sqlite -e columnar --runs 1 --no-pace --out set";
+    run(&scratch, &line.split(' ').collect::<Vec<_>>()).exits(0);
+    assert_eq!(fs::read_dir(scratch.path("set/engines")).unwrap().count(), 1);
+
+    run(&scratch, &["reproduce", "set", "--out", "without"]).exits(0).says("`sqlite` is left out");
+    assert!(!scratch.read("without/summary.csv").contains(",sqlite,"));
+    run(&scratch, &["reproduce", "set", "-e", "sqlite", "--out", "with"]).exits(0);
+    assert!(scratch.read("with/summary.csv").contains(",sqlite,ok,fuel_per_event,"));
+    assert_eq!(fs::read_dir(scratch.path("with/engines")).unwrap().count(), 1);
+}
+
+#[test]
 fn a_program_gets_its_arguments_and_is_named_after_its_script() {
     let scratch = with_tools(&[]);
     scratch
