@@ -9,9 +9,18 @@ fn main() {
     for folder in ["engines/prebuilt", "engines/sdk", "templates", "wit", "workloads"] {
         println!("cargo::rerun-if-changed={folder}");
     }
-    for adapter in
-        ["a-tree", "duckdb", "esper", "flink/src", "jvm-kit", "python-kit", "sqlite", "varpulis"]
-    {
+    for adapter in [
+        "a-tree",
+        "duckdb",
+        "esper",
+        "flink",
+        "flink-common",
+        "flink-sql",
+        "jvm-kit",
+        "python-kit",
+        "sqlite",
+        "varpulis",
+    ] {
         println!("cargo::rerun-if-changed=adapters/{adapter}");
     }
 }

@@ -10,6 +10,9 @@
   <modules>
     <module>jvm-kit</module>
     <module>esper</module>
+    <module>flink-common</module>
+    <module>flink</module>
+    <module>flink-sql</module>
   </modules>
 
   <properties>

@@ -28,7 +28,7 @@ macro_rules! installable {
 
 impl Installable {
     pub const ALL: &[Installable] =
-        installable!("esper", "flink", "duckdb", "sqlite", "varpulis", "a-tree");
+        installable!("esper", "flink", "flink-sql", "duckdb", "sqlite", "varpulis", "a-tree");
 
     pub fn named(name: &str) -> Option<Installable> {
         Installable::ALL.iter().copied().find(|each| each.name == name)

@@ -23,7 +23,9 @@ fn sources() -> Tree {
         ("adapters/a-tree", include_dir!("$CARGO_MANIFEST_DIR/adapters/a-tree")),
         ("adapters/duckdb", include_dir!("$CARGO_MANIFEST_DIR/adapters/duckdb")),
         ("adapters/esper", include_dir!("$CARGO_MANIFEST_DIR/adapters/esper")),
-        ("adapters/flink/src", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink/src")),
+        ("adapters/flink", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink")),
+        ("adapters/flink-common", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink-common")),
+        ("adapters/flink-sql", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink-sql")),
         ("adapters/sqlite", include_dir!("$CARGO_MANIFEST_DIR/adapters/sqlite")),
         ("adapters/varpulis", include_dir!("$CARGO_MANIFEST_DIR/adapters/varpulis")),
     ] {
@@ -32,14 +34,7 @@ fn sources() -> Tree {
     macro_rules! add_files {
         ($($path:literal),*) => { $(tree.add_file($path, include_str!(concat!("../../", $path)));)* };
     }
-    add_files!(
-        "adapters/build",
-        "adapters/pom.xml",
-        "adapters/toolchain.sh",
-        "adapters/flink/build",
-        "adapters/flink/engine.toml",
-        "adapters/flink/requirements.txt"
-    );
+    add_files!("adapters/build", "adapters/pom.xml", "adapters/toolchain.sh");
     tree
 }
 

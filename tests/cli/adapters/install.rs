@@ -46,7 +46,7 @@ fn example_engine() -> String {
 fn list_shows_what_can_be_installed_and_naming_one_says_how() {
     let scratch = with_tools(&[]);
     let listing = run(&scratch, &["list"]).exits(0).stdout;
-    for name in ["esper", "flink", "duckdb", "sqlite", "varpulis", "a-tree"] {
+    for name in ["esper", "flink", "flink-sql", "duckdb", "sqlite", "varpulis", "a-tree"] {
         let row = listing.lines().find(|row| row.trim_start().starts_with(name)).expect(name);
         assert!(row.contains("not installed") && (name != "esper" || row.contains("GPL")), "{row}");
     }

@@ -1,5 +1,6 @@
 package cepbench.kit;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
@@ -11,6 +12,14 @@ public interface Engine {
         /** Throws {@link Declined} to refuse an option's value, or the streams. */
         Engine open(List<StreamSchema> streams, Map<String, String> options, Results results) throws Exception;
     }
+
+    /**
+     * Comes before any query. Only an engine whose {@link Description} asks for them gets more than one
+     * thread, or a folder.
+     *
+     * @param stateFolder an empty folder for checkpoints, or null if the pass will take none
+     */
+    default void useResources(int threads, Path stateFolder) throws Exception { }
 
     /** Throws {@link Declined} for a query that the engine cannot state, which ends the pass. */
     Accepted addQuery(Query query) throws Exception;
@@ -29,6 +38,24 @@ public interface Engine {
 
     /** Ends the input. All results are due before this returns. */
     default void finish() throws Exception { }
+
+    /** An engine that works on other threads returns once they have taken all the events so far. */
+    default void catchUp() throws Exception { }
+
+    /** Figures of its own about the pass, by name. */
+    default Map<String, Long> counters() {
+        return Map.of();
+    }
+
+    /** Stores all the state, once all results so far have been flushed, and gives its size in bytes. */
+    default long checkpoint() throws Exception {
+        throw new UnsupportedOperationException("the engine keeps no checkpoints");
+    }
+
+    /** Fails, and returns when it is ready to go on from its last checkpoint, or from the start if there is none. */
+    default void failAndRecover() throws Exception {
+        throw new UnsupportedOperationException("the engine keeps no checkpoints");
+    }
 
     /** Frees what the pass holds, whether or not it finished. This is off the clock. */
     default void close() throws Exception { }

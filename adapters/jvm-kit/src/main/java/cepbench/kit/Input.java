@@ -14,7 +14,9 @@ import java.nio.charset.StandardCharsets;
 /** Reads the host's frames, each into the same buffer. */
 final class Input {
     /** In the order of their numbers, from 1. */
-    enum Call { DESCRIBE, OPEN, ADD_QUERY, START, REMOVE_QUERY, PUSH, FINISH, STATISTICS }
+    enum Call {
+        DESCRIBE, OPEN, ADD_QUERY, START, REMOVE_QUERY, PUSH, FINISH, STATISTICS, SNAPSHOT, RESTORE, CHECKPOINT, FAIL
+    }
 
     private final DataInputStream pipe =
             new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));

@@ -2,6 +2,8 @@ package cepbench.kit;
 
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,11 +27,13 @@ public final class Program {
     private final Thread inputThread = Thread.currentThread();
     private final Input input = new Input();
     private ReorderBuffer reorder;
+    private ReorderBuffer reorderAtCheckpoint;
 
     // These belong to the engine's thread.
     private Engine engine;
     private Results results;
     private Map<String, Long> cpuAtStartNs = Map.of();
+    private long lastCheckpoint;
 
     private Program(Description description, Engine.Factory factory) {
         this.description = description;
@@ -54,6 +58,11 @@ public final class Program {
         System.exit(0);
     }
 
+    /** For a failure on a thread of the engine's own. It ends the program, and tells the host why. */
+    public static void crash(Throwable failure) {
+        Stage.crash(failure);
+    }
+
     private void readFrames() throws IOException {
         for (Input.Call call = input.next(); call != null; call = input.next()) {
             Stage.Task task = taskFor(call);
@@ -75,6 +84,7 @@ public final class Program {
             case DESCRIBE -> this::describe;
             case OPEN -> {
                 reorder = new ReorderBuffer();
+                reorderAtCheckpoint = new ReorderBuffer();
                 Json payload = input.json();
                 yield () -> open(payload);
             }
@@ -98,6 +108,16 @@ public final class Program {
                 yield () -> finish(events);
             }
             case STATISTICS -> this::statistics;
+            case SNAPSHOT, RESTORE -> throw new IllegalStateException("the kit does not ask for snapshots");
+            case CHECKPOINT -> {
+                reorderAtCheckpoint = reorder.copy();
+                long number = input.json().toLong();
+                yield () -> checkpoint(number);
+            }
+            case FAIL -> {
+                reorder = reorderAtCheckpoint.copy();
+                yield this::failAndRecover;
+            }
         };
     }
 
@@ -108,7 +128,8 @@ public final class Program {
                 .map(option -> Map.of("key", option.getKey(), "help", option.getValue())).toList();
         output.reply(Map.of("contract", "0.2.0", "name", description.name(), "version", description.version(),
                 "summary", description.summary(), "options", options, "baseline", false,
-                "warm_up_ms", warmUpMs));
+                "warm_up_ms", warmUpMs, "threads", description.spreadsWork(),
+                "state_folder", description.keepsCheckpoints()));
     }
 
     private void open(Json payload) throws Exception {
@@ -121,8 +142,11 @@ public final class Program {
             options.put(option.get(0), option.get(1));
         }
         results = new Results(output);
+        lastCheckpoint = 0;
         try {
             engine = factory.open(payload.get("streams").list(QueryReader::stream), options, results);
+            engine.useResources(payload.get("threads").toInt(),
+                    payload.get("state_folder").optional(folder -> Path.of(folder.text())));
             output.reply(null);
         } catch (Declined declined) {
             output.reply(declined.getMessage());
@@ -160,6 +184,17 @@ public final class Program {
         output.reply(null);
     }
 
+    private void checkpoint(long number) throws Exception {
+        long bytes = engine.checkpoint();
+        lastCheckpoint = number;
+        output.reply(Map.of("bytes", bytes));
+    }
+
+    private void failAndRecover() throws Exception {
+        engine.failAndRecover();
+        output.reply(Map.of("checkpoint", lastCheckpoint));
+    }
+
     private void deliver(List<Event> events) throws Exception {
         for (Event event : events) {
             engine.accept(event);
@@ -167,11 +202,13 @@ public final class Program {
     }
 
     /** It gives no heap: a JVM cannot tell its live bytes without a collection. */
-    private void statistics() {
-        List<List<Object>> counters = cpuNs().entrySet().stream().map(counter -> {
-            long sinceStartNs = counter.getValue() - cpuAtStartNs.getOrDefault(counter.getKey(), 0L);
-            return List.<Object>of(counter.getKey(), sinceStartNs);
-        }).toList();
+    private void statistics() throws Exception {
+        List<List<Object>> counters = new ArrayList<>();
+        if (engine != null) {
+            engine.catchUp();
+            engine.counters().forEach((name, value) -> counters.add(List.of(name, value)));
+        }
+        cpuNs().forEach((name, ns) -> counters.add(List.of(name, ns - cpuAtStartNs.getOrDefault(name, 0L))));
         output.reply(Map.of("counters", counters));
     }
 

@@ -12,6 +12,12 @@ final class ReorderBuffer {
 
     private final PriorityQueue<Event> waiting = new PriorityQueue<>(ORDER);
 
+    ReorderBuffer copy() {
+        ReorderBuffer copy = new ReorderBuffer();
+        copy.waiting.addAll(waiting);
+        return copy;
+    }
+
     /** Takes more events, and gives all those up to the watermark, in the order in which queries see them. */
     List<Event> release(Event[] arrivals, long watermarkNs) {
         List<Event> ready = new ArrayList<>(arrivals.length);

@@ -17,8 +17,13 @@ public final class Results {
         this.output = output;
     }
 
+    /** Gives another thread of the engine a place of its own. That thread must {@link #flush} it. */
+    public Results forAnotherThread() {
+        return new Results(output);
+    }
+
     /**
-     * Adds a result, unless the query only feeds others. Call it from the engine's thread.
+     * Adds a result, unless the query only feeds others. Only one thread may call this.
      *
      * @param values one for each column, perhaps followed by others. The array must not change
      *     afterwards. Any {@link Number} will do for a number, and a float that is not finite is null
@@ -33,7 +38,8 @@ public final class Results {
         }
     }
 
-    void flush() {
+    /** Sends what has been added. For the engine's own thread, the kit does this after each batch. */
+    public void flush() {
         if (!gathered.isEmpty()) {
             output.emit(gathered);
             gathered = new ArrayList<>(gathered.size());
