@@ -11,6 +11,7 @@ fn main() {
     }
     for adapter in [
         "a-tree",
+        "drools",
         "duckdb",
         "esper",
         "flink",
@@ -18,6 +19,7 @@ fn main() {
         "flink-sql",
         "jvm-kit",
         "python-kit",
+        "siddhi",
         "sqlite",
         "varpulis",
     ] {

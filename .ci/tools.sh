@@ -14,3 +14,15 @@ need_python_tools() {
     fi
     PATH=$tools/bin:$PATH
 }
+
+# Installs an engine as a user would, in a folder that goes with the script, and runs its tests.
+test_installed_program() {
+    CEPBENCH=$(realpath "${CEPBENCH:-target/release/cepbench}")
+    CEPBENCH_DATA=$(mktemp -d)
+    export CEPBENCH CEPBENCH_DATA
+    trap 'rm -rf "$CEPBENCH_DATA"' EXIT
+    "$CEPBENCH" install "$1"
+    # These tests judge answers, so a JVM gets no warm-up, and only its quick compiler.
+    sed -i 's/"java",/& "-Dcepbench.warm.up.ms=0", "-XX:TieredStopAtLevel=1",/' "$CEPBENCH_DATA/engines/$1/engine.toml"
+    python3 -B -m unittest discover --verbose --start-directory adapters/tests --pattern "test_$1.py"
+}

@@ -10,6 +10,8 @@
   <modules>
     <module>jvm-kit</module>
     <module>esper</module>
+    <module>siddhi</module>
+    <module>drools</module>
     <module>flink-common</module>
     <module>flink</module>
     <module>flink-sql</module>

@@ -25,10 +25,13 @@ def cepbench(*arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 def results(text: str, *options: str) -> subprocess.CompletedProcess[str]:
+    """`text` is that of a workload file, or the name of a built-in workload."""
+    if "\n" not in text:
+        return cepbench("results", text, "--timeout", "2m", *options)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "workload.toml")
         path.write_text(text, encoding="utf-8")
-        return cepbench("results", str(path), "--timeout", "1m", *options)
+        return cepbench("results", str(path), "--timeout", "2m", *options)
 
 
 def is_same(due: Row, given: Row) -> bool:
@@ -63,6 +66,14 @@ def difference(due: list[Row], given: list[Row]) -> str | None:
     return f"{len(due)} due, {len(given)} given, such as {missing} missing and {extra} extra"
 
 
+def answers_past_declines(program: Path, text: str, *options: str) -> tuple[dict[str, list[Row]], dict[str, str]]:
+    """Also gives the reason for each query that the program declined."""
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder, "declined.json")
+        command = shlex.join([sys.executable, str(TESTS / "past_declines.py"), str(log), str(program)])
+        return answers(text, "-e", f"exec:{command}", *options), json.loads(log.read_text(encoding="utf-8"))
+
+
 @dataclass
 class Comparison:
     """Of a program that may decline some of a workload's queries."""
@@ -73,11 +84,8 @@ class Comparison:
     """Those that the program accepted, and that have results."""
 
     def add(self, program: Path, text: str, queries: list[Query]) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            log = Path(folder, "declined.json")
-            command = shlex.join([sys.executable, str(TESTS / "past_declines.py"), str(log), str(program)])
-            oracle, engine = answers(text), answers(text, "-e", f"exec:{command}")
-            reasons = json.loads(log.read_text(encoding="utf-8"))
+        oracle = answers(text)
+        engine, reasons = answers_past_declines(program, text)
         for place, query in enumerate(queries):
             name = f"q{place}"
             if name in reasons:

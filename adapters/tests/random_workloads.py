@@ -59,8 +59,8 @@ def workload(random: Random, queries: list[Query], shape: Input) -> str:
     return "\n".join(lines) + "\n"
 
 
-def pattern(random: Random) -> Query:
-    """Its items tell apart any two matches that bind different events."""
+def pattern(random: Random, is_fixed: bool = False) -> Query:
+    """Its items tell apart any two matches that bind different events. A fixed one has matches of one length."""
     features: set[str] = set()
 
     def pick(options: dict[str, str]) -> str:
@@ -80,6 +80,7 @@ def pattern(random: Random) -> Query:
     def negation(place: int, streams: list[str]) -> str:
         return f"NOT {random.choice(streams)} not{place}{condition(place)}"
 
+    links = random.choice([LINKS, ["NEXT"], ["NEXT", "ANY"], ["STRICT"]]) if is_fixed else LINKS
     steps: list[str] = []
     items: list[str] = []
     repeats = 0
@@ -91,15 +92,15 @@ def pattern(random: Random) -> Query:
         if repeats < 2 and random.random() < 0.5:
             repeats += 1
             quantifiers = ["+", "{2}", "{2,}", "{1,3}", *(["?", "*", "{0,2}"] if place else [])]
-            repeat = pick({each: each for each in quantifiers})
+            repeat = pick({each: each for each in (["", "{2}"] if is_fixed else quantifiers)})
         is_optional = repeat in ["?", "*", "{0,2}"]
         if follows_plain_step and not is_optional and random.random() < 0.2:
             features.add("NOT")
             steps.append(negation(place, [other for other in STREAMS if other != stream]))
         follows_plain_step = not repeat
         if repeat not in ["", "?"]:
-            repeat += " " + pick({f"{link} in a repeat": link for link in LINKS})
-        link = pick({link: link for link in LINKS}) if place else ""
+            repeat += " " + pick({f"{link} in a repeat": link for link in links})
+        link = pick({link: link for link in links}) if place else ""
         steps.append(f"{link} {stream} e{place}{repeat}{condition(place)}".strip())
         items += [f"count(e{place})", f"sum(e{place}.n * e{place}.n)", f"e{place}.n"]
 
@@ -113,6 +114,7 @@ def pattern(random: Random) -> Query:
     clauses = [
         pick({"one partition": "", "key": "PARTITION BY k", "two keys": "PARTITION BY k, b"}),
         pick(within if needs_limit else {**within, "no limit": ""}),
+        pick({"KEEP ALL": "", "KEEP FIRST": "KEEP FIRST"}) if is_fixed and random.random() < 0.3 else "",
         pick({"first as target": "", "TARGET": f"TARGET e{random.randrange(count)}"}),
         pick({"all matches": "", "WHERE": "WHERE e0.n % 3 <> 0"}),
     ]
@@ -158,7 +160,7 @@ def select(random: Random) -> Query:
     return Query(text, frozenset([feature]), 60 if feature == "stop" else None)
 
 
-def window(random: Random) -> Query:
+def window(random: Random, has_extremes: bool = True) -> Query:
     size = random.randint(1, 9)
     spans = {
         "tumbling time": f"TUMBLING {size}ns",
@@ -169,7 +171,8 @@ def window(random: Random) -> Query:
     }
     feature = random.choice(list(spans))
     keys = random.choice([[], ["k"], ["x * 0"], ["b", "length(s)"]])
-    items = [*keys, "count(*), count(v), count(DISTINCT s), sum(v), sum(x), avg(x), min(s), max(x)"]
+    extremes = ["min(s), max(x)"] if has_extremes else []
+    items = [*keys, "count(*), count(v), count(DISTINCT s), sum(v), sum(x), avg(x)", *extremes]
     items.append("first(v), last(s), avg(9223372036854775807 - n), sum(9223372036854775807 - n)")
     if feature in ["tumbling time", "hopping"]:
         items.append("window_start, window_end")
@@ -177,7 +180,7 @@ def window(random: Random) -> Query:
         random.choice(["", "WHERE v > 1"]),
         f"WINDOW {spans[feature]}",
         f"GROUP BY {', '.join(keys)}" if keys else "",
-        random.choice(["", "HAVING max(v) > 3"]),
+        random.choice(["", "HAVING max(v) > 3" if has_extremes else "HAVING sum(v) > 3"]),
     ]
     text = f"SELECT {', '.join(items)} FROM {random.choice(STREAMS)} {' '.join(clauses)}"
     return Query(text, frozenset([feature]))
@@ -197,6 +200,16 @@ def join(random: Random) -> Query:
     where = random.choice(["", "WHERE l.x < r.x"])
     text = f"SELECT l.n, r.n, l.s, r.x, r.b FROM {left} l {pairing} {where}"
     return Query(text, frozenset([feature, *(["self-join"] if left == right else [])]))
+
+
+def plain(random: Random) -> Query:
+    """Of the kinds that an engine with few aggregates and no varying repeats can state."""
+    kind = random.choice(["select", "window", "join", "pattern", "pattern"])
+    if kind == "window":
+        return window(random, has_extremes=random.random() < 0.3)
+    if kind == "pattern":
+        return pattern(random, is_fixed=True)
+    return select(random) if kind == "select" else join(random)
 
 
 def relational(random: Random) -> Query:

@@ -2,14 +2,13 @@
 
 import os
 import unittest
-from pathlib import Path
 from random import Random
 
 import listed_queries as listed
-from agreement import SEED, Comparison
-from random_workloads import Input, Query, relational, workload
+from agreement import SEED
+from engine_checks import CEPBEN, EngineTest
+from random_workloads import Input, Query, relational
 
-DUCKDB = Path(os.environ["CEPBENCH_DATA"], "engines", "duckdb")
 COUNT = int(os.environ.get("COUNT", "150"))
 INPUTS = [
     Input(disorder_ns=4, first_ns=-70, batch_size=7, events=300),
@@ -31,25 +30,30 @@ FURTHER = [
 LACKING = ["THROTTLE", "cidr_match", "regexp_extract", "substr", "round", "CAST(s AS"]
 
 
-class DuckDbTest(unittest.TestCase):
-    def compare(self, queries: list[Query]) -> Comparison:
-        comparison = Comparison()
-        for shape in INPUTS:
-            comparison.add(DUCKDB, workload(Random(SEED), queries, shape), queries)
-        faults = comparison.differences + [f"{query.text}\n    {why}" for query, why in comparison.declined.items()]
-        self.assertFalse(bool(faults), "\n" + "\n".join(faults))
-        return comparison
+class DuckDbTest(EngineTest):
+    engine = "duckdb"
+
+    def answered(self, queries: list[Query]) -> list[Query]:
+        comparison = self.compare(queries, INPUTS)
+        self.assertEqual(comparison.declined, {})
+        return comparison.answered
+
+    def test_it_conforms(self) -> None:
+        self.assert_conforms(300, set())
+
+    def test_cepben_s_filters_and_joins_are_ok_and_can_be_paced(self) -> None:
+        self.assert_is_ok_and_paced(CEPBEN[:2])
 
     def test_every_kind_of_query_that_the_manual_lists_is_accepted_and_right(self) -> None:
         texts = [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *FURTHER]
         queries = [Query(text, frozenset()) for text in texts if not any(word in text for word in LACKING)]
-        answered = self.compare(queries).answered
+        answered = self.answered(queries)
         self.assertEqual([query.text for query in queries if query not in answered], [])
 
     def test_random_selects_windows_and_joins_are_right(self) -> None:
         random = Random(SEED)
-        comparison = self.compare([relational(random) for _ in range(COUNT)])
-        self.assertGreater(len(set(comparison.answered)), COUNT * 2 // 3)
+        answered = self.answered([relational(random) for _ in range(COUNT)])
+        self.assertGreater(len(set(answered)), COUNT * 2 // 3)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,14 @@
 """Esper against the oracle. It must have been installed in the folder that CEPBENCH_DATA names."""
 
-import csv
 import os
-import tempfile
 import unittest
-from pathlib import Path
 from random import Random
 
 import listed_queries as listed
-from agreement import SEED, Comparison, cepbench, results
-from random_workloads import TEXTS, Input, Query, pattern, relational, workload
+from agreement import SEED, results
+from engine_checks import CEPBEN, EngineTest
+from random_workloads import TEXTS, Input, Query, pattern, relational
 
-ESPER = Path(os.environ["CEPBENCH_DATA"], "engines", "esper")
 COUNT = int(os.environ.get("COUNT", "60"))
 
 # Esper's `min` and `max` order texts as Java does, in which U+FF5E comes after U+1F600.
@@ -21,30 +18,12 @@ INPUTS = [
     Input(disorder_ns=0, first_ns=1_700_000_000_000_000_000, batch_size=1, texts=ORDERED_ALIKE),
 ]
 
-OWN = """
-stream.Trade = { symbol = "string", volume = "int" }
 
-[[source]]
-events = 2000
-rate = 50
-fields = { symbol = ["a", "b", "c"], volume = { uniform = [1, 9] } }
+class EsperTest(EngineTest):
+    engine = "esper"
 
-[[query]]
-text = "SELECT symbol, sum(volume) FROM Trade WINDOW SLIDING 10s GROUP BY symbol"
-"""
-OWN_TEXT = "select symbol, sum(volume), _id from Trade#time(10 sec) group by symbol"
-
-
-class EsperTest(unittest.TestCase):
-    def compare(self, queries: list[Query], shapes: list[Input]) -> Comparison:
-        comparison = Comparison()
-        for shape in shapes:
-            comparison.add(ESPER, workload(Random(SEED), queries, shape), queries)
-        faults = [f"{query.text}\n    {why}" for query, why in comparison.declined.items() if "the EPL" in why]
-        faults += comparison.differences
-        self.assertFalse(bool(faults), "\n" + "\n".join(faults))
-        print(f"{len(queries)} queries, {len(comparison.declined)} declined, {len(set(comparison.answered))} answered")
-        return comparison
+    def test_it_conforms(self) -> None:
+        self.assert_conforms(300, {"sliding-float-sum"})
 
     def test_every_kind_of_query_that_the_manual_lists_is_accepted_and_right(self) -> None:
         texts = [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *listed.PATTERNS]
@@ -63,26 +42,15 @@ class EsperTest(unittest.TestCase):
         comparison = self.compare([pattern(random) for _ in range(4 * COUNT)], INPUTS[:1])
         self.assertGreater(len(set(comparison.answered)), COUNT // 2)
 
-    def statuses(self, *arguments: str) -> list[str]:
-        """Of each scenario of a run."""
-        with tempfile.TemporaryDirectory() as folder:
-            out = Path(folder, "set")
-            done = cepbench("run", *arguments, "-e", "esper", "--runs", "1", "--no-pace", "--out", str(out))
-            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-            with (out / "summary.csv").open(encoding="utf-8") as summary:
-                return [row["status"] for row in csv.DictReader(summary) if row["metric"] == "throughput"]
+    def test_cepben_s_workloads_are_ok_and_can_be_paced(self) -> None:
+        self.assert_is_ok_and_paced(CEPBEN)
 
-    def test_cepben_s_workloads_and_most_rules_are_ok(self) -> None:
-        workloads = ["cepben/filter", "cepben/transform", "cepben/pattern"]
-        self.assertEqual(self.statuses(*workloads, "--set", "batches=3"), ["ok"] * 3)
-        rules = self.statuses("rules", "--set", "size=0.05")
-        self.assertGreaterEqual(3 * rules.count("ok"), 2 * len(rules))
+    def test_two_thirds_of_the_rules_are_right(self) -> None:
+        self.assertGreaterEqual(self.right_rules(), 15)
 
     def test_own_text_is_run_on_a_true_clock(self) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "own.toml")
-            path.write_text(OWN + f"own.esper = '{OWN_TEXT}'", encoding="utf-8")
-            self.assertEqual(self.statuses(str(path)), ["ok"])
+        own = "select symbol, sum(volume), _id from Trade#time(10 sec) group by symbol"
+        self.assertEqual(self.own_text_status(own), "ok")
 
     def test_own_text_cannot_reach_into_java(self) -> None:
         for text in [
@@ -91,7 +59,7 @@ class EsperTest(unittest.TestCase):
             "select symbol.getClass().getName(), volume from Trade",
             "select symbol, volume from Trade where new Object() is not null",
         ]:
-            done = results(OWN + f"own.esper = '{text}'", "-e", "esper")
+            done = results(self.with_own_text(text), "-e", "esper")
             self.assertIn("may not reach into Java", done.stderr, text)
 
 

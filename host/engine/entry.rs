@@ -27,8 +27,17 @@ macro_rules! installable {
 }
 
 impl Installable {
-    pub const ALL: &[Installable] =
-        installable!("esper", "flink", "flink-sql", "duckdb", "sqlite", "varpulis", "a-tree");
+    pub const ALL: &[Installable] = installable!(
+        "esper",
+        "flink",
+        "flink-sql",
+        "siddhi",
+        "drools",
+        "duckdb",
+        "sqlite",
+        "varpulis",
+        "a-tree"
+    );
 
     pub fn named(name: &str) -> Option<Installable> {
         Installable::ALL.iter().copied().find(|each| each.name == name)

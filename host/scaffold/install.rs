@@ -21,11 +21,13 @@ fn sources() -> Tree {
     tree.add_folder("adapters/python-kit", &PYTHON_KIT);
     for (place, folder) in [
         ("adapters/a-tree", include_dir!("$CARGO_MANIFEST_DIR/adapters/a-tree")),
+        ("adapters/drools", include_dir!("$CARGO_MANIFEST_DIR/adapters/drools")),
         ("adapters/duckdb", include_dir!("$CARGO_MANIFEST_DIR/adapters/duckdb")),
         ("adapters/esper", include_dir!("$CARGO_MANIFEST_DIR/adapters/esper")),
         ("adapters/flink", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink")),
         ("adapters/flink-common", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink-common")),
         ("adapters/flink-sql", include_dir!("$CARGO_MANIFEST_DIR/adapters/flink-sql")),
+        ("adapters/siddhi", include_dir!("$CARGO_MANIFEST_DIR/adapters/siddhi")),
         ("adapters/sqlite", include_dir!("$CARGO_MANIFEST_DIR/adapters/sqlite")),
         ("adapters/varpulis", include_dir!("$CARGO_MANIFEST_DIR/adapters/varpulis")),
     ] {

@@ -16,7 +16,7 @@ import java.util.Map;
 
 /** Esper as an engine. Generated statements and a workload's own need different clocks, so each has a runtime. */
 public final class Adapter implements Engine {
-    private static final int WARM_UP_MS = 5_000;
+    private static final int WARM_UP_MS = 2_000;
     /** Esper looks one tick past its clock, and the top rows of a span come one tick after it. */
     private static final long END_OF_TIME_NS = Long.MAX_VALUE - 2;
 
