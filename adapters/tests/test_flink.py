@@ -1,75 +1,110 @@
-"""Flink against the oracle."""
+"""Flink's DataStream and FlinkCEP against the oracle."""
 
+import os
 import unittest
-from collections import Counter
-from collections.abc import Callable
 from random import Random
 
-from agreement import SEED, TESTS, answers, difference, results
-from random_workloads import Input, Query, pattern, relational, workload
+import listed_queries as listed
+from agreement import SEED, answers, difference
+from engine_checks import CEPBEN
+from flink_checks import INPUTS, FlinkChecks, queries
+from random_flink_queries import skipping_pattern
+from random_workloads import pattern, relational
 
-FLINK = f"exec:{TESTS / '../flink/out/flink'}"
+COUNT = int(os.environ.get("COUNT", "60"))
 
-INPUTS = [
-    Input(disorder_ns=0, first_ns=1_700_000_000_000_000_000, batch_size=1),
-    Input(disorder_ns=4, first_ns=-70, batch_size=7),
-    # Its first batch is long enough for the adapter to put watermarks inside it.
-    Input(disorder_ns=9, first_ns=1000, batch_size=280, events=300),
+LACKING = ["KEEP", " AND C c", " OR C c", "NOT B x[v > 2] -> NOT", "MATCH_RECOGNIZE", "c{2,}[v < 6] USING"]
+ORDERED_READERS = [
+    "SELECT a.n, a.k FROM PATTERN A a -> NOT B b[v > 4] PARTITION BY k WITHIN 4ns",
+    "SELECT k, v FROM A UNION ALL SELECT k, v FROM A WHERE b UNION ALL SELECT k, n FROM q0",
+    "SELECT k, first(v), last(v), ema(v, 0.5), min_by(v, k) FROM q1 WINDOW SLIDING 3 EVENTS GROUP BY k",
+    "SELECT l.v, r.v FROM q1 l FULL JOIN q1 r ON l.k = r.k AND l.v < r.v WITHIN 3ns",
+    "SELECT l.n, r.v FROM B l LOOKUP q1 r ON l.v < r.v",
+    "SELECT a.n, b.v FROM PATTERN q0 a -> C b[v > 1] PARTITION BY k WITHIN 9ns",
+    "SELECT v, row_number() FROM q1 WINDOW TUMBLING 15ns ORDER BY k DESC LIMIT 2 WITH TIES",
+]
+LISTED = [
+    text
+    for text in [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *listed.PATTERNS]
+    if not any(words in text for words in LACKING)
 ]
 
+MARKET = """
+stream.Trade = { symbol = "string", price = "int", volume = "int" }
 
-class FlinkTest(unittest.TestCase):
-    def assert_agreement(self, draw: Callable[[Random], Query], count: int) -> None:
+[[source]]
+events = 20000
+rate = 1000
+fields.symbol = { zipf = [100, 0.8], format = "S{}" }
+fields.price = { walk = 10000, step = { uniform = [-5, 5] }, per = "symbol" }
+fields.volume = { uniform = [1, 1000] }
+
+[[query]]
+name = "big"
+text = "SELECT symbol, price * volume AS worth, volume FROM Trade WHERE volume > 500"
+
+[[query]]
+name = "derived"
+text = "SELECT symbol, count(*), sum(worth), sum(volume) FROM big WINDOW SLIDING 10s GROUP BY symbol"
+
+[[query]]
+name = "kleene"
+text = '''
+SELECT a.symbol, a.price, count(up), up.price, dip.price
+FROM PATTERN Trade a -> Trade up{3,}[price > prev(price)] -> Trade dip[price < prev(price) AND price > a.price]
+PARTITION BY symbol USING STRICT AFTER MATCH SKIP'''
+
+[[query]]
+name = "negation"
+text = '''
+SELECT a.symbol, a.price, b.price
+FROM PATTERN Trade a[volume > 900] -> Trade b[price > a.price] -> NOT Trade c[price < a.price]
+PARTITION BY symbol WITHIN 1s'''
+"""
+
+
+class FlinkTest(FlinkChecks):
+    engine = "flink"
+
+    def test_it_conforms(self) -> None:
+        self.assert_conforms(300, set())
+
+    def test_every_kind_of_query_that_the_manual_lists_is_accepted_and_right(self) -> None:
+        for texts in [LISTED, ORDERED_READERS]:
+            answered = self.compare(queries(texts), INPUTS[:1]).answered
+            self.assertEqual([query.text for query in queries(texts) if query not in answered], [])
+
+    def test_random_queries_are_right(self) -> None:
         random = Random(SEED)
-        differences: list[str] = []
-        drawn: Counter[str] = Counter()
-        answered: Counter[str] = Counter()
-        queries_answered = compared = 0
-        for shape in INPUTS:
-            queries = [draw(random) for _ in range(count)]
-            text = workload(random, queries, shape)
-            oracle, flink = answers(text), answers(text, "-e", FLINK)
-            for place, query in enumerate(queries):
-                due, given = oracle[f"q{place}"], flink[f"q{place}"]
-                if found := difference(due, given):
-                    differences.append(f"{found}, {shape}: {query.text}")
-                drawn.update(query.features)
-                answered.update(query.features if due else [])
-                queries_answered += bool(due)
-                compared += len(due)
+        drawn = [draw(random) for draw in [relational, pattern] for _ in range(COUNT)]
+        comparison = self.compare(drawn, INPUTS)
+        self.assertEqual(comparison.declined, {})
+        self.assertGreater(len(set(comparison.answered)), len(drawn) * 2 // 3)
 
-        self.assertFalse(bool(differences), "\n".join([f"with SEED={SEED}, Flink differs on:", *differences]))
-        self.assertGreater(queries_answered, count * len(INPUTS) * 2 // 3, f"SEED={SEED}: too few had results")
-        for feature in drawn:
-            self.assertGreaterEqual(answered[feature], 5, f"SEED={SEED}: too few with `{feature}` had results")
-        print(f"{count * len(INPUTS)} queries, {queries_answered} with results, {compared} results alike")
+    def test_random_patterns_with_after_match_are_right_or_declined(self) -> None:
+        random = Random(SEED)
+        comparison = self.compare([skipping_pattern(random) for _ in range(2 * COUNT)], INPUTS[:1])
+        self.assertGreater(len(comparison.answered), COUNT // 2)
 
-    def test_flinkcep_agrees_with_the_oracle_on_random_patterns(self) -> None:
-        self.assert_agreement(pattern, 200)
+    def test_cepben_s_workloads_are_ok_and_can_be_paced(self) -> None:
+        self.assert_is_ok_and_paced(CEPBEN)
 
-    def test_datastream_agrees_with_the_oracle_on_random_selects_windows_and_joins(self) -> None:
-        self.assert_agreement(relational, 80)
+    def test_two_thirds_of_the_rules_are_right(self) -> None:
+        self.assertGreaterEqual(self.right_rules(), 19)
 
-    def test_what_flink_cannot_state_alike_is_declined_with_the_reason(self) -> None:
-        reasons = {
-            "SELECT count(*) FROM A WINDOW SESSION 2ns": "sessions",
-            "SELECT k FROM A WINDOW TUMBLING 9ns GROUP BY k ORDER BY count(*) LIMIT 1": "ORDER BY",
-            "SELECT l.n FROM A l LOOKUP B r ON l.v < r.v": "LOOKUP",
-            "SELECT v FROM q0": "one query's results",
-            "SELECT a.n FROM PATTERN A a -> B b KEEP LAST": "KEEP",
-            "SELECT a.n FROM PATTERN A a -> B b AFTER MATCH SKIP": "AFTER MATCH",
-            "SELECT a.n FROM PATTERN A a -> B b WITHIN 3 EVENTS": "WITHIN n EVENTS",
-            "SELECT a.n FROM PATTERN A a -> (B b AND C c)": "group",
-            "SELECT a.n FROM PATTERN A a -> NOT B x -> B b": "also fits the next step",
-            "SELECT a.n FROM PATTERN A a{2} -> NOT C x -> B b": "after a plain step",
-        }
-        for text, reason in reasons.items():
-            with self.subTest(text):
-                queries = [Query(each, frozenset()) for each in ["SELECT v FROM A", text]]
-                done = results(workload(Random(SEED), queries, INPUTS[0]), "-e", FLINK)
-                self.assertEqual((done.returncode, done.stdout), (1, ""))
-                self.assertIn("unsupported", done.stderr)
-                self.assertIn(reason, done.stderr)
+    def test_a_chain_a_repeat_and_an_absence_over_trades_are_right(self) -> None:
+        due, given = answers(MARKET), answers(MARKET, "-e", self.engine)
+        for name in ["derived", "kleene", "negation"]:
+            self.assertTrue(due[name], name)
+            self.assertIsNone(difference(due[name], given[name]), name)
+
+    def test_it_is_right_on_threads_and_across_crashes(self) -> None:
+        self.assert_is_right_on_threads_and_across_crashes(
+            [*ORDERED_READERS, *listed.WINDOWS[:4], listed.SELECTS[-2], "SELECT l.n, r.n FROM A l JOIN B r WITHIN 4ns"]
+        )
+
+    def test_its_servers_listen_on_loopback_only(self) -> None:
+        self.assert_listens_on_loopback_only()
 
 
 if __name__ == "__main__":

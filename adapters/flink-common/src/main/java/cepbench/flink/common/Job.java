@@ -106,8 +106,8 @@ public abstract class Job<T extends Timed> implements Engine {
     @Override
     public final void start() throws Exception {
         current = this;
-        cluster = LocalCluster.withSlots(threads);
         JobGraph graph = environment.getStreamGraph().getJobGraph();
+        cluster = LocalCluster.fitting(threads, graph.getNumberOfVertices());
         id = graph.getJobID();
         cluster.submitJob(graph).get();
         outcome = cluster.requestJobResult(id).whenComplete((result, failure) -> {

@@ -16,22 +16,26 @@ final class LocalCluster {
     private static final String LOOPBACK = "127.0.0.1";
     private static final List<String> ADDRESS_KEYS = List.of("rest.address", "rest.bind-address",
             "jobmanager.rpc.address", "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host");
+    private static final int LEAST_VERTICES = 32;
+    private static final int BUFFER_KIB = 32;
 
     private static MiniCluster cluster;
     private static int slots;
+    private static int roomForVertices;
 
     private LocalCluster() { }
 
     /** Starts the cluster at the first call, so that describing and declining stay cheap. */
-    static MiniCluster withSlots(int wanted) throws Exception {
-        if (wanted != slots) {
+    static MiniCluster fitting(int threads, int vertices) throws Exception {
+        if (threads != slots || vertices > roomForVertices) {
             if (cluster != null) {
                 cluster.close();
             }
+            slots = threads;
+            roomForVertices = Math.max(vertices, LEAST_VERTICES);
             cluster = new MiniCluster(new MiniClusterConfiguration.Builder().setConfiguration(configuration())
-                    .setCommonBindAddress(LOOPBACK).setNumTaskManagers(1).setNumSlotsPerTaskManager(wanted).build());
+                    .setCommonBindAddress(LOOPBACK).setNumTaskManagers(1).setNumSlotsPerTaskManager(slots).build());
             cluster.start();
-            slots = wanted;
         }
         return cluster;
     }
@@ -39,14 +43,19 @@ final class LocalCluster {
     private static Configuration configuration() {
         // The host deletes this folder, and the JVM does not look at the variable.
         String temporary = System.getenv().getOrDefault("TMPDIR", System.getProperty("java.io.tmpdir"));
+        long tasks = (long) slots * roomForVertices;
+        // A task wants a few buffers for each of its channels, and some to share among them.
+        String networkSize = tasks * (4 * slots + 24) * BUFFER_KIB + "k";
         Configuration configuration = Configuration.fromMap(Map.of(
                 "io.tmp.dirs", temporary,
                 "web.tmpdir", temporary,
                 "web.submit.enable", "false",
                 "web.cancel.enable", "false",
                 "rest.bind-port", "0",
-                // SQL's windows share this out, and each needs some megabytes.
-                "taskmanager.memory.managed.size", "256m",
+                "taskmanager.memory.network.min", networkSize,
+                "taskmanager.memory.network.max", networkSize,
+                // SQL's windows share this out, and allocate it only as they need it.
+                "taskmanager.memory.managed.size", 4 * tasks + "m",
                 // A long collection must not look like a lost task manager, nor a large job like a lost call.
                 "heartbeat.timeout", "1 h",
                 "pekko.ask.timeout", "10 min"));
