@@ -1,10 +1,12 @@
-//! Measures the harness itself: `cargo bench --bench harness -- [delivery] [pass] [gates] [memory]`.
+//! Measures the harness itself: `cargo bench --bench harness -- [delivery] [pass] [gates] [memory]
+//! [threads]`.
 //!
 //! With no name it runs `delivery`. docs/method.md has the figures.
 
 mod delivery;
 mod gates;
 mod memory;
+mod threads;
 
 use std::path::PathBuf;
 
@@ -25,6 +27,9 @@ fn main() -> Result<()> {
         "pass" => delivery::report_pass(),
         "gates" => gates::report(),
         "memory" => memory::report(),
-        _ => bail!("there is no benchmark `{name}`; choose from delivery, pass, gates and memory"),
+        "threads" => threads::report(),
+        _ => bail!(
+            "there is no benchmark `{name}`; choose from delivery, pass, gates, memory and threads"
+        ),
     })
 }

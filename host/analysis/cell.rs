@@ -28,6 +28,8 @@ pub struct Cell<'a> {
     observed: Vec<Observed<'a>>,
     /// What is known of a wrong answer. Such a cell has no other figures.
     values_of_fault: Values,
+    /// This takes another cell too, so it is filled in once all are there.
+    pub(super) speed_up: Option<Estimate>,
 }
 
 /// One metric of a cell, as in a row of `summary.csv`.
@@ -69,6 +71,7 @@ impl<'a> Cell<'a> {
                 machine,
                 observed,
                 values_of_fault: Values::of(&Evidence { difference, ..Evidence::default() }),
+                speed_up: None,
             });
         }
         Ok(cells)
@@ -85,6 +88,11 @@ impl<'a> Cell<'a> {
 
     pub fn is_ok(&self) -> bool {
         self.status() == Status::Ok
+    }
+
+    /// Its threads then took turns, so its figures say nothing of a machine with that many cores.
+    pub fn has_more_threads_than_cores(&self) -> bool {
+        self.scenario.threads.is_some_and(|threads| threads as usize > self.machine.cores)
     }
 
     pub fn rounds(&self) -> impl Iterator<Item = &'a Round> {
@@ -135,9 +143,11 @@ impl<'a> Cell<'a> {
     }
 
     pub fn estimate(&self, metric: Metric) -> Option<Estimate> {
-        match self.values_of_fault.get(metric) {
-            Some(value) => Some(Estimate::exact(value)),
-            None => self.pool(metric, &self.samples(metric)),
+        match (metric, self.values_of_fault.get(metric)) {
+            (_, Some(value)) => Some(Estimate::exact(value)),
+            (Metric::SpeedUp, _) => self.speed_up,
+            (Metric::Efficiency, _) => Some(self.speed_up?.over(self.scenario.threads?.into())),
+            _ => self.pool(metric, &self.samples(metric)),
         }
     }
 

@@ -8,7 +8,7 @@ use super::observed::Tails;
 use super::set::Analysis;
 use super::statistics::{median, trend};
 use super::warning::{Doubt, Warning};
-use crate::format::Run;
+use crate::format::{Run, Spread};
 use crate::text::excerpt;
 
 /// Lateness below this is within the noise of waking a thread, and is not worth a warning.
@@ -81,8 +81,16 @@ impl Analysis<'_> {
 impl Cell<'_> {
     fn gives(&self, doubt: Doubt) -> bool {
         match doubt {
+            Doubt::TooManyThreads => {
+                self.has_more_threads_than_cores() && self.flat_out_runs().next().is_some()
+            }
+            Doubt::Descheduled if self.has_more_threads_than_cores() => false,
             Doubt::Descheduled => {
-                let share = |run: &Run| 1.0 - run.cpu_ns as f64 / run.engine_ns as f64;
+                let share = |run: &Run| {
+                    let spread = run.spread.as_ref().filter(|_| self.engine.is_sandboxed);
+                    let cpu_ns = spread.and_then(Spread::longest_busy_ns).unwrap_or(run.cpu_ns);
+                    1.0 - cpu_ns as f64 / run.engine_ns as f64
+                };
                 let shares = self.flat_out_runs().map(share).collect();
                 median(shares).is_some_and(|share| share > MOST_DESCHEDULED_SHARE)
             }

@@ -289,6 +289,7 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
     );
     ensure!(a.queries_sha256 == b.queries_sha256, "the queries differ; {SAME_INPUT}");
     ensure!(a.batching() == b.batching(), "the batches or their watermarks differ; {SAME_INPUT}");
+    ensure!(a.threads == b.threads, "the threads differ; run both with the same --threads");
     if metric.is_paced() {
         ensure!(a.pacing == b.pacing, "the pacing differs; run both at the same pace");
     }

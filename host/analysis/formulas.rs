@@ -17,6 +17,10 @@ pub(super) fn output_throughput(round: &Evidence) -> Option<f64> {
     Some(results(round)? / seconds(round.flat_out?))
 }
 
+pub(super) fn skew(round: &Evidence) -> Option<f64> {
+    round.whole(round.flat_out)?.spread.as_ref()?.skew()
+}
+
 pub(super) fn results(round: &Evidence) -> Option<f64> {
     let count = match (round.difference, round.query) {
         (Some(difference), _) => difference.emitted,

@@ -61,6 +61,16 @@ metrics! {
     OutputThroughput: "output_throughput", "Output throughput", ResultsPerSecond, HIGHER, Mean, FlatOut,
         formulas::output_throughput,
         "Results over the time inside the engine's calls.";
+    // These two rest on two cells, so `Cell::estimate` gives them.
+    SpeedUp: "speed_up", "Speed-up", Ratio, NEITHER, Mean, FlatOut,
+        |_| None,
+        "With threads, the throughput over that of the same engine on one thread.";
+    Efficiency: "efficiency", "Efficiency", Ratio, NEITHER, Mean, FlatOut,
+        |_| None,
+        "The speed-up over the number of threads.";
+    Skew: "skew", "Skew", Ratio, NEITHER, Mean, FlatOut,
+        formulas::skew,
+        "With threads, the busiest instance's time over the mean of all threads. An even split has 1.";
     Results: "results", "Results", Results, NEITHER, Exact, FlatOut,
         formulas::results,
         "How many results the engine emitted.";

@@ -14,6 +14,7 @@ mod objective;
 mod observed;
 mod ranking;
 mod ratio;
+mod scaling;
 mod set;
 mod statistics;
 mod timeline;

@@ -6,6 +6,7 @@ use super::cell::Cell;
 use super::league::{League, Team};
 use super::metric::Metric;
 use super::ranking::{Criteria, Standing, standings};
+use super::scaling::add_speed_ups;
 use crate::format::EngineRecord;
 use crate::record::ResultSet;
 
@@ -28,6 +29,7 @@ impl<'a> Analysis<'a> {
         for scenario in 0..manifest.scenarios.len() {
             cells.extend(Cell::all_of(set, scenario)?);
         }
+        add_speed_ups(&mut cells);
         let baseline = manifest.settings.baseline.as_ref();
         let yardstick = manifest.engines.iter().position(|engine| Some(&engine.label) == baseline);
         Ok(Analysis { set, cells, engines: (0..manifest.engines.len()).collect(), yardstick })

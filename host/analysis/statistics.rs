@@ -49,6 +49,11 @@ impl Estimate {
         Estimate { value, interval: None }
     }
 
+    pub(super) fn over(self, divisor: f64) -> Estimate {
+        let interval = self.interval.map(|(low, high)| (low / divisor, high / divisor));
+        Estimate { value: self.value / divisor, interval }
+    }
+
     /// With its interval cut off at the most that the value can be.
     pub(super) fn at_most(self, most: f64) -> Estimate {
         Estimate { interval: self.interval.map(|(low, high)| (low, high.min(most))), ..self }

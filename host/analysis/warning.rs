@@ -43,6 +43,7 @@ pub enum Doubt {
     Stalled,
     FuelTimeout,
     OwnText,
+    TooManyThreads,
 }
 
 impl Warning {
@@ -95,7 +96,7 @@ impl fmt::Display for Warning {
 }
 
 impl Doubt {
-    pub(super) const ALL: [Doubt; 11] = [
+    pub(super) const ALL: [Doubt; 12] = [
         Doubt::Descheduled,
         Doubt::Drifting,
         Doubt::SlowingDown,
@@ -107,6 +108,7 @@ impl Doubt {
         Doubt::Stalled,
         Doubt::FuelTimeout,
         Doubt::OwnText,
+        Doubt::TooManyThreads,
     ];
 
     fn finding(self) -> &'static str {
@@ -141,6 +143,9 @@ impl Doubt {
                 "the engine ran own text that the workload gives it, in place of some queries; the \
                  report shows that text"
             }
+            Doubt::TooManyThreads => {
+                "there were more threads than the process could use cores, so they took turns"
+            }
             Doubt::MixedMachines => {
                 "rounds ran on different kinds of machine; ratios use them all, but absolute timings \
                  only the commonest kind"
@@ -163,6 +168,7 @@ impl Doubt {
             Doubt::TooShort => "use a longer input",
             Doubt::Stalled => "stop other work and run again",
             Doubt::FuelTimeout => "raise --timeout and --pass-timeout, or give --no-fuel",
+            Doubt::TooManyThreads => "measure that many on a machine with more cores",
             Doubt::MixedMachines | Doubt::OwnText => return None,
         })
     }

@@ -39,6 +39,8 @@ pub fn conduct(
     for rounds in missing.chunk_by(|a, b| a.0 == b.0) {
         let scenario = rounds[0].0;
         let title = manifest.scenarios[scenario].title();
+        let threads = manifest.scenarios[scenario].threads;
+        let harness = &Harness { threads, ..harness.clone() };
         let scenario_run = ScenarioRun::new(harness, entrants, supplies.input(set, scenario)?);
         for &(_, round) in rounds {
             let plan = plan_of((scenario, round));

@@ -25,8 +25,8 @@ pub fn write_profiles(
     supplies: &Supplies,
     observer: Observer,
 ) -> Result<Vec<String>> {
-    each_cell(set, supplies, "profiles", "json", observer, |engine, input, name| {
-        if !engine.is_sandboxed() {
+    each_cell(set, supplies, "profiles", "json", observer, |engine, input, threads, name| {
+        if !engine.is_sandboxed() || threads > Some(1) {
             return Ok(false);
         }
         let profile = told(engine, harness.profile(engine, input)?);
@@ -48,7 +48,8 @@ pub fn write_logs(
     sampling: Sampling,
     observer: Observer,
 ) -> Result<Vec<String>> {
-    each_cell(set, supplies, "logs", "jsonl", observer, |engine, input, name| {
+    each_cell(set, supplies, "logs", "jsonl", observer, |engine, input, threads, name| {
+        let harness = Harness { threads, ..harness.clone() };
         let network = input.network()?;
         let mut log = BufWriter::new(tempfile::tempfile_in(set.folder())?);
         let finding = harness.each_result(engine, input, &mut |result| {
@@ -79,7 +80,7 @@ fn each_cell(
     folder: &str,
     extension: &str,
     observer: Observer,
-    write: impl Fn(&Engine, &Input, &str) -> Result<bool>,
+    write: impl Fn(&Engine, &Input, Option<u32>, &str) -> Result<bool>,
 ) -> Result<Vec<String>> {
     let engines = supplies.engines(set);
     let mut names = Vec::new();
@@ -93,7 +94,7 @@ fn each_cell(
             let cell = format!("{} {}", scenario.title(), engine.label);
             observer(Step::preparing(format!("{folder}: {cell}")));
             let name = format!("{folder}/s{index}-e{place}-{}.{extension}", slug(&cell));
-            if write(engine, &supplies.input(set, index)?, &name)? {
+            if write(engine, &supplies.input(set, index)?, scenario.threads, &name)? {
                 names.push(name);
             }
         }

@@ -126,6 +126,7 @@ impl Packer {
             params: aliases.hide_in(&workload.params),
             batch_size: input.batch_size,
             cut: input.cut,
+            threads: None,
             pacing,
             survey: input.survey.clone(),
         };

@@ -12,7 +12,7 @@ use super::pace_choice::PaceChoice;
 use super::packing::{Packed, Packer};
 use super::step::{Observer, Step};
 use super::supplies::Supplies;
-use super::sweep::{Sweeps, Variant, expand, with_each_query};
+use super::sweep::{Sweeps, Variant, expand, with_each_query, with_threads};
 use crate::engine::Engine;
 use crate::format::{EngineRecord, Manifest, Pacing, Settings, Shard};
 use crate::record::ResultSet;
@@ -27,6 +27,8 @@ pub struct Request {
     pub sweep: Sweeps,
     /// Whether every query is also run alone.
     pub each_query: bool,
+    /// Each number makes a scenario. With none, an engine has one thread and is timed as usual.
+    pub threads: Vec<u32>,
     pub engines: Vec<Engine>,
     pub settings: Settings,
     pub pace: PaceChoice,
@@ -50,6 +52,9 @@ impl Plan {
         let mut variants = expand(&request.selections, &request.set, &request.sweep)?;
         if request.each_query {
             variants = with_each_query(variants)?;
+        }
+        if !request.threads.is_empty() {
+            variants = with_threads(&variants, &request.threads)?;
         }
         let engines = load_engines(harness, &request.engines, observer)?;
         allow_open_files_for(variants.len());
@@ -135,11 +140,13 @@ fn plan_scenario(
         "{origin} has no events, so nothing can be timed; check its sources"
     );
     let mut pacing = None;
-    if request.settings.paced_runs > 0 {
+    if request.settings.paced_runs > 0 && variant.threads.is_none_or(|threads| threads == 1) {
         let resolved = Pacing::resolve(request.pace.over(workload.pace, &input), &input);
         pacing = Some(resolved.with_context(|| format!("cannot pace {origin}"))?);
     }
-    Ok((packer.pack(&input, &workload, &variant.swept, pacing)?, input))
+    let mut packed = packer.pack(&input, &workload, &variant.swept, pacing)?;
+    packed.scenario.threads = variant.threads;
+    Ok((packed, input))
 }
 
 /// A scenario may hold its tape and its Parquet file open, and the usual limit is 1,024 files.

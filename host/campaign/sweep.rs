@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::format::Cut;
+use crate::format::{Cut, THREADS_PARAM};
 use crate::text::suggest;
 use crate::workload::{Definition, Params, Selection, Workload, parse_batch_size};
 
@@ -21,6 +21,7 @@ pub(super) struct Variant {
     pub swept: Params,
     pub batch_size: Option<usize>,
     pub cut: Cut,
+    pub threads: Option<u32>,
 }
 
 impl Variant {
@@ -52,6 +53,7 @@ pub(super) fn expand(
             swept: Params::new(),
             batch_size: None,
             cut: Cut::default(),
+            threads: None,
         };
         for (key, value) in set.iter().filter(|(key, _)| applies(key)) {
             base.assign(&params, key, value)?;
@@ -84,8 +86,34 @@ pub(super) fn expand(
     if let Some(key) = set.keys().chain(swept.keys()).find(|key| !known.contains(*key)) {
         bail!(
             "no workload here has the param `{key}`; {}",
-            suggest(key, known.iter().map(String::as_str))
+            match key.as_str() {
+                THREADS_PARAM => "to spread engines over threads, write --threads 1,2".to_string(),
+                _ => suggest(key, known.iter().map(String::as_str)),
+            }
         );
+    }
+    Ok(all)
+}
+
+/// Puts a variant for each number of threads in the place of each variant.
+pub(super) fn with_threads(variants: &[Variant], numbers: &[u32]) -> Result<Vec<Variant>> {
+    let numbers: IndexSet<u32> = numbers.iter().copied().collect();
+    ensure!(
+        variants.len() * numbers.len() <= MOST_SCENARIOS,
+        "--threads makes over {MOST_SCENARIOS} scenarios; sweep fewer values"
+    );
+    let mut all = Vec::new();
+    for variant in variants {
+        ensure!(
+            !variant.swept.contains_key(THREADS_PARAM),
+            "{} sweeps a param `{THREADS_PARAM}`, and --threads needs that name; rename the param",
+            variant.definition.origin
+        );
+        for &threads in &numbers {
+            let mut spread = Variant { threads: Some(threads), ..variant.clone() };
+            spread.swept.insert(THREADS_PARAM.to_string(), threads.to_string());
+            all.push(spread);
+        }
     }
     Ok(all)
 }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::Exit;
 use super::workload_args::WorkloadArgs;
 use crate::oracle::{Activity, activity};
-use crate::query::{Network, Notation, Remark, analyse, draw};
+use crate::query::{Network, Notation, Remark, Split, analyse, draw};
 use crate::report::plain_table;
 use crate::text::{excerpt, format_duration, some_of};
 use crate::workload::Survey;
@@ -15,7 +15,8 @@ const MOST_LISTED: usize = 20;
 /// Validate a workload, and analyse its network of queries
 ///
 /// It reads the whole input, refuses what `run` would refuse, and then reports streams that nothing
-/// reads, queries that nothing reaches, dead ends, and state without a bound.
+/// reads, queries that nothing reaches, dead ends, and state without a bound. It also says how
+/// `run --threads` would split the work.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  cepbench check trades.toml --run\n  \
                         cepbench check trades.toml --graph dot | dot -Tsvg > network.svg")]
@@ -79,7 +80,8 @@ fn summarise(network: &Network, survey: &Survey, out: &mut dyn Write) -> io::Res
     let span = format_duration(survey.latest_ns - survey.earliest_ns);
     writeln!(out, "events:  {} over {span}, {} out of order", survey.events, survey.out_of_order)?;
     writeln!(out, "streams: {}", some_of(streams, MOST_LISTED))?;
-    writeln!(out, "queries: {}", some_of(kinds, MOST_LISTED))
+    writeln!(out, "queries: {}", some_of(kinds, MOST_LISTED))?;
+    writeln!(out, "threads: {}", Split::of(network).explain(network))
 }
 
 fn list_remarks(network: &Network, remarks: &[Remark], out: &mut dyn Write) -> io::Result<()> {

@@ -14,7 +14,7 @@ use crate::campaign::{
     write_profiles,
 };
 use crate::engine::Engine;
-use crate::format::{Settings, Shard};
+use crate::format::{MOST_THREADS, Settings, Shard};
 use crate::live::{Dashboard, Progress, Quit};
 use crate::record::{Claim, ResultSet, holds_result_set};
 use crate::report::write_reports;
@@ -55,6 +55,10 @@ pub struct Args {
     /// Also run every query alone, with those that it reads, for a table of queries by engines
     #[arg(long)]
     each_query: bool,
+
+    /// Spread each engine over so many threads, timed by the wall clock; several values are a sweep. Only 1 has paced runs
+    #[arg(long, value_name = "N,..", value_delimiter = ',', conflicts_with = "live", value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_THREADS)))]
+    threads: Vec<u32>,
 
     /// Give ratios to this engine [default: the best]
     #[arg(long, value_name = "ENGINE")]
@@ -195,11 +199,32 @@ impl Args {
             &Args::augment_args(Command::new("run")).get_matches_from(["run"]),
         )?;
         let names = [self.workloads.len(), self.engines.len(), self.set.len(), self.sweep.len()];
-        if names != [0; 4] || self.each_query {
+        if names != [0; 4] || self.each_query || !self.threads.is_empty() {
             return Ok(true);
         }
         let (own, usual) = (self.request()?, bare.request()?);
         Ok((own.settings, own.pace, own.shard) != (usual.settings, usual.pace, None))
+    }
+
+    /// Whether some scenario has one thread. No other has paced runs.
+    fn allows_pacing(&self, pace: PaceChoice) -> Result<bool> {
+        const ONLY_ONE: &str = "only one thread has paced runs";
+        if self.threads.iter().all(|&threads| threads == 1) {
+            return Ok(true);
+        }
+        for name in self.rank_by.keys() {
+            ensure!(
+                !Metric::judged(name)?.is_paced(),
+                "{ONLY_ONE}, so rank by another metric than `{name}`"
+            );
+        }
+        let has_one = self.threads.contains(&1);
+        let asks_for_pacing = pace != PaceChoice::default() || self.paced_runs > Some(0);
+        ensure!(
+            has_one || !asks_for_pacing,
+            "{ONLY_ONE}; add 1 to --threads, or leave out the pacing flags"
+        );
+        Ok(has_one)
     }
 
     fn request(&self) -> Result<Request> {
@@ -227,7 +252,10 @@ impl Args {
         if self.live {
             (pace.duration_ns, paced_runs) = (pace.duration_ns.or(Some(MOST_LIVE_NS)), 1);
         }
-        let paced_runs = self.paced_runs.unwrap_or(paced_runs);
+        let mut paced_runs = self.paced_runs.unwrap_or(paced_runs);
+        if !self.allows_pacing(pace)? {
+            paced_runs = 0;
+        }
         if paced_runs == 0 {
             ensure!(
                 pace == PaceChoice::default(),
@@ -250,6 +278,7 @@ impl Args {
             set: self.set.iter().cloned().collect(),
             sweep,
             each_query: self.each_query,
+            threads: self.threads.clone(),
             engines,
             settings: Settings {
                 runs,

@@ -91,9 +91,14 @@ impl<'a, R: ResultReader> Driver<'a, R> {
         bench.watch.over(Call::Start, || driver.instance.start())?;
 
         driver.fuel_at_start = driver.instance.fuel().unwrap_or(0);
-        let cpu_ns = driver.instance.own_cpu_ns().unwrap_or(0);
-        driver.at_start = Times { wall_ns: bench.clock.now_ns(), cpu_ns };
+        driver.start_clock();
         Ok(driver)
+    }
+
+    /// Opening does this. A driver that has waited for others since then does it again.
+    pub(super) fn start_clock(&mut self) {
+        let cpu_ns = self.instance.own_cpu_ns().unwrap_or(0);
+        self.at_start = Times { wall_ns: self.bench.clock.now_ns(), cpu_ns };
     }
 
     /// Makes a whole pass whose timings do not matter, and reads results as they come.
@@ -133,8 +138,18 @@ impl<'a, R: ResultReader> Driver<'a, R> {
 
     /// Ends the input. All results have been read when this returns.
     pub fn finish(&mut self) -> Result<Finished> {
+        self.end_input()?;
+        self.conclude()
+    }
+
+    /// The engine's part of [`Driver::finish`].
+    pub(super) fn end_input(&mut self) -> Result<()> {
         self.add_queries(i128::MAX)?;
-        self.advance(self.frontier.at_end_of_input(), Call::Finish, |engine| engine.finish())?;
+        self.advance(self.frontier.at_end_of_input(), Call::Finish, |engine| engine.finish())
+    }
+
+    /// The host's part of [`Driver::finish`].
+    pub(super) fn conclude(&mut self) -> Result<Finished> {
         let overall = Times {
             wall_ns: self.bench.clock.now_ns() - self.at_start.wall_ns,
             cpu_ns: self.instance.own_cpu_ns().unwrap_or(0) - self.at_start.cpu_ns,
@@ -183,6 +198,11 @@ impl<'a, R: ResultReader> Driver<'a, R> {
     /// Readies the memory for the next so many bytes of results.
     pub(super) fn make_room(&mut self, bytes: usize) {
         self.inbox().make_room(bytes);
+    }
+
+    /// For one of so many drivers that work at the same time.
+    pub(super) fn share_room_among(&mut self, drivers: usize) {
+        self.inbox().share_room_among(drivers);
     }
 
     /// Adds the totals so far to the run's trace, if enough events have passed since the last time.

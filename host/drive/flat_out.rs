@@ -29,13 +29,30 @@ pub(crate) fn run_flat_out(
     warm_up.run(bench)?;
 
     let mut history = History::new(bench.feed);
-    let Finished { mut run, mut premature } = if bench.method.is_idle_between_calls() {
+    let mut first = if bench.method.is_idle_between_calls() {
         one_pass(bench, (&mut reader, &mut history))?
     } else {
         one_pass(bench, &mut reader)?
     };
-    run.information = history.report();
+    first.run.information = history.report();
 
+    repeat_for(bench, least_time_ns, first, || {
+        if bench.method.instances_share_memory() {
+            bench.watch.over(Call::Describe, bench.restart)?;
+            warm_up.run(bench)?;
+        }
+        one_pass(bench, &mut reader)
+    })
+}
+
+/// Makes further passes until they and the first have taken `least_time_ns`, and gives their mean.
+pub(super) fn repeat_for(
+    bench: &Bench,
+    least_time_ns: u64,
+    first: Finished,
+    mut another_pass: impl FnMut() -> Result<Finished>,
+) -> Result<Finished> {
+    let Finished { mut run, mut premature } = first;
     let first_pass_ns = run.engine_ns;
     let began_ns = bench.clock.now_ns();
     while run.engine_ns < least_time_ns && premature.is_none() {
@@ -46,11 +63,7 @@ pub(crate) fn run_flat_out(
             run.is_short = true;
             break;
         }
-        if bench.method.instances_share_memory() {
-            bench.watch.over(Call::Describe, bench.restart)?;
-            warm_up.run(bench)?;
-        }
-        let repeat = one_pass(bench, &mut reader)?;
+        let repeat = another_pass()?;
         add_times(&mut run, &repeat.run);
         premature = repeat.premature;
     }
@@ -82,6 +95,11 @@ fn add_times(total: &mut Run, repeat: &Run) {
         total.engine_ns += sample.engine_ns;
         total.cpu_ns += sample.cpu_ns;
     }
+    if let (Some(total), Some(repeat)) = (&mut total.spread, &repeat.spread) {
+        for (total, instance) in total.instances.iter_mut().zip(&repeat.instances) {
+            total.busy_ns += instance.busy_ns;
+        }
+    }
 }
 
 fn average_times(run: &mut Run) {
@@ -93,6 +111,9 @@ fn average_times(run: &mut Run) {
     for sample in &mut run.trace {
         sample.engine_ns /= repeats;
         sample.cpu_ns /= repeats;
+    }
+    for instance in run.spread.iter_mut().flat_map(|spread| &mut spread.instances) {
+        instance.busy_ns /= repeats;
     }
 }
 

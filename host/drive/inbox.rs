@@ -70,6 +70,11 @@ impl Inbox {
         self.origin_ns = origin_ns;
     }
 
+    /// For one of so many inboxes that are filled at the same time.
+    pub fn share_room_among(&mut self, inboxes: usize) {
+        self.most_held_bytes = MOST_HELD_BYTES / inboxes;
+    }
+
     /// Called once `finish` has returned.
     pub fn close(&mut self) {
         self.is_closed = true;

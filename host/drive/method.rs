@@ -1,5 +1,7 @@
 //! The two ways of timing an engine.
 
+use super::pinning;
+use crate::engine::Launcher;
 use crate::format::Timing;
 
 /// Wall time and processor time.
@@ -70,6 +72,13 @@ pub(crate) trait Method {
     fn strain(&self, progress: Progress) -> Strain;
 }
 
+pub(crate) fn method_for(launcher: &Launcher) -> Box<dyn Method> {
+    match launcher.program_warm_up_ns() {
+        Some(warm_up_ns) => Box::new(WallClock { warm_up_ns }),
+        None => Box::new(InCalls),
+    }
+}
+
 /// For a component, which works only inside the host's calls and on the host's thread.
 pub(crate) struct InCalls;
 
@@ -93,17 +102,9 @@ impl Method for InCalls {
 
     /// A thread that moves to another core starts there with cold caches. The core is the one that
     /// the system chose, so that workers which run side by side do not all take the same.
-    #[cfg(target_os = "linux")]
     fn prepare_thread(&self) {
-        use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
-
-        let core = sched_getcpu();
-        if core < CpuSet::MAX_CPU {
-            let mut only_this = CpuSet::new();
-            only_this.set(core);
-            if let Err(error) = sched_setaffinity(None, &only_this) {
-                tracing::info!("the timed thread is not pinned: {error}");
-            }
+        if let Some(&core) = pinning::cores().first() {
+            pinning::pin_to(core);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Call {
@@ -26,6 +27,7 @@ pub(crate) struct Watch {
     /// How many times the usual limit the call may take. It is 0 for most calls, which means once.
     limit_factor: AtomicU64,
     events: AtomicU64,
+    of_other_threads: Mutex<Vec<Arc<Watch>>>,
 }
 
 /// A call into an engine that has not returned yet.
@@ -54,7 +56,20 @@ impl Watch {
         self.limit_factor.store(limit_factor, Relaxed);
     }
 
-    pub fn open_call(&self) -> Option<OpenCall> {
+    /// Its calls are held to the limit as this one's are.
+    pub fn for_another_thread(&self) -> Arc<Watch> {
+        let other = Arc::new(Watch::default());
+        self.of_other_threads.lock().expect("nothing panics while it is held").push(other.clone());
+        other
+    }
+
+    /// Of each thread, always in the same order.
+    pub fn open_calls(&self) -> Vec<Option<OpenCall>> {
+        let others = self.of_other_threads.lock().expect("nothing panics while it is held");
+        [self.open_call()].into_iter().chain(others.iter().map(|it| it.open_call())).collect()
+    }
+
+    fn open_call(&self) -> Option<OpenCall> {
         let number = self.crossings.load(Relaxed);
         if number.is_multiple_of(2) {
             return None;

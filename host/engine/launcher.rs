@@ -1,7 +1,8 @@
 //! Starts instances of an engine, whether it is a component or a program.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -16,11 +17,20 @@ pub(crate) struct Launcher<'a> {
     engine: &'a Engine,
     most_memory_bytes: u64,
     launched: Launched<'a>,
+    /// For a program that spreads its work itself.
+    threads: Cell<u32>,
 }
 
 enum Launched<'a> {
-    Component(Box<Compiled>),
+    Component(Arc<Compiled>),
     Program { command: &'a ProgramCommand, running: RefCell<Rc<Program>> },
+}
+
+impl<'a> Launched<'a> {
+    fn program(command: &'a ProgramCommand, engine: &Engine, most_bytes: u64) -> Result<Self> {
+        let program = Program::start(command, engine.name.clone(), most_bytes)?;
+        Ok(Launched::Program { command, running: RefCell::new(program) })
+    }
 }
 
 impl<'a> Launcher<'a> {
@@ -32,15 +42,39 @@ impl<'a> Launcher<'a> {
         cache: &Cache,
     ) -> Result<Launcher<'a>> {
         let launched = match &engine.code {
-            Code::Program(command) => {
-                let program = Program::start(command, engine.name.clone(), most_memory_bytes)?;
-                Launched::Program { command, running: RefCell::new(program) }
-            }
+            Code::Program(command) => Launched::program(command, engine, most_memory_bytes)?,
             Code::BuiltIn(_) | Code::File(_) => {
-                Launched::Component(Box::new(Compiled::load(engine, metering, cache)?))
+                Launched::Component(Arc::new(Compiled::load(engine, metering, cache)?))
             }
         };
-        Ok(Launcher { engine, most_memory_bytes, launched })
+        Ok(Launcher { engine, most_memory_bytes, launched, threads: Cell::new(1) })
+    }
+
+    /// Gives the thread that calls the result a launcher of its own. They share a component's
+    /// code, and each has its own process of a program.
+    pub fn for_other_threads(&self) -> Box<dyn Fn() -> Result<Launcher<'a>> + Sync + 'a> {
+        let Launcher { engine, most_memory_bytes, .. } = *self;
+        let with =
+            move |launched| Launcher { engine, most_memory_bytes, launched, threads: 1.into() };
+        match &self.launched {
+            Launched::Component(compiled) => {
+                let compiled = compiled.clone();
+                Box::new(move || Ok(with(Launched::Component(compiled.clone()))))
+            }
+            &Launched::Program { command, .. } => {
+                Box::new(move || Launched::program(command, engine, most_memory_bytes).map(with))
+            }
+        }
+    }
+
+    /// True if the engine spreads its work itself. Its next instances are then told the number.
+    pub fn offer_threads(&self, threads: u32) -> bool {
+        let Launched::Program { running, .. } = &self.launched else { return false };
+        let spreads_itself = running.borrow().spreads_itself;
+        if spreads_itself {
+            self.threads.set(threads);
+        }
+        spreads_itself
     }
 
     pub fn instance(&self, seed: u64, outlet: SharedOutlet) -> Result<Box<dyn Instance>> {
@@ -48,7 +82,11 @@ impl<'a> Launcher<'a> {
             Launched::Component(compiled) => {
                 Box::new(Sandbox::start(compiled, self.most_memory_bytes, seed, outlet)?)
             }
-            Launched::Program { running, .. } => running.borrow().instance(outlet),
+            Launched::Program { running, .. } => {
+                let program = running.borrow();
+                program.threads.set(self.threads.get());
+                program.instance(outlet)
+            }
         })
     }
 

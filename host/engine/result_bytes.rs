@@ -96,6 +96,21 @@ impl<'a> ResultTable<'a> {
         }
     }
 
+    /// Its bytes with another query id, and other ids as triggers and targets.
+    pub fn renumbered(&self, query: u32, new_id: impl Fn(u64) -> u64) -> Vec<u8> {
+        const HEADER_WORDS: usize = 2;
+        let mut bytes = self.bytes.to_vec();
+        bytes[..4].copy_from_slice(&query.to_le_bytes());
+        let after_times = &mut bytes.as_chunks_mut().0[HEADER_WORDS + self.rows()..];
+        for word in &mut after_times[..2 * self.rows()] {
+            let id = u64::from_le_bytes(*word);
+            if id != NO_TRIGGER {
+                *word = new_id(id).to_le_bytes();
+            }
+        }
+        bytes
+    }
+
     pub fn result(&self, row: usize) -> QueryResult {
         let values = self.values(row).map(|value| match value {
             ValueRef::Null => Value::Null,

@@ -14,6 +14,7 @@ use super::fuel_prices::FuelPrices;
 use super::limits::Limits;
 use super::machine::Machine;
 use super::scenario::Scenario;
+use super::spread::MOST_THREADS;
 use super::status::Failure;
 use crate::text::printable;
 
@@ -154,6 +155,11 @@ impl Manifest {
             let is_batched =
                 scenario.batch_size > 0 && scenario.pacing.is_none_or(|p| p.batch_size > 0);
             ensure!(is_batched, "{} has a batch size of 0", scenario.title());
+            ensure!(
+                scenario.threads.is_none_or(|threads| (1..=MOST_THREADS).contains(&threads)),
+                "the threads of {} are not from 1 to {MOST_THREADS}",
+                scenario.title()
+            );
         }
         let mut probes = self.capacity.iter().flat_map(|capacity| &capacity.probes);
         ensure!(

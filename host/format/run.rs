@@ -1,5 +1,6 @@
 //! What one pass measured.
 
+use super::spread::Spread;
 use super::wording::Wording;
 
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,9 @@ pub struct Run {
     /// Of the queries that the engine ran in a language of its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub wordings: Vec<Wording>,
+    /// Present in a scenario with threads. The counts above are then of all instances together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spread: Option<Spread>,
     pub trace: Vec<Sample>,
     pub information: Option<Information>,
     pub paced: Option<Paced>,
@@ -50,7 +54,7 @@ pub enum Timing {
     #[default]
     InCalls,
     /// A program: the wall clock, the processor time of all its processes, and samples of their
-    /// memory.
+    /// memory. Or a component on threads: the wall clock, and the processor time of those threads.
     WallClock,
 }
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cut::Cut;
 use super::pacing::Pacing;
+use super::spread::THREADS_PARAM;
 use super::survey::Survey;
 use crate::text::printable;
 
@@ -27,6 +28,9 @@ pub struct Scenario {
     pub params: Params,
     pub batch_size: usize,
     pub cut: Cut,
+    /// As `--threads` gave it. It is then among the swept params too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threads: Option<u32>,
     pub pacing: Option<Pacing>,
     pub survey: Survey,
 }
@@ -95,5 +99,12 @@ impl Scenario {
     /// Printable, and distinct within a result set.
     pub fn title(&self) -> String {
         printable(format!("{} {}", self.workload, self.swept_text()).trim_end())
+    }
+
+    /// What scenarios have in common that differ only in their threads.
+    pub fn title_without_threads(&self) -> String {
+        let others = self.swept.iter().filter(|(key, _)| *key != THREADS_PARAM);
+        let others: Vec<String> = others.map(|(key, value)| format!("{key}={value}")).collect();
+        printable(format!("{} {}", self.workload, others.join(";")).trim_end())
     }
 }

@@ -1,4 +1,4 @@
-//! Cuts a network down to one query.
+//! Cuts a network down to some of its queries.
 
 use super::plan::{Body, Network, Query, Source};
 
@@ -16,20 +16,22 @@ impl Network {
             }
         }
 
-        let mut new_ids = Vec::new();
-        for (old_id, mut query) in std::mem::take(&mut self.queries).into_iter().enumerate() {
-            new_ids.push(self.queries.len() as u32);
-            if !is_kept[old_id] {
-                continue;
-            }
-            for source in sources_mut(&mut query) {
-                if let Source::Derived(read) = source {
-                    *read = new_ids[*read as usize];
-                }
-            }
+        let kept: Vec<usize> = (0..is_kept.len()).filter(|&each| is_kept[each]).collect();
+        *self = self.part(&kept);
+        for (query, old_id) in self.queries.iter_mut().zip(kept) {
             query.emit &= old_id == id;
-            self.queries.push(query);
         }
+    }
+
+    /// These queries, numbered anew from 0. The ids rise, and include all that the queries read.
+    pub fn part(&self, ids: &[usize]) -> Network {
+        let mut queries: Vec<Query> = ids.iter().map(|&id| self.queries[id].clone()).collect();
+        for source in queries.iter_mut().flat_map(sources_mut) {
+            if let Source::Derived(read) = source {
+                *read = ids.partition_point(|&id| id < *read as usize) as u32;
+            }
+        }
+        Network { streams: self.streams.clone(), queries }
     }
 }
 

@@ -11,6 +11,7 @@ mod lexer;
 mod limits;
 mod parse;
 mod plan;
+mod split;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -22,3 +23,4 @@ pub use functions::{AggregateFunction, Function};
 pub(crate) use lexer::token_ranges;
 pub use lexer::{quote_name, quote_string};
 pub use plan::*;
+pub use split::{Router, Split};

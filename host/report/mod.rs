@@ -25,6 +25,7 @@ mod spreadsheet;
 mod subject;
 mod table;
 mod terminal;
+mod threads;
 
 use anyhow::Result;
 

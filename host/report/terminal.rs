@@ -2,7 +2,7 @@
 
 use super::subject::Subject;
 use super::table::Table;
-use super::{each_query, entries, faults, figure, ranks};
+use super::{each_query, entries, faults, figure, ranks, threads};
 use crate::analysis::{Analysis, Cell};
 
 /// A table for each scenario, and then those across them.
@@ -19,6 +19,10 @@ pub fn standings_text(analysis: &Analysis) -> String {
             text += &format!("{}\n{}", cell.scenario.title(), fault_text(cell));
         }
         parts.push(text);
+    }
+    if let Some(table) = threads::table(subject) {
+        let splits = threads::splits(subject).into_iter().map(|line| format!("  {line}\n"));
+        parts.push(captioned(&table) + &splits.collect::<String>());
     }
     if let Some(table) = ranks::overall(subject, &criteria) {
         let noun = figure::noun(criteria.first());

@@ -32,12 +32,20 @@ pub struct Harness {
     pub program: PathBuf,
     pub cache: Cache,
     pub limits: Limits,
+    /// Measured passes are spread over so many threads.
+    pub threads: Option<u32>,
     pub monitor: Option<Arc<dyn Monitor>>,
 }
 
 impl Harness {
     pub fn new(program: impl Into<PathBuf>, cache: Cache) -> Harness {
-        Harness { program: program.into(), cache, limits: Limits::default(), monitor: None }
+        Harness {
+            program: program.into(),
+            cache,
+            limits: Limits::default(),
+            threads: None,
+            monitor: None,
+        }
     }
 
     /// For a program that serves as its own worker, as `cepbench` does.
@@ -179,6 +187,7 @@ impl Harness {
         };
         Job {
             limits,
+            threads: self.threads,
             waits_ns,
             cache: self.cache.clone(),
             runs_program: task.engine().is_some_and(|engine| !engine.is_sandboxed()),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::message::{Message, SentResult, send};
-use crate::drive::{Bench, Driver, Finished, ResultReader, Stamp, run_flat_out, run_paced};
+use crate::drive::{Bench, Driver, Finished, ResultReader, Stamp, Team, run_flat_out, run_paced};
 use crate::engine::{Launcher, ResultTable};
 use crate::format::{Failure, Pacing, Run};
 use crate::verify::{GivenPass, Spool, Transcript};
@@ -42,17 +42,22 @@ impl ResultReader for Transcript {
     }
 }
 
+/// Only a scenario with one thread has paced runs, which then need no team.
 pub(super) fn measure(
     bench: &Bench,
+    team: Option<Team>,
     mode: Mode,
     least_time_ns: u64,
     spool: &Spool,
 ) -> Result<Measured> {
     let mut transcript = Transcript::create(&bench.feed.network, spool)?;
     let Finished { mut run, premature } = match mode {
-        Mode::FlatOut => run_flat_out(bench, least_time_ns, &mut transcript)?,
+        Mode::FlatOut => match team {
+            Some(team) => team.run_flat_out(bench, least_time_ns, &mut transcript)?,
+            None => run_flat_out(bench, least_time_ns, &mut transcript)?,
+        },
         Mode::Paced(pacing) => run_paced(bench, &pacing, &mut transcript)?,
-        Mode::Fuel | Mode::Untimed => Driver::open(bench, &mut transcript)?.untimed()?,
+        Mode::Fuel | Mode::Untimed => untimed(bench, team, &mut transcript)?,
     };
     if mode != Mode::FlatOut {
         run.trace.clear();
@@ -60,6 +65,17 @@ pub(super) fn measure(
         run.wordings.retain(|wording| wording.is_values_only);
     }
     Ok(Measured { run, given: transcript.finish(), premature })
+}
+
+fn untimed(
+    bench: &Bench,
+    team: Option<Team>,
+    reader: impl ResultReader + Send,
+) -> Result<Finished> {
+    match team {
+        Some(team) => team.run_untimed(bench, reader),
+        None => Driver::open(bench, reader)?.untimed(),
+    }
 }
 
 pub(super) fn profile(bench: &Bench, launcher: &Launcher) -> Result<String> {
@@ -84,6 +100,6 @@ impl ResultReader for Sending {
 }
 
 /// Returns the first premature result's fault, if there is one.
-pub(super) fn send_results(bench: &Bench) -> Result<Option<Failure>> {
-    Ok(Driver::open(bench, Sending)?.untimed()?.premature)
+pub(super) fn send_results(bench: &Bench, team: Option<Team>) -> Result<Option<Failure>> {
+    Ok(untimed(bench, team, Sending)?.premature)
 }

@@ -29,6 +29,7 @@ pub(crate) const WORKER_ARGUMENT: &str = "--internal-worker";
 pub(super) struct Job {
     pub task: AnyTask,
     pub limits: Limits,
+    pub threads: Option<u32>,
     /// How long it may spend waiting, besides the limit for a pass.
     pub waits_ns: u64,
     pub cache: Cache,
@@ -65,7 +66,8 @@ fn work(start_logging: impl FnOnce(bool)) -> Result<serde_json::Value> {
     start_watchdog(Watchdog::new(job.limits, job.waits_ns), watch.clone(), parent);
     let viewer = job.is_watched.then(ParentViewer::listen);
     let viewer = viewer.as_ref().map(|viewer| viewer as &dyn Viewer);
-    job.task.perform(&Site { cache: &job.cache, limits: job.limits, watch: &watch, viewer })
+    let Job { limits, threads, .. } = job;
+    job.task.perform(&Site { cache: &job.cache, limits, threads, watch: &watch, viewer })
 }
 
 /// Its thread also reports progress, and ends the worker when the parent has gone.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cache::Cache;
-use crate::drive::{Bench, Call, Feed, InCalls, Method, SystemClock, Viewer, WallClock, Watch};
+use crate::drive::{Bench, Call, Feed, SystemClock, Team, Viewer, Watch, method_for};
 use crate::engine::{Engine, Launcher, Metering};
 use crate::format::Limits;
 use crate::verify::OraclePass;
@@ -24,6 +24,7 @@ pub(super) struct Subject {
 pub(super) struct Site<'a> {
     pub cache: &'a Cache,
     pub limits: Limits,
+    pub threads: Option<u32>,
     pub watch: &'a Watch,
     /// Present when a person is watching.
     pub viewer: Option<&'a dyn Viewer>,
@@ -32,6 +33,17 @@ pub(super) struct Site<'a> {
 impl Site<'_> {
     pub fn oracle<'a>(&'a self, feed: &'a Feed) -> OraclePass<'a> {
         OraclePass { feed, watch: self.watch, most_bytes: self.limits.oracle_bytes }
+    }
+
+    /// None unless the scenario has threads.
+    pub fn team<'a>(
+        &self,
+        launcher: &'a Launcher<'a>,
+        seed: u64,
+        room_for_results: u64,
+    ) -> Option<Team<'a>> {
+        let (threads, most_memory_bytes) = (self.threads?, self.limits.memory_bytes);
+        Some(Team { launcher, threads, seed, most_memory_bytes, room_for_results })
     }
 
     /// Launches the subject's engine, and makes passes over its input.
@@ -57,14 +69,10 @@ impl Site<'_> {
         seed: u64,
         passes: impl FnOnce(&Bench) -> Result<T>,
     ) -> Result<T> {
-        let method: Box<dyn Method> = match launcher.program_warm_up_ns() {
-            Some(warm_up_ns) => Box::new(WallClock { warm_up_ns }),
-            None => Box::new(InCalls),
-        };
         let bench = Bench {
             feed,
             options: &engine.options,
-            method: &*method,
+            method: &*method_for(launcher),
             clock: Arc::new(SystemClock::new()),
             watch: self.watch,
             viewer: self.viewer,

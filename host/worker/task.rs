@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::message::{Message, send};
 use super::passes::{Measured, Mode, measure, profile, send_results};
 use super::site::{Site, Subject};
-use crate::drive::{Call, Feed, Inbox, SystemClock};
+use crate::drive::{Bench, Call, Feed, Inbox, SystemClock};
 use crate::engine::{Engine, Launcher, Metering};
 use crate::format::{Failure, Fault, Loaded, Status};
 use crate::text::{excerpt, suggest};
@@ -119,8 +119,11 @@ impl Task for Measure {
     fn perform(self, site: &Site) -> Result<Measured> {
         let Measure { subject, mode, spool } = self;
         let metering = if mode == Mode::Fuel { Metering::Fuel } else { Metering::Off };
-        let least_time_ns = site.limits.least_time_ns;
-        site.on_bench(subject, metering, |bench, _| measure(bench, mode, least_time_ns, &spool))
+        let (least_time_ns, seed) = (site.limits.least_time_ns, subject.seed);
+        site.on_bench(subject, metering, |bench, launcher| {
+            let team = site.team(launcher, seed, spool.most_results);
+            measure(bench, team, mode, least_time_ns, &spool)
+        })
     }
 }
 
@@ -152,7 +155,10 @@ impl Task for SendResults {
     }
 
     fn perform(self, site: &Site) -> Result<Option<Failure>> {
-        site.on_bench(self.0, Metering::Off, |bench, _| send_results(bench))
+        let seed = self.0.seed;
+        site.on_bench(self.0, Metering::Off, |bench, launcher| {
+            send_results(bench, site.team(launcher, seed, 0))
+        })
     }
 }
 
@@ -177,7 +183,8 @@ impl Task for SendEach {
         site.with_launcher(&self.0, Metering::Off, |launcher| {
             for line in io::stdin().lines() {
                 let feed = Feed::open(serde_json::from_str(&line?)?)?;
-                let objection = match site.with_bench(&self.0, launcher, &feed, 0, send_results) {
+                let pass = |bench: &Bench| send_results(bench, None);
+                let objection = match site.with_bench(&self.0, launcher, &feed, 0, pass) {
                     Ok(premature) => premature,
                     // An engine that has declined is still fit for another pass.
                     Err(error) => match error.downcast::<Failure>()? {

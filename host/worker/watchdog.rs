@@ -19,35 +19,29 @@ pub(super) struct Watchdog {
     limits: Limits,
     waits_ns: u64,
     pass_ns: u64,
-    call_ns: u64,
-    /// The call that was open at the last tick.
-    call: Option<OpenCall>,
+    /// For each thread, the call that was open at the last tick, and for how long it had been.
+    calls: Vec<(Option<OpenCall>, u64)>,
     system: Option<System>,
 }
 
 impl Watchdog {
     /// `waits_ns` is the length of a paced run's schedule.
     pub fn new(limits: Limits, waits_ns: u64) -> Watchdog {
-        Watchdog {
-            limits,
-            waits_ns,
-            pass_ns: 0,
-            call_ns: 0,
-            call: None,
-            system: System::new().ok(),
-        }
+        Watchdog { limits, waits_ns, pass_ns: 0, calls: Vec::new(), system: System::new().ok() }
     }
 
     pub fn tick(&mut self, watch: &Watch) -> Result<(), Failure> {
         let tick_ns = TICK.as_nanos() as u64;
-        let call = watch.open_call();
-        self.call_ns = if call == self.call { self.call_ns + tick_ns } else { 0 };
-        self.call = call;
         self.pass_ns += tick_ns;
 
-        if let Some(call) = call {
+        let calls = watch.open_calls();
+        self.calls.resize(calls.len(), (None, 0));
+        for (call, (last_call, call_ns)) in calls.into_iter().zip(&mut self.calls) {
+            *call_ns = if call == *last_call { *call_ns + tick_ns } else { 0 };
+            *last_call = call;
+            let Some(call) = call else { continue };
             let most_ns = self.limits.call_ns.saturating_mul(call.limit_factor);
-            if self.call_ns >= most_ns {
+            if *call_ns >= most_ns {
                 let what = format!("did not return from `{}`", call.name);
                 return Err(timeout(&what, most_ns, "--timeout"));
             }

@@ -12,6 +12,8 @@ mod pattern;
 mod query;
 mod row_pattern;
 #[cfg(test)]
+mod split_tests;
+#[cfg(test)]
 mod tests;
 #[cfg(test)]
 mod trino;

@@ -35,6 +35,9 @@ pub struct Introduction {
     pub description: Description,
     #[serde(default)]
     pub warm_up_ms: u64,
+    /// Whether it can spread its work over threads.
+    #[serde(default)]
+    pub threads: bool,
 }
 
 /// The reply to `add-query`, unless it is null.
@@ -73,10 +76,11 @@ pub(in crate::engine) fn opening(
     contract: Contract,
     streams: &[Stream],
     options: &[(String, String)],
+    threads: u32,
 ) -> Value {
     let mut payload = json!({ "streams": lower_streams(streams), "options": options });
     if contract != Contract::V0_1 {
-        payload["threads"] = json!(1);
+        payload["threads"] = json!(threads);
         payload["state_folder"] = Value::Null;
     }
     payload

@@ -1,6 +1,6 @@
 //! Speaks the contract with a program, in frames over its pipes. docs/native.md has the protocol.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{ChildStdin, ChildStdout};
@@ -18,7 +18,7 @@ use super::folders::without_folders;
 use super::process_group::{Pipes, ProcessGroup};
 use crate::engine::command::ProgramCommand;
 use crate::engine::contract::wire::{self, EMIT, Introduction, REPLY, Request};
-use crate::engine::contract::{Accepted, Dialect, Lowered, SelfReport};
+use crate::engine::contract::{Accepted, Contract, Dialect, Lowered, SelfReport};
 use crate::engine::instance::{Instance, SharedOutlet, check_emit_size};
 use crate::engine::log::Log;
 use crate::format::{Description, Failure, Status};
@@ -30,6 +30,9 @@ const MOST_WARM_UP_MS: u64 = 60_000;
 /// A running program. Its warm-up and its timed pass follow one another in the one process.
 pub(crate) struct Program {
     pub warm_up_ns: u64,
+    pub spreads_itself: bool,
+    /// What `open` tells it.
+    pub threads: Cell<u32>,
     description: Description,
     dialect: Dialect,
     group: ProcessGroup,
@@ -79,6 +82,8 @@ impl Program {
         let description = Description::default();
         let mut program = Program {
             warm_up_ns: 0,
+            spreads_itself: false,
+            threads: Cell::new(1),
             description,
             dialect: Dialect { engine_name, ..Dialect::default() },
             group,
@@ -89,6 +94,7 @@ impl Program {
         };
         let said = program.introduce(&command.path)?;
         program.warm_up_ns = said.warm_up_ms.min(MOST_WARM_UP_MS) * 1_000_000;
+        program.spreads_itself = said.threads && program.dialect.contract != Contract::V0_1;
         program.description = said.description.sanitized();
         Ok(Rc::new(program))
     }
@@ -191,7 +197,7 @@ impl Instance for Rc<Program> {
         streams: &[Stream],
         options: &[(String, String)],
     ) -> Result<Result<(), String>> {
-        let payload = wire::opening(self.dialect.contract, streams, options);
+        let payload = wire::opening(self.dialect.contract, streams, options, self.threads.get());
         let refusal: Option<String> = self.ask(Request::Open, &payload)?;
         Ok(refusal.map_or(Ok(()), |reason| Err(without_folders(&reason))))
     }

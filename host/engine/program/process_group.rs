@@ -3,7 +3,7 @@
 use std::os::unix::process::CommandExt;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread;
+use std::thread::{self, ThreadId};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -19,8 +19,9 @@ const BETWEEN_SAMPLES: Duration = Duration::from_millis(100);
 const MOST_KILLS: usize = 200;
 const BETWEEN_KILLS: Duration = Duration::from_millis(5);
 
-/// A worker runs one program at a time, and must be able to end it from any thread on its way out.
-static CURRENT: Mutex<Option<ProcessGroup>> = Mutex::new(None);
+/// A thread runs one program at a time, and the worker must be able to end them all on its way out.
+/// Those that run together are the instances of one engine, and are metered and ended as one.
+static CURRENT: Mutex<Vec<(ThreadId, ProcessGroup)>> = Mutex::new(Vec::new());
 
 #[derive(Clone)]
 pub(crate) struct ProcessGroup(Arc<Mutex<State>>);
@@ -28,6 +29,8 @@ pub(crate) struct ProcessGroup(Arc<Mutex<State>>);
 struct State {
     leader: Pid,
     meter: Meter,
+    /// Whether it began beside another group, whose meter covers both.
+    is_companion: bool,
     /// The program's `TMPDIR`. None once the group has been ended.
     folder: Option<TempDir>,
 }
@@ -39,10 +42,11 @@ pub(super) struct Pipes {
 }
 
 impl ProcessGroup {
-    /// Ends the program before, if there is one, and starts this one.
+    /// Ends this thread's program before, if there is one, and starts this one.
     pub(super) fn spawn(mut command: Command) -> Result<(ProcessGroup, Pipes)> {
         let mut current = CURRENT.lock().expect("a panic ends the worker");
-        if let Some(earlier) = current.take() {
+        let own_thread = thread::current().id();
+        for (_, earlier) in current.extract_if(.., |(thread, _)| *thread == own_thread) {
             earlier.end();
         }
         let meter = Meter::new()?;
@@ -66,9 +70,10 @@ impl ProcessGroup {
             errors: child.stderr.take().expect("it is piped"),
         };
         pipes.widen();
-        let state = State { leader: Pid::from_child(&child), meter, folder: Some(folder) };
+        let (leader, is_companion) = (Pid::from_child(&child), !current.is_empty());
+        let state = State { leader, meter, is_companion, folder: Some(folder) };
         let group = ProcessGroup(Arc::new(Mutex::new(state)));
-        *current = Some(group.clone());
+        current.push((own_thread, group.clone()));
         Ok((group, pipes))
     }
 
@@ -78,6 +83,9 @@ impl ProcessGroup {
         most_bytes: u64,
         on_excess: impl FnOnce(Failure) + Send + 'static,
     ) {
+        if self.state().is_companion {
+            return;
+        }
         let group = self.clone();
         thread::spawn(move || {
             while group.state().folder.is_some() {
@@ -91,7 +99,7 @@ impl ProcessGroup {
     }
 
     pub fn end_current() {
-        if let Some(group) = CURRENT.lock().expect("a panic ends the worker").take() {
+        for (_, group) in CURRENT.lock().expect("a panic ends the worker").drain(..) {
             group.end();
         }
     }

@@ -81,6 +81,8 @@ impl Axis {
         let least_step = (high - low) / (MOST_TICKS - 1) as f64;
         let step = if unit == Unit::Bytes {
             least_step.log2().ceil().exp2()
+        } else if unit == Unit::Count && least_step < 1.0 {
+            1.0
         } else {
             let power = 10_f64.powf(least_step.log10().floor());
             let mut steps = [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power);

@@ -3,6 +3,7 @@
 pub(super) mod behaviour;
 pub(super) mod matrix;
 pub(super) mod queries;
+pub(super) mod scaling;
 pub(super) mod scenario;
 pub(super) mod setup;
 pub(super) mod standing;
@@ -18,7 +19,7 @@ use super::figure::{label, some_of};
 use super::page::{Block, Fold, Page, Section};
 use super::subject::Subject;
 use super::table::Entry;
-use super::{capacity, each_query};
+use super::{capacity, each_query, threads};
 use crate::format::Manifest;
 use queries::Queries;
 use sweep::Group;
@@ -44,6 +45,7 @@ pub(super) fn page(subject: &Subject, links: Vec<Entry>) -> Result<Page> {
                 Section::new("ranks", "Ranks", standing::blocks(subject)?),
                 Section::new("queries", "Each query", each_query),
                 Section::new("status", "Status and features", matrix::blocks(subject, &queries)),
+                Section::new("threads", "Threads", on_threads(subject)?),
                 Section::new("sweeps", "Sweeps", folded(sweep::groups(subject, false))?),
                 Section::new("trade-offs", "Trade-offs", folded(trade_off::groups(subject))?),
             ]
@@ -73,6 +75,13 @@ pub(super) fn title(manifest: &Manifest) -> String {
         Some(_) => format!("Capacity on {workloads}"),
         None => format!("Results on {workloads}"),
     }
+}
+
+fn on_threads(subject: &Subject) -> Result<Vec<Block>> {
+    let mut blocks = folded(scaling::groups(subject))?;
+    blocks.extend(threads::table(subject).map(Block::Table));
+    blocks.extend(threads::splits(subject).iter().map(Block::text));
+    Ok(blocks)
 }
 
 fn folded(groups: Vec<Group>) -> Result<Vec<Block>> {

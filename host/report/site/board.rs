@@ -47,6 +47,7 @@ impl Conditions<'_> {
             (events, "other events"),
             (queries, "other queries"),
             (batching, "other batches or watermarks"),
+            (a.threads != b.threads, "other threads"),
             (answers && !(events || queries || batching), "another right answer"),
             (!self.machine.is_like(other.machine), "another kind of machine"),
             (ours.wasmtime != theirs.wasmtime, "another version of wasmtime"),
@@ -63,15 +64,21 @@ impl Conditions<'_> {
         let input = (&scenario.survey.sha256, &scenario.queries_sha256, scenario.batch_size);
         let machine = (&machine.processor, &machine.architecture, machine.cores);
         let runtime = (&versions.wasmtime, &versions.compiler_settings, versions.method);
-        serde_json::json!([input, scenario.survey.max_delay_ns, machine, runtime]).to_string()
+        let usual = serde_json::json!([input, scenario.survey.max_delay_ns, machine, runtime]);
+        match scenario.threads {
+            Some(threads) => format!("{usual} {threads}"),
+            None => usual.to_string(),
+        }
     }
 
     pub fn describe(&self) -> String {
         let Conditions { scenario, machine, versions, .. } = self;
+        let threads = scenario.threads.map(|threads| figure::counted(threads as usize, "thread"));
         format!(
-            "{} events in batches of {}; {}, {}; wasmtime {}{}",
+            "{} events in batches of {}{}; {}, {}; wasmtime {}{}",
             figure::whole(scenario.survey.events as f64),
             figure::whole(scenario.batch_size as f64),
+            threads.map_or(String::new(), |threads| format!(", on {threads}")),
             label(&machine.processor),
             figure::counted(machine.cores, "core"),
             label(&versions.wasmtime),

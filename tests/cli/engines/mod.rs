@@ -1,6 +1,6 @@
 //! The built-in engines. The conformance and property tests run on them too, elsewhere.
 
-mod events;
+pub mod events;
 mod growth;
 mod limits;
 mod queries;

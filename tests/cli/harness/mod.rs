@@ -10,6 +10,7 @@ mod programs;
 mod remedies;
 mod result_sets;
 mod run;
+mod threads;
 mod verdicts;
 
 use std::fs;
