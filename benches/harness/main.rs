@@ -1,11 +1,12 @@
 //! Measures the harness itself: `cargo bench --bench harness -- [delivery] [pass] [gates] [memory]
-//! [threads]`.
+//! [recovery] [threads]`.
 //!
 //! With no name it runs `delivery`. docs/method.md has the figures.
 
 mod delivery;
 mod gates;
 mod memory;
+mod recovery;
 mod threads;
 
 use std::path::PathBuf;
@@ -27,9 +28,10 @@ fn main() -> Result<()> {
         "pass" => delivery::report_pass(),
         "gates" => gates::report(),
         "memory" => memory::report(),
+        "recovery" => recovery::report(),
         "threads" => threads::report(),
         _ => bail!(
-            "there is no benchmark `{name}`; choose from delivery, pass, gates, memory and threads"
+            "there is no benchmark `{name}`; choose from delivery, pass, gates, memory, recovery and threads"
         ),
     })
 }

@@ -6,6 +6,7 @@ use super::cell::Cell;
 use super::metric::Metric;
 use super::set::Analysis;
 use super::statistics::{Estimate, Mean, Ratio};
+use super::unit::Source;
 use super::unit::{Better, Pooling};
 use crate::format::Versions;
 use crate::text::excerpt;
@@ -289,6 +290,10 @@ fn check_cells(old: &Cell, new: &Cell, metric: Metric) -> Result<()> {
     );
     ensure!(a.queries_sha256 == b.queries_sha256, "the queries differ; {SAME_INPUT}");
     ensure!(a.batching() == b.batching(), "the batches or their watermarks differ; {SAME_INPUT}");
+    ensure!(
+        a.crashes == b.crashes || metric.source() != Source::Recovery,
+        "the crashes differ; run both with the same --crashes and --checkpoint-every"
+    );
     ensure!(a.threads == b.threads, "the threads differ; run both with the same --threads");
     if metric.is_paced() {
         ensure!(a.pacing == b.pacing, "the pacing differs; run both at the same pace");

@@ -100,6 +100,11 @@ fn unequal_figures(then: &Cell, now: Option<&Cell>, compares_fuel: bool) -> Vec<
     }
     let results = cells.map(|cell| Some(cell?.estimate(Metric::Results)?.value));
     faults.extend(unequal("the number of results", results));
+    // A program may go back to either of its latest two checkpoints.
+    if then.engine.is_sandboxed {
+        let replayed = cells.map(|cell| Some(cell?.median(Metric::ReplayedEvents)?.value));
+        faults.extend(unequal("the number of events replayed", replayed));
+    }
     if compares_fuel {
         faults.extend(unequal("the fuel", cells.map(|cell| fuel(cell?))));
     }

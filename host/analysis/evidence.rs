@@ -9,6 +9,7 @@ pub(crate) struct Evidence<'a> {
     pub flat_out: Option<&'a Run>,
     pub paced: Option<&'a Run>,
     pub fuel: Option<&'a Run>,
+    pub recovery: Option<&'a Run>,
     /// The run whose memory counts: the flat-out one or, in a set that has none, the paced one.
     pub for_memory: Option<&'a Run>,
     pub latencies: Option<&'a Latencies>,

@@ -2,7 +2,7 @@
 
 use super::evidence::Evidence;
 use super::timeline::stretches;
-use crate::format::{Latency, Run};
+use crate::format::{Crash, Latency, Recovery, Run};
 
 fn seconds(run: &Run) -> f64 {
     run.engine_ns as f64 / 1e9
@@ -121,6 +121,37 @@ pub(super) fn deadline_misses(round: &Evidence) -> Option<f64> {
 pub(super) fn deadline_overrun(round: &Evidence) -> Option<f64> {
     let deadline_ns = round.deadline_ns as f64;
     Some(round.latency(Latency::Response)?.mean_of(|ns| (ns - deadline_ns).max(0.0)))
+}
+
+fn recovery<'a>(round: &Evidence<'a>) -> Option<&'a Recovery> {
+    round.whole(round.recovery)?.recovery.as_ref()
+}
+
+fn mean_of_crashes(round: &Evidence, value: fn(&Crash) -> u64) -> Option<f64> {
+    let crashes = &recovery(round)?.crashes;
+    Some(crashes.iter().map(|crash| value(crash) as f64).sum::<f64>() / crashes.len() as f64)
+}
+
+pub(super) fn recovery_time(round: &Evidence) -> Option<f64> {
+    mean_of_crashes(round, |crash| crash.recovery_ns)
+}
+
+pub(super) fn replayed_events(round: &Evidence) -> Option<f64> {
+    mean_of_crashes(round, |crash| crash.replayed_events)
+}
+
+pub(super) fn checkpoint_pause(round: &Evidence) -> Option<f64> {
+    let recovery = recovery(round)?;
+    Some(recovery.pause_ns as f64 / recovery.checkpoints as f64)
+}
+
+pub(super) fn checkpoint_bytes(round: &Evidence) -> Option<f64> {
+    Some(recovery(round)?.checkpoint_bytes? as f64)
+}
+
+pub(super) fn checkpoint_cost(round: &Evidence) -> Option<f64> {
+    let recovery = recovery(round).filter(|recovery| recovery.checkpoints > 0)?;
+    Some(recovery.pause_ns as f64 / round.recovery?.engine_ns as f64)
 }
 
 pub(super) fn precision(round: &Evidence) -> Option<f64> {

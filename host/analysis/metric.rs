@@ -174,6 +174,21 @@ metrics! {
     LatenessMax: "lateness_max", "Greatest lateness of the harness", Nanoseconds, NEITHER, Worst, Paced,
         |round| max(round, Lateness),
         "The most that the harness was late.";
+    RecoveryTime: "recovery_time", "Recovery time", Nanoseconds, LOWER, Mean, Recovery,
+        formulas::recovery_time,
+        "The mean time from a crash until a new instance has been started and restored, and has caught up.";
+    ReplayedEvents: "replayed_events", "Events replayed", Count, NEITHER, Mean, Recovery,
+        formulas::replayed_events,
+        "The mean number of events that were delivered again after a crash.";
+    CheckpointPause: "checkpoint_pause", "Checkpoint pause", Nanoseconds, LOWER, Mean, Recovery,
+        formulas::checkpoint_pause,
+        "The mean time for which a checkpoint kept the engine from taking events.";
+    CheckpointBytes: "checkpoint_bytes", "Checkpoint size", Bytes, LOWER, ExactInSandbox, Recovery,
+        formulas::checkpoint_bytes,
+        "The mean size of a checkpoint. A program with checkpoints of its own reports it.";
+    CheckpointCost: "checkpoint_cost", "Checkpoint cost", Share, LOWER, Mean, Recovery,
+        formulas::checkpoint_cost,
+        "The share of throughput that checkpoints cost: their pauses over all of the engine's time outside recoveries.";
     Precision: "precision", "Precision", Share, NEITHER, Exact, Verifying,
         formulas::precision,
         "The share of a wrong engine's results that are right.";
@@ -306,6 +321,7 @@ mod tests {
             Source::FlatOut => "flat out",
             Source::Paced => "paced",
             Source::Fuel => "fuel",
+            Source::Recovery => "with crashes",
             Source::Compiling => "compiling",
             Source::Verifying => "verifying",
             Source::SelfReport => "self-reported",

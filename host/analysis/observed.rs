@@ -57,6 +57,7 @@ impl<'a> Observed<'a> {
             flat_out,
             paced,
             fuel,
+            recovery: round.recovery(),
             for_memory: if manifest.settings.runs > 0 { flat_out } else { paced },
             latencies: Some(&latencies),
             difference: None,

@@ -40,6 +40,8 @@ pub enum Source {
     FlatOut,
     Paced,
     Fuel,
+    /// The flat-out pass with checkpoints and crashes.
+    Recovery,
     Compiling,
     /// The comparison of a wrong answer with the oracle's.
     Verifying,

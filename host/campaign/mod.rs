@@ -3,6 +3,7 @@
 mod capacity;
 mod capacity_request;
 mod conduct;
+mod crash_request;
 mod extras;
 mod folders;
 mod fresh_check;
@@ -29,6 +30,7 @@ mod sweep;
 pub use capacity::find_capacity;
 pub use capacity_request::CapacityRequest;
 pub use conduct::conduct;
+pub use crash_request::CrashRequest;
 pub use extras::{write_logs, write_profiles};
 pub use lineup::{find_engine, sweep_options};
 pub use merge::merge;

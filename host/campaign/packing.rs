@@ -127,6 +127,7 @@ impl Packer {
             batch_size: input.batch_size,
             cut: input.cut,
             threads: None,
+            crashes: None,
             pacing,
             survey: input.survey.clone(),
         };

@@ -8,11 +8,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::crash_request::CrashRequest;
 use super::pace_choice::PaceChoice;
 use super::packing::{Packed, Packer};
 use super::step::{Observer, Step};
 use super::supplies::Supplies;
-use super::sweep::{Sweeps, Variant, expand, with_each_query, with_threads};
+use super::sweep::{Sweeps, Variant, expand, with_checkpoints, with_each_query, with_threads};
 use crate::engine::Engine;
 use crate::format::{EngineRecord, Manifest, Pacing, Settings, Shard};
 use crate::record::ResultSet;
@@ -29,6 +30,7 @@ pub struct Request {
     pub each_query: bool,
     /// Each number makes a scenario. With none, an engine has one thread and is timed as usual.
     pub threads: Vec<u32>,
+    pub crashes: Option<CrashRequest>,
     pub engines: Vec<Engine>,
     pub settings: Settings,
     pub pace: PaceChoice,
@@ -52,6 +54,9 @@ impl Plan {
         let mut variants = expand(&request.selections, &request.set, &request.sweep)?;
         if request.each_query {
             variants = with_each_query(variants)?;
+        }
+        if let Some(crashes) = &request.crashes {
+            variants = with_checkpoints(variants, &crashes.intervals_events)?;
         }
         if !request.threads.is_empty() {
             variants = with_threads(&variants, &request.threads)?;
@@ -146,6 +151,9 @@ fn plan_scenario(
     }
     let mut packed = packer.pack(&input, &workload, &variant.swept, pacing)?;
     packed.scenario.threads = variant.threads;
+    let crashes = request.crashes.as_ref();
+    packed.scenario.crashes =
+        crashes.map(|it| it.for_input(variant.checkpoint_events, input.events()));
     Ok((packed, input))
 }
 

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::format::{Manifest, Pacing};
+use crate::format::{Crashes, Manifest, Pacing};
 
 #[derive(Clone, Copy)]
 pub(super) struct RoundPlan {
@@ -11,6 +11,8 @@ pub(super) struct RoundPlan {
     pub is_last_flat_out: bool,
     pub pacing: Option<Pacing>,
     pub counts_fuel: bool,
+    /// Only a round with a flat-out run has them.
+    pub crashes: Option<Crashes>,
     events: u64,
     least_time_ns: u64,
 }
@@ -25,9 +27,15 @@ impl RoundPlan {
             is_last_flat_out: number + 1 == settings.runs,
             pacing: scenario.pacing.filter(|_| number < settings.paced_runs),
             counts_fuel: number == 0 && settings.counts_fuel,
+            crashes: scenario.crashes.filter(|_| number < settings.runs),
             events: scenario.survey.events,
             least_time_ns: settings.limits.least_time_ns,
         }
+    }
+
+    /// One paced pass with crashes is enough, since it is only drawn.
+    pub fn pacing_with_crashes(self) -> Option<Pacing> {
+        self.pacing.filter(|_| self.number == 0 && self.crashes.is_some())
     }
 
     /// Of one engine, without the checks on fresh seeds.
@@ -35,6 +43,8 @@ impl RoundPlan {
         usize::from(self.is_flat_out)
             + usize::from(self.pacing.is_some())
             + usize::from(self.counts_fuel)
+            + usize::from(self.crashes.is_some())
+            + usize::from(self.pacing_with_crashes().is_some())
     }
 
     /// Only the proportions matter, for the time remaining.
@@ -45,7 +55,9 @@ impl RoundPlan {
         // The first round also has the oracle's pass and the slower one for fuel.
         let only_first = if self.number == 0 { 3.0 * pass } else { 0.0 };
         let paced = self.pacing.map_or(0.0, |pacing| pass + pacing.duration_ns as f64 / 1e9);
-        flat_out + only_first + paced
+        let recovery = if self.crashes.is_some() { 2.0 * pass } else { 0.0 };
+        let paced_recovery = if self.pacing_with_crashes().is_some() { paced } else { 0.0 };
+        flat_out + only_first + paced + recovery + paced_recovery
     }
 }
 

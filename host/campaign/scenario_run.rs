@@ -9,7 +9,10 @@ use super::fresh_check::{self, CONFIRMATIONS, FreshInput, Trials};
 use super::load::LoadMeter;
 use super::round_plan::{RoundPlan, RoundProgress};
 use crate::engine::Engine;
-use crate::format::{FreshCheck, Machine, Manifest, Outcome, PassKind, Round, RoundId, Status};
+use crate::format::{
+    Difference, Fault, FreshCheck, Machine, Manifest, Outcome, Pacing, PassKind, Round, RoundId,
+    Status,
+};
 use crate::worker::{Harness, Mode, Verifier};
 use crate::workload::Input;
 
@@ -82,7 +85,7 @@ impl<'a> ScenarioRun<'a> {
         for mut round in rounds {
             let turn = turn(&round);
             if let Some(pacing) = plan.pacing {
-                let paced = once(&self.paced, || self.solve(pacing.cut(&self.input), progress))?;
+                let paced = self.paced(pacing, progress)?;
                 let meter = self.load_meter(std::slice::from_ref(&round));
                 turn.add_pass(&mut round, PassKind::Paced, paced, Mode::Paced(pacing))?;
                 if round.other_load_cores.is_none() {
@@ -92,6 +95,7 @@ impl<'a> ScenarioRun<'a> {
             if plan.counts_fuel {
                 turn.add_pass(&mut round, PassKind::Fuel, self.whole(progress)?, Mode::Fuel)?;
             }
+            turn.add_passes_with_crashes(&mut round, plan)?;
             turn.check_on_fresh_seeds(&mut round, plan)?;
             store(round)?;
         }
@@ -109,6 +113,10 @@ impl<'a> ScenarioRun<'a> {
 
     fn whole(&self, progress: &RoundProgress) -> Result<&Verifier<'a>> {
         once(&self.whole, || self.solve(self.input.clone(), progress))
+    }
+
+    fn paced(&self, pacing: Pacing, progress: &RoundProgress) -> Result<&Verifier<'a>> {
+        once(&self.paced, || self.solve(pacing.cut(&self.input), progress))
     }
 
     fn solve(&self, input: Input, progress: &RoundProgress) -> Result<Verifier<'a>> {
@@ -160,13 +168,31 @@ impl Turn<'_, '_> {
         let (what, applies) = match kind {
             PassKind::Paced => ("paced", !record.is_baseline()),
             PassKind::Fuel => ("counting fuel", record.is_sandboxed),
+            PassKind::Recovery | PassKind::PacedRecovery => ("with crashes", !record.is_baseline()),
             _ => ("flat out", true),
         };
         if applies && !round.ends_cell() {
             // All passes of a round have one sandbox seed, so that it does not tell them apart.
-            round.add_pass(kind, self.measure(verifier, mode, self.id.round.into(), what)?);
+            let mut outcome = self.measure(verifier, mode, self.id.round.into(), what)?;
+            if let (Mode::Recovery { .. }, Outcome::Failed(fault)) = (mode, &mut outcome) {
+                blame_crashes(fault);
+            }
+            round.add_pass(kind, outcome);
         }
         self.progress.end_pass();
+        Ok(())
+    }
+
+    /// Each round has its own crash points, which are the same for every engine and interval.
+    fn add_passes_with_crashes(&self, round: &mut Round, plan: RoundPlan) -> Result<()> {
+        let Some(crashes) = plan.crashes else { return Ok(()) };
+        let mode = |pacing| Mode::Recovery { crashes, pacing, seed: plan.number.into() };
+        let whole = self.scenario.whole(self.progress)?;
+        self.add_pass(round, PassKind::Recovery, whole, mode(None))?;
+        if let Some(pacing) = plan.pacing_with_crashes() {
+            let paced = self.scenario.paced(pacing, self.progress)?;
+            self.add_pass(round, PassKind::PacedRecovery, paced, mode(Some(pacing)))?;
+        }
         Ok(())
     }
 
@@ -208,6 +234,20 @@ impl Trials for Turn<'_, '_> {
         let whole = self.scenario.whole(self.progress)?;
         self.measure(whole, Mode::FlatOut, self.id.round.into(), "flat out")
     }
+}
+
+/// The engine got through the same input without crashes, so its reason must say what differed.
+fn blame_crashes(fault: &mut Fault) {
+    let reason = &mut fault.failure.reason;
+    *reason = match &fault.difference {
+        Some(Difference { expected, missing, extra, is_estimate, .. }) => {
+            let about = if *is_estimate { "about " } else { "" };
+            format!(
+                "across crashes, it lost {about}{missing} of {expected} results and invented {about}{extra}"
+            )
+        }
+        None => format!("in a pass with crashes: {reason}"),
+    };
 }
 
 fn note_answer(round: &mut Round, whole: &Verifier) {

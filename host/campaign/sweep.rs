@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::format::{Cut, THREADS_PARAM};
+use crate::format::{CHECKPOINT_PARAM, Cut, THREADS_PARAM};
 use crate::text::suggest;
 use crate::workload::{Definition, Params, Selection, Workload, parse_batch_size};
 
@@ -22,6 +22,7 @@ pub(super) struct Variant {
     pub batch_size: Option<usize>,
     pub cut: Cut,
     pub threads: Option<u32>,
+    pub checkpoint_events: Option<u64>,
 }
 
 impl Variant {
@@ -54,6 +55,7 @@ pub(super) fn expand(
             batch_size: None,
             cut: Cut::default(),
             threads: None,
+            checkpoint_events: None,
         };
         for (key, value) in set.iter().filter(|(key, _)| applies(key)) {
             base.assign(&params, key, value)?;
@@ -88,6 +90,7 @@ pub(super) fn expand(
             "no workload here has the param `{key}`; {}",
             match key.as_str() {
                 THREADS_PARAM => "to spread engines over threads, write --threads 1,2".to_string(),
+                CHECKPOINT_PARAM => "write --crashes 3 --checkpoint-every 1000,10000".to_string(),
                 _ => suggest(key, known.iter().map(String::as_str)),
             }
         );
@@ -113,6 +116,32 @@ pub(super) fn with_threads(variants: &[Variant], numbers: &[u32]) -> Result<Vec<
             let mut spread = Variant { threads: Some(threads), ..variant.clone() };
             spread.swept.insert(THREADS_PARAM.to_string(), threads.to_string());
             all.push(spread);
+        }
+    }
+    Ok(all)
+}
+
+/// Puts a variant for each checkpoint interval in the place of each variant, if any is given.
+pub(super) fn with_checkpoints(variants: Vec<Variant>, intervals: &[u64]) -> Result<Vec<Variant>> {
+    let intervals: IndexSet<u64> = intervals.iter().copied().collect();
+    if intervals.is_empty() {
+        return Ok(variants);
+    }
+    ensure!(
+        variants.len() * intervals.len() <= MOST_SCENARIOS,
+        "--checkpoint-every makes over {MOST_SCENARIOS} scenarios; sweep fewer values"
+    );
+    let mut all = Vec::new();
+    for variant in variants {
+        ensure!(
+            !variant.swept.contains_key(CHECKPOINT_PARAM),
+            "{} sweeps a param `{CHECKPOINT_PARAM}`, and --checkpoint-every needs that name; rename the param",
+            variant.definition.origin
+        );
+        for &events in &intervals {
+            let mut with_interval = Variant { checkpoint_events: Some(events), ..variant.clone() };
+            with_interval.swept.insert(CHECKPOINT_PARAM.to_string(), events.to_string());
+            all.push(with_interval);
         }
     }
     Ok(all)

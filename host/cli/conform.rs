@@ -6,7 +6,7 @@ use indicatif::ProgressBar;
 
 use super::measuring_args::positive_duration_ns;
 use super::{Exit, print};
-use crate::conformance::{Case, Counterexample, Counts, Examiner, Report};
+use crate::conformance::{Abilities, Case, Counterexample, Counts, Examiner, Report};
 use crate::engine::Engine;
 use crate::files::{sha256, write_whole};
 use crate::report::plain_table;
@@ -14,11 +14,16 @@ use crate::text::{excerpt, parse_bytes, printable};
 use crate::worker::{Harness, Session};
 use crate::workload::Input;
 
+/// In each case, for an engine that takes checkpoints.
+const CRASHES: u32 = 6;
+/// A program takes long to recover, so it gets only so many such cases.
+const RECOVERY_CASES_OF_A_PROGRAM: usize = 5;
+
 /// Test an engine against the oracle, and show the smallest workload that it fails
 ///
 /// It finds out which features the engine accepts by trying each alone. It then runs the built-in
 /// cases, and random ones within what the engine accepts, each at batch sizes 1, 7 and 20000.
-/// Declining a query is not a failure.
+/// An engine that takes checkpoints then runs cases across crashes. Declining a query is not a failure.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  cepbench conform my-engine.wasm\n  \
                         cepbench conform reference --random 1000 --seed 7000")]
@@ -57,60 +62,105 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
     harness.limits.call_ns = args.timeout;
     harness.limits.memory_bytes = args.memory_limit.unwrap_or(harness.limits.memory_bytes);
     let label = printable(&engine.label);
-    match harness.load(&engine)? {
-        Ok(loaded) if loaded.description.baseline => {
-            eprintln!("warning: {label} is a baseline, which does not try to answer queries");
-        }
-        Ok(_) => {}
+    let loaded = match harness.load(&engine)? {
+        Ok(loaded) => loaded,
         Err(failure) => {
             print(&format!("{label} does not start: {failure}\n"))?;
             return Ok(Exit::Failure);
         }
-    }
-
-    let session = Session::new(&harness, &engine);
-    let progress = ProgressBar::no_length();
-    let examiner =
-        Examiner { results: &|input| session.results(input), on_case: &|| progress.inc(1) };
-    let report = examine(&examiner, &args, &progress);
-    progress.finish_and_clear();
-    let report = report?;
-    print_report(&report, &label)?;
-
-    if args.no_shrink && !report.counterexamples.is_empty() {
-        for found in &report.counterexamples {
-            let path = save(&found.case.text(), &args)?;
-            print(&format!("fails the case {}: saved as {path}\n", found.case.name))?;
-        }
-        return Ok(Exit::Failure);
-    }
-    let Some(smallest) =
-        report.counterexamples.into_iter().min_by_key(|each| each.case.text().len())
-    else {
-        return Ok(Exit::Success);
     };
-    eprintln!("shrinking a failure in the case {}", smallest.case.name);
-    let smallest = examiner.shrink(smallest)?;
-    print_counterexample(&smallest, &args)?;
-    let results = |input: &Input| Session::new(&harness, &engine).results(input);
-    if !(Examiner { results: &results, ..examiner }).fails(&smallest.case)? {
-        print(
-            "A new process gets this workload right. The engine may keep state from earlier passes, \
-             which `open` must clear, or may fail only at times.\n",
-        )?;
+    if loaded.description.baseline {
+        eprintln!("warning: {label} is a baseline, which does not try to answer queries");
     }
-    Ok(Exit::Failure)
+
+    let test = Test { harness: &harness, engine: &engine, args: &args };
+    let (exit, abilities) = test.without_crashes(&label)?;
+    if exit != Exit::Success || loaded.checkpointing.is_none() {
+        return Ok(exit);
+    }
+    test.across_crashes(&label, &abilities)
 }
 
-fn examine(examiner: &Examiner, args: &Args, progress: &ProgressBar) -> Result<Report> {
-    let mut report = Report::default();
-    let abilities = examiner.discover(&mut report)?;
-    let fixed = [Case::fixed(), vec![Case::long()]].concat();
-    let seeds = (0..args.random).map(|number| args.seed.wrapping_add(number.into()));
-    progress.set_length((report.cases + fixed.len() + seeds.len()) as u64);
-    let random = seeds.map(|seed| Case::random(seed, &abilities));
-    examiner.examine(fixed.into_iter().chain(random), &mut report)?;
-    Ok(report)
+struct Test<'a> {
+    harness: &'a Harness,
+    engine: &'a Engine,
+    args: &'a Args,
+}
+
+impl Test<'_> {
+    fn without_crashes(&self, label: &str) -> Result<(Exit, Abilities)> {
+        let (session, progress) = (self.session(None), ProgressBar::no_length());
+        let examiner =
+            Examiner { results: &|input| session.results(input), on_case: &|| progress.inc(1) };
+        let found = self.examine(&examiner, &progress);
+        progress.finish_and_clear();
+        let (report, abilities) = found?;
+        print_report(&report, label)?;
+        Ok((self.conclude(&examiner, report.counterexamples, None)?, abilities))
+    }
+
+    fn examine(&self, examiner: &Examiner, progress: &ProgressBar) -> Result<(Report, Abilities)> {
+        let mut report = Report::default();
+        let abilities = examiner.discover(&mut report)?;
+        let fixed = [Case::fixed(), vec![Case::long()]].concat();
+        progress.set_length((report.cases + fixed.len()) as u64 + u64::from(self.args.random));
+        examiner.examine(fixed.into_iter().chain(self.random_cases(&abilities)), &mut report)?;
+        Ok((report, abilities))
+    }
+
+    fn across_crashes(&self, label: &str, abilities: &Abilities) -> Result<Exit> {
+        let (session, progress) = (self.session(Some(CRASHES)), ProgressBar::no_length());
+        let examiner =
+            Examiner { results: &|input| session.results(input), on_case: &|| progress.inc(1) };
+        let enough =
+            if self.engine.is_sandboxed() { usize::MAX } else { RECOVERY_CASES_OF_A_PROGRAM };
+        let cases = self.random_cases(abilities).chain(Case::fixed());
+        let found = examiner.examine_recovery(cases, enough);
+        progress.finish_and_clear();
+        let (right, failed) = found?;
+        let ending = if failed.is_some() { ", and then one failed" } else { "" };
+        print(&format!("{label}: {right} cases right across {CRASHES} crashes each{ending}\n"))?;
+        self.conclude(&examiner, Vec::from_iter(failed), Some(CRASHES))
+    }
+
+    fn random_cases(&self, abilities: &Abilities) -> impl Iterator<Item = Case> + Send {
+        let Args { random, seed, .. } = *self.args;
+        (0..random).map(move |number| Case::random(seed.wrapping_add(number.into()), abilities))
+    }
+
+    fn session(&self, crashes: Option<u32>) -> Session<'_> {
+        Session::new(self.harness, self.engine).with_crashes(crashes)
+    }
+
+    /// Shows and saves the cases that failed, if any did.
+    fn conclude(
+        &self,
+        examiner: &Examiner,
+        failures: Vec<Counterexample>,
+        crashes: Option<u32>,
+    ) -> Result<Exit> {
+        if self.args.no_shrink && !failures.is_empty() {
+            for found in &failures {
+                let path = save(&found.case.text(), self.args)?;
+                print(&format!("fails the case {}: saved as {path}\n", found.case.name))?;
+            }
+            return Ok(Exit::Failure);
+        }
+        let Some(failed) = failures.into_iter().min_by_key(|each| each.case.text().len()) else {
+            return Ok(Exit::Success);
+        };
+        eprintln!("shrinking a failure in the case {}", failed.case.name);
+        let smallest = examiner.shrink(failed)?;
+        print_counterexample(&smallest, self.args, crashes)?;
+        let results = |input: &Input| self.session(crashes).results(input);
+        if !(Examiner { results: &results, ..*examiner }).fails(&smallest.case)? {
+            print(
+                "A new process gets this workload right. The engine may keep state from earlier passes, \
+                 which `open` must clear, or may fail only at times.\n",
+            )?;
+        }
+        Ok(Exit::Failure)
+    }
 }
 
 fn print_report(report: &Report, label: &str) -> Result<()> {
@@ -147,7 +197,7 @@ fn print_report(report: &Report, label: &str) -> Result<()> {
     print(&out)
 }
 
-fn print_counterexample(found: &Counterexample, args: &Args) -> Result<()> {
+fn print_counterexample(found: &Counterexample, args: &Args, crashes: Option<u32>) -> Result<()> {
     const MOST_LINES: usize = 200;
     let mut out = String::new();
     let text = found.case.text();
@@ -162,9 +212,13 @@ fn print_counterexample(found: &Counterexample, args: &Args) -> Result<()> {
     }
     print(&out)?;
     let path = save(&text, args)?;
-    print(&format!(
-        "\nSaved as {path}\nGive it to `cepbench results` with and without `-e`, or to `cepbench trace`.\n"
-    ))
+    let next_step = match crashes {
+        Some(count) => {
+            format!("`cepbench run` with `-e` and `--crashes {count}`, for the same crashes")
+        }
+        None => "`cepbench results` with and without `-e`, or to `cepbench trace`".to_string(),
+    };
+    print(&format!("\nSaved as {path}\nGive it to {next_step}.\n"))
 }
 
 /// Gives the path to print. The file is named by its contents, so that it replaces no other.

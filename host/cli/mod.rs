@@ -7,6 +7,7 @@ mod compare;
 mod completions;
 mod conclusion;
 mod conform;
+mod crash_args;
 mod dispatch;
 mod events;
 mod init;

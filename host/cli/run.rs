@@ -5,13 +5,14 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args as _, Command, FromArgMatches};
 use indexmap::IndexMap;
 
+use super::crash_args::CrashArgs;
 use super::measuring_args::{LimitArgs, PaceArgs, StorageArgs, parse_sampling};
 use super::workload_args::parse_assignment;
 use super::{Exit, conclusion};
-use crate::analysis::{Analysis, Metric, parse_weights};
+use crate::analysis::{Analysis, Metric, Source, parse_weights};
 use crate::campaign::{
-    Observer, PaceChoice, Plan, Request, Supplies, conduct, find_engine, sweep_options, write_logs,
-    write_profiles,
+    CrashRequest, Observer, PaceChoice, Plan, Request, Supplies, conduct, find_engine,
+    sweep_options, write_logs, write_profiles,
 };
 use crate::engine::Engine;
 use crate::format::{MOST_THREADS, Settings, Shard};
@@ -109,6 +110,9 @@ pub struct Args {
     log_results: Option<Sampling>,
 
     #[command(flatten)]
+    crashes: CrashArgs,
+
+    #[command(flatten)]
     pace: PaceArgs,
 
     #[command(flatten)]
@@ -199,7 +203,11 @@ impl Args {
             &Args::augment_args(Command::new("run")).get_matches_from(["run"]),
         )?;
         let names = [self.workloads.len(), self.engines.len(), self.set.len(), self.sweep.len()];
-        if names != [0; 4] || self.each_query || !self.threads.is_empty() {
+        if names != [0; 4]
+            || self.each_query
+            || !self.threads.is_empty()
+            || self.crashes.request().is_some()
+        {
             return Ok(true);
         }
         let (own, usual) = (self.request()?, bare.request()?);
@@ -225,6 +233,21 @@ impl Args {
             "{ONLY_ONE}; add 1 to --threads, or leave out the pacing flags"
         );
         Ok(has_one)
+    }
+
+    fn crash_request(&self) -> Result<Option<CrashRequest>> {
+        let request = self.crashes.request();
+        ensure!(
+            request.is_none() || self.threads.iter().all(|&threads| threads == 1),
+            "crashes are measured on one thread; run --crashes and --threads apart"
+        );
+        for name in self.rank_by.keys() {
+            ensure!(
+                request.is_some() || Metric::judged(name)?.source() != Source::Recovery,
+                "`{name}` comes from passes with crashes; add --crashes 3, or rank by another metric"
+            );
+        }
+        Ok(request)
     }
 
     fn request(&self) -> Result<Request> {
@@ -279,6 +302,7 @@ impl Args {
             sweep,
             each_query: self.each_query,
             threads: self.threads.clone(),
+            crashes: self.crash_request()?,
             engines,
             settings: Settings {
                 runs,

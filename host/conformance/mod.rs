@@ -10,11 +10,13 @@ mod examine;
 mod feature;
 mod probe;
 mod random;
+mod recovery;
 mod report;
 mod shrink;
 #[cfg(test)]
 mod tests;
 
+pub use abilities::Abilities;
 pub use case::Case;
 pub use examine::Examiner;
 pub use report::{Counterexample, Counts, Report};

@@ -35,16 +35,16 @@ pub(crate) struct Driver<'a, R> {
     pub reader: R,
     /// The clock's reading at which the schedule's time is 0. Results are stamped in that time.
     pub(super) origin_ns: u64,
-    bench: &'a Bench<'a>,
-    instance: Box<dyn Instance>,
-    inbox: Arc<Mutex<Inbox>>,
-    intake: Intake,
-    roster: Roster,
-    held_input: HeldInput,
+    pub(super) bench: &'a Bench<'a>,
+    pub(super) instance: Box<dyn Instance>,
+    pub(super) inbox: Arc<Mutex<Inbox>>,
+    pub(super) intake: Intake,
+    pub(super) roster: Roster,
+    pub(super) held_input: HeldInput,
     /// The time from which queries' `start` and `stop` count.
     earliest_ns: i64,
-    frontier: Frontier,
-    run: Run,
+    pub(super) frontier: Frontier,
+    pub(super) run: Run,
     in_calls: Times,
     /// The readings when the engine's clock was started.
     at_start: Times,
@@ -89,6 +89,7 @@ impl<'a, R: ResultReader> Driver<'a, R> {
         driver.add_queries(Roster::START)?;
         driver.run.setup_ns = std::mem::take(&mut driver.in_calls).wall_ns;
         bench.watch.over(Call::Start, || driver.instance.start())?;
+        driver.roster.note_start();
 
         driver.fuel_at_start = driver.instance.fuel().unwrap_or(0);
         driver.start_clock();
@@ -244,7 +245,7 @@ impl<'a, R: ResultReader> Driver<'a, R> {
         self.run.trace.last()
     }
 
-    fn inbox(&self) -> MutexGuard<'_, Inbox> {
+    pub(super) fn inbox(&self) -> MutexGuard<'_, Inbox> {
         self.inbox.lock().expect("a panic ends the worker")
     }
 
@@ -271,7 +272,7 @@ impl<'a, R: ResultReader> Driver<'a, R> {
     }
 
     /// The inner error is the reason for declining it.
-    fn add_query(&mut self, id: u32) -> Result<Result<(), String>> {
+    pub(super) fn add_query(&mut self, id: u32) -> Result<Result<(), String>> {
         let query = &self.bench.feed.network.queries[id as usize];
         let lowered = match self.instance.lower(id, query, self.earliest_ns) {
             Ok(lowered) => lowered,
@@ -329,7 +330,7 @@ impl<'a, R: ResultReader> Driver<'a, R> {
         failure
     }
 
-    fn timed<T>(
+    pub(super) fn timed<T>(
         &mut self,
         call: Call,
         make: impl FnOnce(&mut dyn Instance) -> Result<T>,

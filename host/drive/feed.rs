@@ -81,6 +81,11 @@ impl Feed {
 }
 
 impl Parcels {
+    /// Another reading, which goes on from the same batch.
+    pub fn fork(&self) -> Parcels {
+        Parcels { tape: self.tape.fork(), ..*self }
+    }
+
     /// Overwrites `parcel` with the next batch, so that its buffers are used again. False at the end.
     pub fn read(&mut self, parcel: &mut Parcel) -> Result<bool> {
         if self.events_read >= self.events {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 /// Smaller batches are counted together, so that tiny ones do not multiply the limit.
 const LEAST_EVENTS_IN_PORTION: u64 = 1000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct HeldInput {
     /// For each portion of the input that is held, the latest time by its end.
     portions: VecDeque<i64>,

@@ -39,6 +39,8 @@ struct SentBatch {
     /// They go into the histograms at the end, since a histogram that grows would delay a batch.
     taken_ns: u64,
     late_ns: u64,
+    /// Of the results that it made decidable.
+    longest_response_ns: Option<u64>,
 }
 
 /// What is kept of some results besides their histograms.
@@ -86,7 +88,13 @@ impl Recorder {
     pub fn expect_batch(&mut self, frontier: Frontier, marks: &[Mark]) -> u64 {
         let due_ns = marks.last().expect("a batch is never empty").due_ns;
         self.marks.extend(marks);
-        self.batches.push(SentBatch { frontier, due_ns, taken_ns: 0, late_ns: 0 });
+        self.batches.push(SentBatch {
+            frontier,
+            due_ns,
+            taken_ns: 0,
+            late_ns: 0,
+            longest_response_ns: None,
+        });
         due_ns
     }
 
@@ -143,6 +151,8 @@ impl Recorder {
             record(histograms, totals);
         }
         if due.deciding_batch.is_some() {
+            let longest_ns = &mut self.batches[batch].longest_response_ns;
+            *longest_ns = Some(response_ns).max(*longest_ns);
             self.least_system_ns = self.least_system_ns.min(system_ns);
             self.last_emitted_ns = self.last_emitted_ns.max(emitted_ns);
         }
@@ -158,6 +168,16 @@ impl Recorder {
     /// How long results still came after the last batch was due, beyond the engine's least latency.
     pub fn last_results_delay_ns(&self) -> u64 {
         self.last_emitted_ns.saturating_sub(self.duration_ns()).saturating_sub(self.least_system_ns)
+    }
+
+    /// For each stretch of batches that had results, when it began and its longest response time.
+    pub fn longest_responses_ns(&self, most_stretches: usize) -> Vec<(u64, u64)> {
+        let stretches = self.batches.chunks(self.batches.len().div_ceil(most_stretches).max(1));
+        let point = |stretch: &[SentBatch]| {
+            let longest_ns = stretch.iter().filter_map(|batch| batch.longest_response_ns).max()?;
+            Some((stretch[0].due_ns, longest_ns))
+        };
+        stretches.filter_map(point).collect()
     }
 
     fn duration_ns(&self) -> u64 {

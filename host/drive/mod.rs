@@ -21,6 +21,8 @@ mod outbox;
 mod paced;
 mod pinning;
 mod reader;
+mod recovery;
+mod rewind;
 mod roster;
 mod schedule;
 #[cfg(test)]
@@ -42,6 +44,7 @@ pub(crate) use inbox::{Inbox, Stamp};
 pub(crate) use method::method_for;
 pub(crate) use paced::run_paced;
 pub(crate) use reader::ResultReader;
+pub(crate) use recovery::{across_crashes, run_recovery};
 pub(crate) use snapshot::Viewer;
 pub(crate) use spread::Team;
 pub(crate) use watch::{Call, OpenCall, Watch};

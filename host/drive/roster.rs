@@ -5,9 +5,19 @@ use std::collections::VecDeque;
 use crate::query::{Network, Source};
 
 /// Queries that are still to be added or removed, each with the event time at which it is.
+#[derive(Clone)]
 pub(super) struct Roster {
     additions: VecDeque<(i128, u32)>,
     removals: VecDeque<(i128, u32)>,
+    changes: Vec<Change>,
+}
+
+/// A call that a new instance must get again, to have the same queries.
+#[derive(Clone, Copy)]
+pub(super) enum Change {
+    Add(u32),
+    Start,
+    Remove(u32),
 }
 
 impl Roster {
@@ -34,17 +44,32 @@ impl Roster {
             let spans_end_ns = absolute(query.stop_ns?) + i128::from(query.reach_ns());
             Some((spans_end_ns.max(last_reader_ns[id]).max(add_ns[id]), id as u32))
         });
-        Roster { removals: sorted(removals), additions: sorted(add_ns.iter().copied().zip(0..)) }
+        let additions = sorted(add_ns.iter().copied().zip(0..));
+        Roster { removals: sorted(removals), additions, changes: Vec::new() }
     }
 
     /// The next query to add before an event or a watermark of this time arrives.
     pub fn next_addition(&mut self, time_ns: i128) -> Option<u32> {
-        self.additions.pop_front_if(|(at_ns, _)| *at_ns <= time_ns).map(|(_, id)| id)
+        let (_, id) = self.additions.pop_front_if(|(at_ns, _)| *at_ns <= time_ns)?;
+        self.changes.push(Change::Add(id));
+        Some(id)
     }
 
     /// The next query to remove once this watermark has arrived.
     pub fn next_removal(&mut self, watermark_ns: i128) -> Option<u32> {
-        self.removals.pop_front_if(|(at_ns, _)| *at_ns <= watermark_ns).map(|(_, id)| id)
+        let (_, id) = self.removals.pop_front_if(|(at_ns, _)| *at_ns <= watermark_ns)?;
+        self.changes.push(Change::Remove(id));
+        Some(id)
+    }
+
+    /// Follows the queries that are there from the start.
+    pub fn note_start(&mut self) {
+        self.changes.push(Change::Start);
+    }
+
+    /// So far, in order.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
     }
 }
 

@@ -14,10 +14,26 @@ pub(crate) enum Call {
     Push,
     Finish,
     Statistics,
+    Snapshot,
+    Restore,
+    Checkpoint,
+    Fail,
 }
 
-const CALL_NAMES: [&str; 8] =
-    ["start", "describe", "open", "add-query", "remove-query", "push", "finish", "statistics"];
+const CALL_NAMES: [&str; 12] = [
+    "start",
+    "describe",
+    "open",
+    "add-query",
+    "remove-query",
+    "push",
+    "finish",
+    "statistics",
+    "snapshot",
+    "restore",
+    "checkpoint",
+    "fail",
+];
 
 #[derive(Default)]
 pub(crate) struct Watch {

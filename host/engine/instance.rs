@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::contract::{Accepted, Dialect, Lowered, SelfReport};
-use crate::format::{Description, Failure, Status};
+use crate::format::{Checkpointing, Description, Failure, Status};
 use crate::model::Stream;
 use crate::query::Query;
 
@@ -47,6 +47,35 @@ pub trait Instance {
     fn own_cpu_ns(&self) -> Option<u64> {
         None
     }
+
+    /// Which of the calls below it has.
+    fn checkpointing(&self) -> Checkpointing {
+        Checkpointing::None
+    }
+    /// Comes before `open`, in a pass with crashes.
+    fn offer_state_folder(&mut self) -> Result<()> {
+        Ok(())
+    }
+    fn snapshot(&mut self) -> Result<Vec<u8>> {
+        bail!("the engine has no snapshots")
+    }
+    /// The inner error is the engine's reason for refusing.
+    fn restore(&mut self, _state: &[u8]) -> Result<Result<(), String>> {
+        bail!("the engine has no snapshots")
+    }
+    /// Has it take a checkpoint of its own. Gives the size of its newest complete one, if it has any.
+    fn checkpoint(&mut self, _number: u64) -> Result<Option<u64>> {
+        bail!("the engine has no checkpoints of its own")
+    }
+    /// Has its task fail and restart. Gives the number of the checkpoint that it has restored.
+    fn fail(&mut self) -> Result<u64> {
+        bail!("the engine has no checkpoints of its own")
+    }
+    /// A program's results after its reply to `snapshot`, `checkpoint` or `fail` wait for this, so
+    /// that the caller can tell them from those before.
+    fn release_output(&mut self) {}
+    /// Nothing more is emitted once this returns, and no other call may follow.
+    fn kill(&mut self) {}
 }
 
 /// Where an instance's `emit` calls go.

@@ -175,6 +175,14 @@ impl Tape {
 }
 
 impl TapeReader {
+    /// Another reader, which goes on from the same block.
+    pub fn fork(&self) -> TapeReader {
+        let Playhead { file, position } = self.0.get_ref();
+        let position = position - self.0.buffer().len() as u64;
+        let playhead = Playhead { file: file.clone(), position };
+        TapeReader(BufReader::with_capacity(BUFFER_BYTES, playhead))
+    }
+
     /// Overwrites both buffers with the next block's. None at the end of the tape.
     pub fn read(
         &mut self,

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use super::recovery::Checkpointing;
+
 /// What an engine calls itself. The text is printable and short, but not to be believed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Description {
@@ -23,4 +25,6 @@ pub struct Loaded {
     pub description: Description,
     /// None for a program.
     pub compile_ns: Option<u64>,
+    #[serde(default, skip_serializing_if = "Checkpointing::is_none")]
+    pub checkpointing: Checkpointing,
 }

@@ -13,6 +13,7 @@ use super::entry::Entry;
 use super::fuel_prices::FuelPrices;
 use super::limits::Limits;
 use super::machine::Machine;
+use super::recovery::{Crashes, MOST_CRASHES};
 use super::scenario::Scenario;
 use super::spread::MOST_THREADS;
 use super::status::Failure;
@@ -122,6 +123,8 @@ impl Manifest {
             engines.find(|(a, b)| (&a.sha256, &a.options) != (&b.sha256, &b.options))
         {
             Some(format!("the files of the engine `{}` differ", printable(&a.label)))
+        } else if scenarios.clone().any(|(a, b)| a.crashes != b.crashes) {
+            Some("the settings differ in --crashes or --checkpoint-every".to_string())
         } else {
             let (a, _) = scenarios.find(|(a, b)| a != b)?;
             Some(format!("the text, params, input or pacing of {} differ", a.title()))
@@ -154,6 +157,11 @@ impl Manifest {
         for scenario in &self.scenarios {
             let is_batched =
                 scenario.batch_size > 0 && scenario.pacing.is_none_or(|p| p.batch_size > 0);
+            ensure!(
+                scenario.crashes.is_none_or(Crashes::is_valid),
+                "{} needs 1 to {MOST_CRASHES} crashes, and a checkpoint interval above 0",
+                scenario.title()
+            );
             ensure!(is_batched, "{} has a batch size of 0", scenario.title());
             ensure!(
                 scenario.threads.is_none_or(|threads| (1..=MOST_THREADS).contains(&threads)),

@@ -20,6 +20,9 @@ pub enum PassKind {
     FlatOut,
     Paced,
     Fuel,
+    /// Flat out, with checkpoints and crashes.
+    Recovery,
+    PacedRecovery,
     FreshSeed(FreshCheck),
     /// Format 1 did not say in which pass an engine failed.
     Unrecorded,

@@ -48,6 +48,14 @@ impl Round {
         self.run(PassKind::Fuel)
     }
 
+    pub fn recovery(&self) -> Option<&Run> {
+        self.run(PassKind::Recovery)
+    }
+
+    pub fn paced_recovery(&self) -> Option<&Run> {
+        self.run(PassKind::PacedRecovery)
+    }
+
     fn run(&self, kind: PassKind) -> Option<&Run> {
         self.passes.iter().find(|pass| pass.kind == kind)?.outcome.run()
     }

@@ -1,5 +1,6 @@
 //! What one pass measured.
 
+use super::recovery::Recovery;
 use super::spread::Spread;
 use super::wording::Wording;
 
@@ -44,6 +45,8 @@ pub struct Run {
     pub trace: Vec<Sample>,
     pub information: Option<Information>,
     pub paced: Option<Paced>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recovery: Option<Recovery>,
 }
 
 /// How a run's time and memory were taken.

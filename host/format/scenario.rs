@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cut::Cut;
 use super::pacing::Pacing;
+use super::recovery::Crashes;
 use super::spread::THREADS_PARAM;
 use super::survey::Survey;
 use crate::text::printable;
@@ -31,6 +32,8 @@ pub struct Scenario {
     /// As `--threads` gave it. It is then among the swept params too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub threads: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crashes: Option<Crashes>,
     pub pacing: Option<Pacing>,
     pub survey: Survey,
 }

@@ -19,6 +19,7 @@ mod palette;
 mod paper;
 mod plain;
 mod ranks;
+mod recovery;
 mod reproduction;
 mod site;
 mod spreadsheet;

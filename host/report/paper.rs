@@ -7,10 +7,10 @@ use anyhow::Result;
 
 use super::chart::{Chart, PdfWriter};
 use super::contents::queries::Queries;
-use super::contents::{behaviour, matrix, scaling, scenario, standing, sweep, trade_off};
+use super::contents::{behaviour, crashes, matrix, scaling, scenario, standing, sweep, trade_off};
 use super::subject::Subject;
 use super::table::Table;
-use super::{capacity, each_query, ranks, threads};
+use super::{capacity, each_query, ranks, recovery, threads};
 use crate::analysis::Criteria;
 use crate::files::write_within;
 use crate::text::slug;
@@ -84,6 +84,10 @@ fn write_comparisons(subject: &Subject, writer: &mut Writer) -> Result<()> {
         Some(matrix::features(subject, &Queries::of_each_scenario(analysis)?)),
     )?;
     writer.table("each-query", each_query::table(subject))?;
+    writer.table("recovery", recovery::table(subject))?;
+    for (title, charts) in crashes::groups(subject) {
+        writer.figures(&slug(&title), charts)?;
+    }
     writer.table("threads", threads::table(subject))?;
     for (title, charts) in scaling::groups(subject) {
         writer.figures(&format!("threads-{}", slug(&title)), charts)?;

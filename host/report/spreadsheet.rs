@@ -71,6 +71,7 @@ fn write_runs(cell: &Cell, metrics: &[Metric], sheet: &mut Sheet) -> Result<()> 
             ("flat-out", Source::FlatOut, observed.flat_out),
             ("paced", Source::Paced, observed.paced),
             ("fuel", Source::Fuel, observed.fuel),
+            ("recovery", Source::Recovery, observed.round.recovery()),
         ] {
             let Some(run) = run else { continue };
             let mut row = vec![observed.round.id.round.to_string(), pass.to_string()];

@@ -9,6 +9,8 @@ use crate::analysis::{Analysis, Cell, Metric};
 use crate::format::EngineRecord;
 
 const USUAL_METRICS: [Metric; 3] = [Metric::Throughput, Metric::ResponseP99, Metric::MemoryPeak];
+const WITH_CRASHES: [Metric; 3] =
+    [Metric::RecoveryTime, Metric::CheckpointBytes, Metric::CheckpointCost];
 
 /// A result set, with the choices that decide how it is shown.
 pub struct Subject<'a> {
@@ -25,8 +27,11 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// Shows the metrics that rank the set, and then the usual others.
     pub fn of(analysis: &'a Analysis<'a>) -> Subject<'a> {
-        let metrics: IndexSet<Metric> =
+        let mut metrics: IndexSet<Metric> =
             analysis.criteria().metrics().chain(USUAL_METRICS).collect();
+        if analysis.set.manifest.scenarios.iter().any(|scenario| scenario.crashes.is_some()) {
+            metrics.extend(WITH_CRASHES);
+        }
         Subject {
             analysis,
             pens: Pens::new(&analysis.set.manifest.engines),

@@ -2,7 +2,7 @@
 
 use super::subject::Subject;
 use super::table::Table;
-use super::{each_query, entries, faults, figure, ranks, threads};
+use super::{each_query, entries, faults, figure, ranks, recovery, threads};
 use crate::analysis::{Analysis, Cell};
 
 /// A table for each scenario, and then those across them.
@@ -24,6 +24,7 @@ pub fn standings_text(analysis: &Analysis) -> String {
         let splits = threads::splits(subject).into_iter().map(|line| format!("  {line}\n"));
         parts.push(captioned(&table) + &splits.collect::<String>());
     }
+    parts.extend(recovery::table(subject).as_ref().map(captioned));
     if let Some(table) = ranks::overall(subject, &criteria) {
         let noun = figure::noun(criteria.first());
         let title =

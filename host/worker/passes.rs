@@ -4,16 +4,19 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::message::{Message, SentResult, send};
-use crate::drive::{Bench, Driver, Finished, ResultReader, Stamp, Team, run_flat_out, run_paced};
+use crate::drive::{
+    Bench, Driver, Finished, ResultReader, Stamp, Team, across_crashes, run_flat_out, run_paced,
+    run_recovery,
+};
 use crate::engine::{Launcher, ResultTable};
-use crate::format::{Failure, Pacing, Run};
+use crate::format::{Crashes, Failure, Pacing, Run};
 use crate::verify::{GivenPass, Spool, Transcript};
 
 /// A short input is run again for a profile, until one of these is reached.
 const PROFILED_NS: u64 = 1_000_000_000;
 const MOST_PROFILING_NS: u64 = 5_000_000_000;
 
-/// The kinds of pass. An engine cannot tell them apart.
+/// The kinds of pass. An engine cannot tell those without crashes apart.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Mode {
     FlatOut,
@@ -21,6 +24,12 @@ pub enum Mode {
     Fuel,
     /// Only for its answer, so without a warm-up.
     Untimed,
+    /// With checkpoints, and with crashes at points that the seed decides.
+    Recovery {
+        crashes: Crashes,
+        pacing: Option<Pacing>,
+        seed: u64,
+    },
 }
 
 /// A run that is not verified yet.
@@ -57,6 +66,9 @@ pub(super) fn measure(
             None => run_flat_out(bench, least_time_ns, &mut transcript)?,
         },
         Mode::Paced(pacing) => run_paced(bench, &pacing, &mut transcript)?,
+        Mode::Recovery { crashes, pacing, seed } => {
+            run_recovery(bench, crashes, pacing, seed, &mut transcript)?
+        }
         Mode::Fuel | Mode::Untimed => untimed(bench, team, &mut transcript)?,
     };
     if mode != Mode::FlatOut {
@@ -102,4 +114,10 @@ impl ResultReader for Sending {
 /// Returns the first premature result's fault, if there is one.
 pub(super) fn send_results(bench: &Bench, team: Option<Team>) -> Result<Option<Failure>> {
     Ok(untimed(bench, team, Sending)?.premature)
+}
+
+/// As [`send_results`], with the crashes that the first round of `run --crashes` would have.
+pub(super) fn send_results_across_crashes(bench: &Bench, count: u32) -> Result<Option<Failure>> {
+    let crashes = Crashes::usual(count, bench.feed.input.events());
+    Ok(across_crashes(bench, crashes, None, 0, Sending)?.premature)
 }

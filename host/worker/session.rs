@@ -18,12 +18,18 @@ const MOST_RESULTS_HELD: usize = 2_000_000;
 pub struct Session<'a> {
     harness: &'a Harness,
     engine: &'a Engine,
+    crashes: Option<u32>,
     idle: Mutex<Vec<WorkerProcess>>,
 }
 
 impl<'a> Session<'a> {
     pub fn new(harness: &'a Harness, engine: &'a Engine) -> Session<'a> {
-        Session { harness, engine, idle: Mutex::default() }
+        Session { harness, engine, crashes: None, idle: Mutex::default() }
+    }
+
+    /// Each pass then has checkpoints and so many crashes.
+    pub fn with_crashes(self, crashes: Option<u32>) -> Session<'a> {
+        Session { crashes, ..self }
     }
 
     /// The engine's results, unverified.
@@ -34,7 +40,9 @@ impl<'a> Session<'a> {
         let idle = self.idle.lock().expect("nothing panics while it is held").pop();
         let mut worker = match idle {
             Some(worker) => worker,
-            None => self.harness.start(SendEach(self.engine.clone()))?,
+            None => self
+                .harness
+                .start(SendEach { engine: self.engine.clone(), crashes: self.crashes })?,
         };
         worker.tell(input)?;
         let mut results = Vec::new();

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::message::{Message, send};
-use super::passes::{Measured, Mode, measure, profile, send_results};
+use super::passes::{Measured, Mode, measure, profile, send_results, send_results_across_crashes};
 use super::site::{Site, Subject};
 use crate::drive::{Bench, Call, Feed, Inbox, SystemClock};
 use crate::engine::{Engine, Launcher, Metering};
@@ -112,6 +112,7 @@ impl Task for Measure {
     fn schedule_ns(&self) -> Option<u64> {
         match self.mode {
             Mode::Paced(pacing) => Some(pacing.duration_ns),
+            Mode::Recovery { pacing, .. } => pacing.map(|pacing| pacing.duration_ns),
             Mode::FlatOut | Mode::Fuel | Mode::Untimed => None,
         }
     }
@@ -165,13 +166,17 @@ impl Task for SendResults {
 /// Does as [`SendResults`] for each further line of standard input, which is an [`Input`], and
 /// replies to each. A program is started only once for them all.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SendEach(pub Engine);
+pub(super) struct SendEach {
+    pub engine: Engine,
+    /// In each pass.
+    pub crashes: Option<u32>,
+}
 
 impl Task for SendEach {
     type Reply = ();
 
     fn engine(&self) -> Option<&Engine> {
-        Some(&self.0)
+        Some(&self.engine)
     }
 
     /// It waits for inputs for any time. Each call into the engine still has its limit.
@@ -180,11 +185,14 @@ impl Task for SendEach {
     }
 
     fn perform(self, site: &Site) -> Result<()> {
-        site.with_launcher(&self.0, Metering::Off, |launcher| {
+        site.with_launcher(&self.engine, Metering::Off, |launcher| {
             for line in io::stdin().lines() {
                 let feed = Feed::open(serde_json::from_str(&line?)?)?;
-                let pass = |bench: &Bench| send_results(bench, None);
-                let objection = match site.with_bench(&self.0, launcher, &feed, 0, pass) {
+                let pass = |bench: &Bench| match self.crashes {
+                    Some(count) => send_results_across_crashes(bench, count),
+                    None => send_results(bench, None),
+                };
+                let objection = match site.with_bench(&self.engine, launcher, &feed, 0, pass) {
                     Ok(premature) => premature,
                     // An engine that has declined is still fit for another pass.
                     Err(error) => match error.downcast::<Failure>()? {
@@ -229,5 +237,6 @@ fn load(site: &Site, engine: &Engine, launcher: &Launcher) -> Result<Loaded> {
     if let Err(reason) = site.watch.over(Call::Open, || instance.open(&[], &engine.options))? {
         bail!("{name} refused its options: {}", excerpt(&reason, 300));
     }
-    Ok(Loaded { description, compile_ns: launcher.compiled().map(|compiled| compiled.compile_ns) })
+    let compile_ns = launcher.compiled().map(|compiled| compiled.compile_ns);
+    Ok(Loaded { description, compile_ns, checkpointing: instance.checkpointing() })
 }

@@ -1,13 +1,15 @@
 //! The contract as a program speaks it: the kinds of frame, and the JSON in them.
 //! docs/native.md is the specification.
 
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::messages::Accepted;
 use super::v0_2::lower_streams;
 use super::version::Contract;
-use crate::format::Description;
+use crate::format::{Checkpointing, Description};
 use crate::model::Stream;
 use crate::text::excerpt;
 
@@ -26,6 +28,10 @@ pub enum Request {
     Push,
     Finish,
     Statistics,
+    Snapshot,
+    Restore,
+    Checkpoint,
+    Fail,
 }
 
 /// The reply to `describe`.
@@ -38,6 +44,32 @@ pub struct Introduction {
     /// Whether it can spread its work over threads.
     #[serde(default)]
     pub threads: bool,
+    #[serde(default)]
+    snapshots: bool,
+    #[serde(default)]
+    state_folder: bool,
+}
+
+impl Introduction {
+    pub(in crate::engine) fn checkpointing(&self, contract: Contract) -> Checkpointing {
+        match contract {
+            Contract::V0_2 if self.state_folder => Checkpointing::Own,
+            Contract::V0_2 if self.snapshots => Checkpointing::Snapshots,
+            Contract::V0_1 | Contract::V0_2 => Checkpointing::None,
+        }
+    }
+}
+
+/// The reply to `checkpoint`.
+#[derive(Deserialize)]
+pub struct CheckpointReply {
+    pub bytes: Option<u64>,
+}
+
+/// The reply to `fail`.
+#[derive(Deserialize)]
+pub struct FailReply {
+    pub checkpoint: u64,
 }
 
 /// The reply to `add-query`, unless it is null.
@@ -77,11 +109,12 @@ pub(in crate::engine) fn opening(
     streams: &[Stream],
     options: &[(String, String)],
     threads: u32,
+    state_folder: Option<&Path>,
 ) -> Value {
     let mut payload = json!({ "streams": lower_streams(streams), "options": options });
     if contract != Contract::V0_1 {
         payload["threads"] = json!(threads);
-        payload["state_folder"] = Value::Null;
+        payload["state_folder"] = json!(state_folder.map(Path::to_string_lossy));
     }
     payload
 }

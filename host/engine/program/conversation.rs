@@ -2,30 +2,35 @@
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, ChildStdout};
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::folders::without_folders;
 use super::process_group::{Pipes, ProcessGroup};
+use super::state_files::{put_snapshot, take_snapshot};
 use crate::engine::command::ProgramCommand;
-use crate::engine::contract::wire::{self, EMIT, Introduction, REPLY, Request};
+use crate::engine::contract::wire::{
+    self, CheckpointReply, EMIT, FailReply, Introduction, REPLY, Request,
+};
 use crate::engine::contract::{Accepted, Contract, Dialect, Lowered, SelfReport};
 use crate::engine::instance::{Instance, SharedOutlet, check_emit_size};
 use crate::engine::log::Log;
-use crate::format::{Description, Failure, Status};
+use crate::format::{Checkpointing, Description, Failure, Status};
 use crate::model::Stream;
 use crate::query::Query;
 
 const MOST_WARM_UP_MS: u64 = 60_000;
+const SNAPSHOT_FILE: &str = "cepbench-snapshot";
 
 /// A running program. Its warm-up and its timed pass follow one another in the one process.
 pub(crate) struct Program {
@@ -40,6 +45,13 @@ pub(crate) struct Program {
     replies: Receiver<Heard>,
     outlet: CurrentOutlet,
     log: Log,
+    most_memory_bytes: u64,
+    checkpointing: Checkpointing,
+    /// For the next `open`.
+    state_folder: Cell<Option<PathBuf>>,
+    /// Has the listener stop after the next reply, until it is released.
+    holds_output: Arc<AtomicBool>,
+    release: Sender<()>,
 }
 
 type CurrentOutlet = Arc<Mutex<Option<SharedOutlet>>>;
@@ -51,6 +63,12 @@ enum Heard {
     End,
     /// The program was ended for this.
     Fault(Failure),
+}
+
+/// The listener's side of a pause in which the host marks where the results stand.
+struct Hold {
+    is_wanted: Arc<AtomicBool>,
+    released: Receiver<()>,
 }
 
 impl Program {
@@ -72,9 +90,11 @@ impl Program {
         thread::spawn(move || io::copy(&mut errors, &mut to_log));
         let outlet = CurrentOutlet::default();
         let (to_outlet, to_end) = (outlet.clone(), group.clone());
+        let (holds_output, (release, released)) = (Arc::<AtomicBool>::default(), channel());
+        let hold = Hold { is_wanted: holds_output.clone(), released };
         thread::spawn(move || {
-            let last =
-                listen(output, &to_outlet, &sender).map_or_else(Heard::Fault, |()| Heard::End);
+            let last = listen(output, &to_outlet, &sender, &hold)
+                .map_or_else(Heard::Fault, |()| Heard::End);
             let _ = sender.send(last);
             to_end.end();
         });
@@ -91,10 +111,16 @@ impl Program {
             replies,
             outlet,
             log,
+            most_memory_bytes,
+            checkpointing: Checkpointing::None,
+            state_folder: Cell::new(None),
+            holds_output,
+            release,
         };
         let said = program.introduce(&command.path)?;
         program.warm_up_ns = said.warm_up_ms.min(MOST_WARM_UP_MS) * 1_000_000;
         program.spreads_itself = said.threads && program.dialect.contract != Contract::V0_1;
+        program.checkpointing = said.checkpointing(program.dialect.contract);
         program.description = said.description.sanitized();
         Ok(Rc::new(program))
     }
@@ -136,6 +162,19 @@ impl Program {
         self.call(request, &serde_json::to_vec(payload)?)
     }
 
+    /// Makes a call whose reply parts the results before it from those after.
+    fn call_and_hold<T: DeserializeOwned>(&self, request: Request, payload: &[u8]) -> Result<T> {
+        self.holds_output.store(true, SeqCst);
+        self.call(request, payload)
+    }
+
+    fn temporary_path(&self, name: &str) -> Result<PathBuf> {
+        match self.group.temporary_path(name) {
+            Some(path) => Ok(path),
+            None => bail!(self.why_ended(self.replies.try_recv().ok())),
+        }
+    }
+
     fn why_ended(&self, last: Option<Heard>) -> Failure {
         if let Some(Heard::Fault(failure)) = last {
             return failure;
@@ -152,6 +191,7 @@ fn listen(
     output: ChildStdout,
     outlet: &CurrentOutlet,
     replies: &Sender<Heard>,
+    hold: &Hold,
 ) -> Result<(), Failure> {
     let mut output = BufReader::with_capacity(1 << 16, output);
     let mut header = [[0; 4]; 2];
@@ -172,7 +212,12 @@ fn listen(
             let outlet =
                 outlet.as_ref().ok_or_else(|| breach("it emitted results before `open`"))?;
             outlet.lock().expect("a panic ends the worker").emit(&payload)?;
-        } else if replies.send(Heard::Reply(payload.clone())).is_err() {
+            continue;
+        }
+        // It is read first, since the host may ask for the next hold as soon as it has this reply.
+        let must_wait = hold.is_wanted.swap(false, SeqCst);
+        let is_heard = replies.send(Heard::Reply(payload.clone())).is_ok();
+        if !is_heard || (must_wait && hold.released.recv().is_err()) {
             break;
         }
     }
@@ -197,7 +242,9 @@ impl Instance for Rc<Program> {
         streams: &[Stream],
         options: &[(String, String)],
     ) -> Result<Result<(), String>> {
-        let payload = wire::opening(self.dialect.contract, streams, options, self.threads.get());
+        let (threads, folder) = (self.threads.get(), self.state_folder.take());
+        let payload =
+            wire::opening(self.dialect.contract, streams, options, threads, folder.as_deref());
         let refusal: Option<String> = self.ask(Request::Open, &payload)?;
         Ok(refusal.map_or(Ok(()), |reason| Err(without_folders(&reason))))
     }
@@ -239,5 +286,52 @@ impl Instance for Rc<Program> {
 
     fn own_cpu_ns(&self) -> Option<u64> {
         Some(self.group.usage().cpu_ns)
+    }
+
+    fn checkpointing(&self) -> Checkpointing {
+        self.checkpointing
+    }
+
+    fn offer_state_folder(&mut self) -> Result<()> {
+        if self.checkpointing == Checkpointing::Own {
+            let folder =
+                tempfile::Builder::new().prefix("state-").tempdir_in(self.temporary_path("")?);
+            self.state_folder.set(Some(folder.context("cannot make a state folder")?.keep()));
+        }
+        Ok(())
+    }
+
+    fn snapshot(&mut self) -> Result<Vec<u8>> {
+        let path = self.temporary_path(SNAPSHOT_FILE)?;
+        self.call_and_hold::<()>(Request::Snapshot, &serde_json::to_vec(&path)?)?;
+        take_snapshot(&path, self.most_memory_bytes)
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<Result<(), String>> {
+        let path = self.temporary_path(&format!("{SNAPSHOT_FILE}-to-restore"))?;
+        put_snapshot(&path, state)?;
+        let refusal: Option<String> = self.ask(Request::Restore, &path)?;
+        Ok(refusal.map_or(Ok(()), |reason| Err(without_folders(&reason))))
+    }
+
+    fn checkpoint(&mut self, number: u64) -> Result<Option<u64>> {
+        let reply: CheckpointReply =
+            self.call_and_hold(Request::Checkpoint, number.to_string().as_bytes())?;
+        Ok(reply.bytes)
+    }
+
+    fn fail(&mut self) -> Result<u64> {
+        Ok(self.call_and_hold::<FailReply>(Request::Fail, &[])?.checkpoint)
+    }
+
+    fn release_output(&mut self) {
+        // If the listener has ended, the next call says why.
+        let _ = self.release.send(());
+    }
+
+    fn kill(&mut self) {
+        // What is still in the pipe is lost with the program.
+        *self.outlet.lock().expect("a panic ends the worker") = None;
+        self.group.end();
     }
 }

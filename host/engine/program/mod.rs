@@ -4,6 +4,7 @@ mod conversation;
 mod folders;
 mod meter;
 mod process_group;
+mod state_files;
 
 pub(crate) use conversation::Program;
 pub(super) use folders::without_folders;

@@ -1,6 +1,7 @@
 //! A program's processes and temporary files: starting it, and leaving nothing of it behind.
 
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
@@ -121,6 +122,11 @@ impl ProcessGroup {
             thread::sleep(BETWEEN_KILLS);
         }
         drop(folder);
+    }
+
+    /// A path in the program's temporary folder, and so one that goes when the program does.
+    pub(super) fn temporary_path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.state().folder.as_ref()?.path().join(name))
     }
 
     pub(super) fn forget_peak(&self) {

@@ -23,6 +23,13 @@ pub(super) struct Exports<'a> {
     pub push: TypedFunc<(&'a [u8],), ()>,
     pub finish: TypedFunc<(), ()>,
     pub statistics: TypedFunc<(), (v0_2::SelfReport,)>,
+    pub snapshots: Option<Snapshots<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Snapshots<'a> {
+    pub snapshot: TypedFunc<(), (Vec<u8>,)>,
+    pub restore: TypedFunc<(&'a [u8],), OkOrDeclined<()>>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +54,27 @@ impl Exports<'_> {
             push: interface.function("push")?,
             finish: interface.function("finish")?,
             statistics: interface.function("statistics")?,
+            snapshots: Snapshots::find(store, instance, contract)?,
         })
+    }
+}
+
+impl Snapshots<'_> {
+    /// None if the engine does not export that interface.
+    fn find(
+        store: &mut Store<State>,
+        instance: Instance,
+        contract: Contract,
+    ) -> Result<Option<Self>> {
+        let name = contract.interface("snapshots");
+        if contract == Contract::V0_1
+            || instance.get_export_index(&mut *store, None, &*name).is_none()
+        {
+            return Ok(None);
+        }
+        let mut interface = Interface { store, instance, name };
+        let (snapshot, restore) = (interface.function("snapshot")?, interface.function("restore")?);
+        Ok(Some(Snapshots { snapshot, restore }))
     }
 }
 

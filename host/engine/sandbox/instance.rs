@@ -11,7 +11,7 @@ use super::state::State;
 use crate::engine::address_space::limit_remedy;
 use crate::engine::contract::{Accepted, Dialect, Lowered, SelfReport, v0_2};
 use crate::engine::instance::{Instance, SharedOutlet};
-use crate::format::{Description, Failure, FuelPrices};
+use crate::format::{Checkpointing, Description, Failure, FuelPrices};
 use crate::model::Stream;
 use crate::query::Query;
 
@@ -130,6 +130,29 @@ impl Instance for Sandbox {
 
     fn memory_bytes(&self) -> u64 {
         self.store.data().memory.memory_bytes
+    }
+
+    fn checkpointing(&self) -> Checkpointing {
+        match self.exports.snapshots {
+            Some(_) => Checkpointing::Snapshots,
+            None => Checkpointing::None,
+        }
+    }
+
+    fn snapshot(&mut self) -> Result<Vec<u8>> {
+        let snapshots = self.exports.snapshots.context("the engine has no snapshots")?;
+        // wasmtime bounds what one call may hand the host. One list of bytes cannot be larger than
+        // the engine's memory, which has a limit of its own.
+        let usual_bound = self.store.hostcall_fuel();
+        self.store.set_hostcall_fuel(usize::MAX);
+        let outcome = self.call("snapshot", |_, store| snapshots.snapshot.call(store, ()));
+        self.store.set_hostcall_fuel(usual_bound);
+        Ok(outcome?.0)
+    }
+
+    fn restore(&mut self, state: &[u8]) -> Result<Result<(), String>> {
+        let snapshots = self.exports.snapshots.context("the engine has no snapshots")?;
+        Ok(self.call("restore", |_, store| snapshots.restore.call(store, (state,)))?.0)
     }
 
     fn fuel(&self) -> Option<u64> {

@@ -1,6 +1,7 @@
 //! What the report of one result set says. The page and the files for papers both draw on it.
 
 pub(super) mod behaviour;
+pub(super) mod crashes;
 pub(super) mod matrix;
 pub(super) mod queries;
 pub(super) mod scaling;
@@ -19,7 +20,7 @@ use super::figure::{label, some_of};
 use super::page::{Block, Fold, Page, Section};
 use super::subject::Subject;
 use super::table::Entry;
-use super::{capacity, each_query, threads};
+use super::{capacity, each_query, recovery, threads};
 use crate::format::Manifest;
 use queries::Queries;
 use sweep::Group;
@@ -46,6 +47,7 @@ pub(super) fn page(subject: &Subject, links: Vec<Entry>) -> Result<Page> {
                 Section::new("queries", "Each query", each_query),
                 Section::new("status", "Status and features", matrix::blocks(subject, &queries)),
                 Section::new("threads", "Threads", on_threads(subject)?),
+                Section::new("recovery", "Recovery", recovering(subject)?),
                 Section::new("sweeps", "Sweeps", folded(sweep::groups(subject, false))?),
                 Section::new("trade-offs", "Trade-offs", folded(trade_off::groups(subject))?),
             ]
@@ -81,6 +83,12 @@ fn on_threads(subject: &Subject) -> Result<Vec<Block>> {
     let mut blocks = folded(scaling::groups(subject))?;
     blocks.extend(threads::table(subject).map(Block::Table));
     blocks.extend(threads::splits(subject).iter().map(Block::text));
+    Ok(blocks)
+}
+
+fn recovering(subject: &Subject) -> Result<Vec<Block>> {
+    let mut blocks = Vec::from_iter(recovery::table(subject).map(Block::Table));
+    blocks.extend(folded(crashes::groups(subject))?);
     Ok(blocks)
 }
 

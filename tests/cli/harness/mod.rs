@@ -7,6 +7,7 @@ mod logs;
 mod native;
 mod pacing;
 mod programs;
+mod recovery;
 mod remedies;
 mod result_sets;
 mod run;

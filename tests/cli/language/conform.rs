@@ -65,6 +65,9 @@ fn every_built_in_engine_passes_the_probes_the_fixed_cases_and_random_workloads(
         assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 0);
         if COMPLETE_ENGINES.contains(&engine.as_str()) {
             let output = output.prints("0 failed, 0 declined");
+            let last_line = output.stdout.lines().last().unwrap();
+            let across_crashes: u64 = last_line.split(' ').nth(1).unwrap().parse().unwrap();
+            assert!(last_line.ends_with("crashes each") && across_crashes > 50, "{last_line}");
             let supported = rows(&output).filter(|(_, support)| *support == "yes").count();
             assert!(supported > 100 && supported == rows(&output).count(), "{}", output.stdout);
         }
