@@ -52,15 +52,6 @@ final class Epl {
         };
     }
 
-    static Class<?> javaClass(Type type) {
-        return switch (type) {
-            case INT -> Long.class;
-            case FLOAT -> Double.class;
-            case TEXT -> String.class;
-            case BOOLEAN -> Boolean.class;
-        };
-    }
-
     static String nullOf(Type type) {
         return "cast(null, " + typeName(type) + ")";
     }

@@ -2,6 +2,7 @@ package cepbench.esper;
 
 import cepbench.kit.Declined;
 import cepbench.kit.Expr;
+import cepbench.kit.JavaCalls;
 import cepbench.kit.Texts;
 import cepbench.kit.Type;
 import java.util.ArrayList;
@@ -15,21 +16,6 @@ final class Operators {
             Map.entry("Remainder", "%"), Map.entry("Concat", "||"), Map.entry("And", "and"), Map.entry("Or", "or"),
             Map.entry("Equal", "="), Map.entry("NotEqual", "!="), Map.entry("Less", "<"),
             Map.entry("LessOrEqual", "<="), Map.entry("Greater", ">"), Map.entry("GreaterOrEqual", ">="));
-
-    private static final Map<String, String> METHODS = Map.ofEntries(
-            Map.entry("to_int", "Functions.toInt"), Map.entry("to_float", "Functions.toFloat"),
-            Map.entry("to_string", "Functions.toText"), Map.entry("to_bool", "Functions.toBool"),
-            Map.entry("floor", "Functions.floor"), Map.entry("ceil", "Functions.ceil"),
-            Map.entry("sqrt", "Functions.sqrt"), Map.entry("exp", "Functions.exp"), Map.entry("ln", "Functions.ln"),
-            Map.entry("sin", "Functions.sin"), Map.entry("cos", "Functions.cos"), Map.entry("asin", "Functions.asin"),
-            Map.entry("radians", "Functions.radians"), Map.entry("pow", "Functions.pow"),
-            Map.entry("atan2", "Functions.atan2"), Map.entry("year", "Functions.yearOf"),
-            Map.entry("month", "Functions.monthOf"), Map.entry("day", "Functions.dayOf"),
-            Map.entry("hour", "Functions.hourOf"), Map.entry("minute", "Functions.minuteOf"),
-            Map.entry("day_of_week", "Functions.weekdayOf"), Map.entry("substr", "Texts.substr"),
-            Map.entry("strpos", "Texts.strpos"), Map.entry("split_part", "Texts.splitPart"),
-            Map.entry("regexp_like", "Texts.regexpLike"), Map.entry("regexp_extract", "Texts.regexpExtract"),
-            Map.entry("cidr_match", "Texts.cidrMatch"));
 
     private Operators() { }
 
@@ -62,10 +48,7 @@ final class Operators {
             case "Not" -> "(not " + first + ")";
             case "IsNull" -> "(" + first + " is null)";
             case "ToFloat" -> "cast(" + first + ", double)";
-            case "Abs" -> applied(type == Type.INT ? "Functions.absInt" : "Functions.absFloat", operands);
-            case "Length" -> applied("Texts.length", operands);
-            case "AsciiLower" -> applied("Texts.lower", operands);
-            case "AsciiUpper" -> applied("Texts.upper", operands);
+            case "Abs", "Length", "AsciiLower", "AsciiUpper" -> applied(JavaCalls.method(operator), operands);
             case "Coalesce" -> operands.size() == 1 ? first : applied("coalesce", operands);
             case "CaseWhen" -> caseWhen(operands);
             case "InList" -> inList(operands.stream().map(operand -> asKey(operand, type)).toList());
@@ -86,11 +69,7 @@ final class Operators {
             Declined.when(call.type() == Type.TEXT || call.type() == Type.BOOLEAN, "EPL's min and max take numbers");
             return operands.size() == 1 ? operands.get(0) : applied(function.equals("least") ? "min" : "max", operands);
         }
-        if (function.equals("round")) {
-            return applied(call.type() == Type.INT ? "Functions.roundInt" : "Functions.roundFloat", operands);
-        }
-        Declined.when(!METHODS.containsKey(function), "EPL has no function for " + function);
-        return applied(METHODS.get(function), operands);
+        return applied(JavaCalls.method(call), operands);
     }
 
     static String applied(String function, List<String> operands) {

@@ -2,6 +2,7 @@ package cepbench.esper;
 
 import cepbench.kit.Accepted;
 import cepbench.kit.Declined;
+import cepbench.kit.JavaCalls;
 import cepbench.kit.Query;
 import cepbench.kit.Results;
 import cepbench.kit.Type;
@@ -61,7 +62,7 @@ final class OwnQueries {
         for (int place = 0; place < getters.length; place++) {
             Type due = query.columns().get(place).type();
             Class<?> found = JavaClassHelper.getBoxedType(row.getPropertyType(names[place]));
-            boolean fits = found == Epl.javaClass(due) || (due == Type.INT && found == Integer.class);
+            boolean fits = found == JavaCalls.javaClass(due) || (due == Type.INT && found == Integer.class);
             Declined.when(!fits, "the column `" + names[place] + "` of the last statement is no " + Epl.typeName(due));
             getters[place] = row.getGetter(names[place]);
         }

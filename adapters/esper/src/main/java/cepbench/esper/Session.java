@@ -3,6 +3,7 @@ package cepbench.esper;
 import cepbench.kit.Declined;
 import cepbench.kit.Event;
 import cepbench.kit.Functions;
+import cepbench.kit.JavaCalls;
 import cepbench.kit.Texts;
 import com.espertech.esper.common.client.EventSender;
 import com.espertech.esper.common.client.configuration.Configuration;
@@ -114,7 +115,7 @@ public final class Session {
         for (EventStream stream : streams) {
             List<String> names = new ArrayList<>(stream.names());
             List<Object> types = new ArrayList<>();
-            stream.fields().forEach(field -> types.add(Epl.javaClass(field.type())));
+            stream.fields().forEach(field -> types.add(JavaCalls.javaClass(field.type())));
             names.addAll(List.of(EventStream.TIME, EventStream.ID));
             types.addAll(List.of(long.class, long.class));
             settings.getCommon().addEventType(stream.name(), names.toArray(String[]::new), types.toArray());
