@@ -6,10 +6,11 @@ use super::{Exit, conclusion, print};
 use crate::analysis::{Analysis, compares_fuel, discrepancies};
 use crate::campaign::{Supplies, reproduce};
 use crate::engine::{Engine, Installable};
+use crate::format::EngineRecord;
 use crate::live::Progress;
 use crate::record::{Claim, ResultSet};
 use crate::report::reproduction_text;
-use crate::text::printable;
+use crate::text::{FEW_NAMES, printable, some_of};
 use crate::worker::Harness;
 
 /// Check a result set's hashes, and run it again from its own contents
@@ -40,6 +41,8 @@ pub struct Args {
 pub(super) fn execute(args: Args) -> Result<Exit> {
     let original = ResultSet::open(&args.dir)?;
     let supplies = args.supplies(&original)?;
+    let left_out = left_out(&original, &supplies);
+    left_out.iter().for_each(|record| warn_of_absence(record));
     let then = Analysis::of(&original)?;
     let claim = Claim::vacant(args.out.as_deref())?;
     let harness = Harness::of_this_program()?;
@@ -60,8 +63,28 @@ pub(super) fn execute(args: Args) -> Result<Exit> {
         "Reproduced: inputs, answers and statuses are equal. No fuel was counted under this wasmtime.\n".to_string()
     };
     print(&format!("{}\n{verdict}", reproduction_text(&then, &now)))?;
+    if !left_out.is_empty() {
+        let labels = left_out.iter().map(|record| printable(&record.label));
+        print(&format!("Not checked: {}.\n", some_of(labels, FEW_NAMES)))?;
+    }
     conclusion::warn(&now)?;
     Ok(Exit::failure_if(!discrepancies.is_empty()))
+}
+
+/// The engines that the set does not hold, and that the user has not supplied.
+fn left_out<'a>(original: &'a ResultSet, supplies: &Supplies) -> Vec<&'a EngineRecord> {
+    let pairs = original.manifest.engines.iter().zip(supplies.engines(original));
+    pairs.filter(|(_, engine)| engine.is_none()).map(|(record, _)| record).collect()
+}
+
+fn warn_of_absence(record: &EngineRecord) {
+    let remedy = match Installable::named(&record.name) {
+        Some(Installable { name, .. }) => {
+            format!("get it with `cepbench install {name}`, and add -e {name}")
+        }
+        None => "name your copy with -e exec:PROGRAM".to_string(),
+    };
+    eprintln!("warning: `{}` is left out; to run it, {remedy}", printable(&record.label));
 }
 
 impl Args {
@@ -89,18 +112,6 @@ impl Args {
                 );
             }
             supplies.offer_engines(&[engine]);
-        }
-        for (record, engine) in records.iter().zip(supplies.engines(original)) {
-            if engine.is_some() {
-                continue;
-            }
-            let remedy = match Installable::named(&record.name) {
-                Some(Installable { name, .. }) => {
-                    format!("get it with `cepbench install {name}`, and add -e {name}")
-                }
-                None => "name your copy with -e exec:PROGRAM".to_string(),
-            };
-            eprintln!("warning: `{}` is left out; to run it, {remedy}", printable(&record.label));
         }
         Ok(supplies)
     }

@@ -121,7 +121,8 @@ fn a_set_holds_no_installed_component_and_is_reproduced_with_the_users_own() {
     run(&scratch, &line.split(' ').collect::<Vec<_>>()).exits(0);
     assert_eq!(fs::read_dir(scratch.path("set/engines")).unwrap().count(), 1);
 
-    run(&scratch, &["reproduce", "set", "--out", "without"]).exits(0).says("`sqlite` is left out");
+    let without = run(&scratch, &["reproduce", "set", "--out", "without"]).exits(0);
+    without.says("`sqlite` is left out").prints("Not checked: sqlite.");
     assert!(!scratch.read("without/summary.csv").contains(",sqlite,"));
     run(&scratch, &["reproduce", "set", "-e", "sqlite", "--out", "with"]).exits(0);
     assert!(scratch.read("with/summary.csv").contains(",sqlite,ok,fuel_per_event,"));
