@@ -1,6 +1,6 @@
 //! The filters and expressions that the operators with state share, stream by stream.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -36,10 +36,16 @@ pub struct Input<'a> {
     pub places: &'a [u64],
     index: &'a Index,
     /// Each row's place, counted from the call's first.
-    all_offsets: Vec<u32>,
+    all_offsets: OnceCell<Vec<u32>>,
     /// As [`Inputs::offsets`] and [`Inputs::codes`] have made them.
     offsets: RefCell<BTreeMap<FilterId, Rc<Vec<u32>>>>,
     codes: RefCell<BTreeMap<Feed, Rc<Vec<Code>>>>,
+}
+
+impl Input<'_> {
+    pub fn all_rows(&self) -> &[u32] {
+        self.index.all(self.values.rows())
+    }
 }
 
 pub struct Inputs<'a> {
@@ -62,7 +68,9 @@ impl<'a> Inputs<'a> {
         let Some((input, selection)) = self.of(feed) else { return Rc::default() };
         Rc::clone(input.offsets.borrow_mut().entry(feed.filter).or_insert_with(|| {
             let mut offsets = vec![0; selection.len()];
-            gather::values(&input.all_offsets, selection, &mut offsets);
+            let offset = |place: &u64| (place - self.first_place) as u32;
+            let all = input.all_offsets.get_or_init(|| input.places.iter().map(offset).collect());
+            gather::values(all, selection, &mut offsets);
             Rc::new(offsets)
         }))
     }
@@ -183,12 +191,11 @@ impl Feeds {
             let &(table, places) = settled.next_if(|(table, _)| table.stream == stream)?;
             let values = Evaluator::new(graph, table.frame(places));
             index.run(&values);
-            let all_offsets = places.iter().map(|place| (place - first_place) as u32).collect();
             Some(Input {
                 values,
                 places,
                 index,
-                all_offsets,
+                all_offsets: OnceCell::new(),
                 offsets: RefCell::default(),
                 codes: RefCell::default(),
             })

@@ -5,8 +5,9 @@
 //! rows of its own for more selects to filter and write. A query that is too large for them runs on
 //! `reference`'s operators.
 
+mod archive;
+mod bits;
 mod column;
-mod dictionary;
 mod expr;
 mod feeds;
 mod index;
@@ -32,9 +33,12 @@ mod window;
 use std::collections::BTreeMap;
 
 use cepbench_sdk::queries::{Body, Field, Query, Source, StreamSchema, ValueType};
+use cepbench_sdk::snapshot::{Reader, Snapshots, Writer};
 use cepbench_sdk::{Batch, Description, Engine, Results, export_engine};
 use reference::Network;
+use smallvec::SmallVec;
 
+use crate::archive::Archive;
 use crate::expr::is_shallow;
 use crate::sink::{Derived, Sink};
 use crate::stage::Stage;
@@ -108,7 +112,7 @@ impl Columnar {
     /// `batch` is none at the end of the input.
     fn run(&mut self, batch: Option<&Batch<'_>>, results: &mut Results) {
         let mut network = (self.fallback_queries > 0).then_some(&mut self.fallback);
-        let mut raw_tables = Vec::new();
+        let mut raw_tables: SmallVec<[Table<'_>; 4]> = SmallVec::new();
         for table in batch.into_iter().flat_map(Batch::tables) {
             if let Some(network) = &mut network {
                 network.feed_table(&table);
@@ -190,4 +194,21 @@ impl Engine for Columnar {
     }
 }
 
-export_engine!(Columnar);
+impl Snapshots for Columnar {
+    fn snapshot(&mut self, state: &mut Writer) {
+        let mut archive = Archive::Saving(state);
+        self.stages.iter_mut().for_each(|stage| stage.archive(&mut archive));
+        self.fallback.snapshot(state);
+    }
+
+    fn restore(&mut self, state: &mut Reader<'_>) -> Result<(), String> {
+        let mut archive = Archive::Restoring(state);
+        self.stages.iter_mut().for_each(|stage| stage.archive(&mut archive));
+        if let Archive::Failed(reason) = archive {
+            return Err(reason);
+        }
+        self.fallback.restore(state)
+    }
+}
+
+export_engine!(Columnar, snapshots);

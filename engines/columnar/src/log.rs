@@ -1,6 +1,7 @@
 use cepbench_sdk::Column;
 use cepbench_sdk::queries::ValueType;
 
+use crate::archive::Archive;
 use crate::column::Vector;
 use crate::expr::{Evaluator, Graph, Id, Op};
 
@@ -26,6 +27,11 @@ impl Log {
     pub fn require_op(&mut self, graph: &mut Graph, op: Op, value_type: ValueType) -> usize {
         let expr = graph.intern(op, value_type);
         self.require(graph, expr)
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.columns.iter_mut().for_each(|column| archive.keep(&mut column.1));
+        archive.keep(&mut self.rows);
     }
 
     /// All its columns, by their places.

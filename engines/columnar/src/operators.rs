@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use cepbench_sdk::queries::{self, Branch, Query};
 
+use crate::archive::Archive;
 use crate::feeds::{Feeds, Inputs};
 use crate::join::{self, Join};
 use crate::ordered_branch::OrderedBranch;
@@ -107,6 +108,21 @@ impl Operators {
             Some(Plan::Join(plan)) => leave(&mut self.joins, &plan, |it| it.remove(query)),
             Some(Plan::Sequence(root)) => leave(&mut self.tries, &root, |it| it.remove(query)),
             None => self.unshared.retain(|(id, _)| *id != query),
+        }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.windows.values_mut().for_each(|window| window.archive(archive));
+        self.joins.values_mut().for_each(|join| join.archive(archive));
+        self.counters.archive(archive);
+        self.tries.values_mut().for_each(|trie| trie.archive(archive));
+        for (_, operator) in &mut self.unshared {
+            match operator {
+                Unshared::Pattern(matcher) => matcher.archive(archive),
+                Unshared::RowPattern(matcher) => matcher.archive(archive),
+                Unshared::Ranking(ranking) => ranking.archive(archive),
+                Unshared::Branch(branch) => branch.archive(archive),
+            }
         }
     }
 

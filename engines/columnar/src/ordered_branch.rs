@@ -1,9 +1,10 @@
 use cepbench_sdk::queries::{Branch, Query};
 use reference::expression::conjuncts;
 
-use crate::dictionary::Dictionary;
+use crate::archive::Archive;
 use crate::expr::{Evaluator, Id};
 use crate::feeds::{Feed, Feeds, Inputs};
+use crate::keys::Dictionary;
 use crate::keys::Keys;
 use crate::selects::write_results;
 use crate::sink::Sink;
@@ -35,6 +36,11 @@ impl OrderedBranch {
             keys: Dictionary::default(),
             free_from_ns: Vec::new(),
         }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.keys.archive(archive);
+        archive.keep(&mut self.free_from_ns);
     }
 
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {

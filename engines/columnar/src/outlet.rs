@@ -2,6 +2,7 @@
 
 use cepbench_sdk::Column;
 use cepbench_sdk::queries::{Operation, ValueType};
+use smallvec::SmallVec;
 
 use crate::column::Vector;
 use crate::expr::{Frame, Op};
@@ -54,25 +55,17 @@ impl<L: PartialEq> Outlet<L> {
 
     /// Runs the selects on the rows so far, whose columns must be filled, and starts afresh.
     pub fn flush(&mut self, sink: &mut Sink<'_>) {
-        if self.rows() > 0 {
-            self.take_rows(|selects, frame| selects.run(frame, sink));
+        if self.rows() == 0 {
+            return;
         }
-    }
-
-    /// The rows so far that its one query's `ORDER BY .. LIMIT` keeps. It then starts afresh.
-    pub fn take_winners(&mut self) -> Vec<u32> {
-        self.take_rows(|selects, frame| selects.winners(frame))
-    }
-
-    fn take_rows<T>(&mut self, use_them: impl FnOnce(&mut Selects, Frame<'_>) -> T) -> T {
         let Outlet { selects, times_ns, triggers, targets, columns } = self;
-        let views: Vec<Column<'_>> = columns.iter().map(|column| column.1.view()).collect();
-        let frame = Frame { times_ns, triggers, targets, places: &[], columns: &views };
-        let outcome = use_them(selects, frame);
+        let views: SmallVec<[Column<'_>; 8]> =
+            columns.iter().map(|column| column.1.view()).collect();
+        selects.run(Frame { times_ns, triggers, targets, places: &[], columns: &views }, sink);
+        drop(views);
         times_ns.clear();
         triggers.clear();
         targets.clear();
         columns.iter_mut().for_each(|column| column.1.clear());
-        outcome
     }
 }

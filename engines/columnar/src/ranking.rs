@@ -1,14 +1,15 @@
-use cepbench_sdk::NO_TRIGGER;
 use cepbench_sdk::queries::{self, Hop, Operation, Query, ValueType};
+use cepbench_sdk::{Column, NO_TRIGGER, Values};
 use reference::expression::conjuncts;
 use reference::first_start_ns;
 
-use crate::column::{ints, words};
-use crate::expr::Op;
+use crate::archive::Archive;
+use crate::column::{ints, slice, words};
+use crate::expr::{Frame, Op};
 use crate::feeds::{Feed, Feeds, Inputs};
 use crate::log::Log;
 use crate::outlet::Outlet;
-use crate::selects::Select;
+use crate::selects::{Select, Selects};
 use crate::sink::Sink;
 
 /// The first two columns of the log.
@@ -62,13 +63,19 @@ impl Ranking {
         Ranking { feed, span, log, first_row: 0, start_ns: i64::MIN, prune_at: FEW_EVENTS, outlet }
     }
 
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.log.archive(archive);
+        archive.keep(&mut self.first_row);
+        archive.keep(&mut self.start_ns);
+        archive.keep(&mut self.prune_at);
+    }
+
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {
         if let Some((input, selection)) = inputs.of(&self.feed) {
             self.log.append(&input.values, selection);
         }
         while self.find_window() && self.start_ns + self.span.length <= inputs.watermark_ns {
-            self.fill_outlet();
-            self.outlet.flush(sink);
+            self.with_window(|selects, frame, rows| selects.run_on(frame, rows, sink));
             self.start_ns += self.span.every;
             self.prune_at = FEW_EVENTS;
         }
@@ -93,31 +100,45 @@ impl Ranking {
         }
     }
 
-    /// Makes the outlet's rows the events of the oldest open window.
-    fn fill_outlet(&mut self) {
+    /// The log's row at which the oldest open window's frame begins. Columns can be cut only there.
+    fn frame_start(&self) -> usize {
+        self.first_row / 64 * 64
+    }
+
+    /// Gives `use_it` a frame that borrows from the log, and the oldest open window's rows in it.
+    fn with_window<T>(&self, use_it: impl FnOnce(&Selects, Frame<'_>, &[u32]) -> T) -> T {
         let (start_ns, end_ns) = (self.start_ns, self.start_ns + self.span.length);
         let end_row = ints(&self.log.column(TIME)).partition_point(|&time_ns| time_ns < end_ns);
-        let rows: Vec<u32> = (self.first_row as u32..end_row as u32).collect();
-        let outlet = &mut self.outlet;
-        outlet.times_ns.resize(rows.len(), end_ns - 1);
-        outlet.triggers.resize(rows.len(), NO_TRIGGER);
-        outlet.targets.extend_from_slice(&words(&self.log.column(TARGET))[self.first_row..end_row]);
-        for (leaf, vector) in &mut outlet.columns {
-            match *leaf {
-                Leaf::Event(place) => vector.gather(&self.log.column(place), &rows),
-                Leaf::Start => rows.iter().for_each(|_| vector.push_word(Some(start_ns as u64))),
-                Leaf::End => rows.iter().for_each(|_| vector.push_word(Some(end_ns as u64))),
-            }
-        }
+        let rows = self.frame_start()..end_row;
+        let bounds = self.outlet.columns.iter().map(|(leaf, _)| match leaf {
+            Leaf::Event(_) => Vec::new(),
+            Leaf::Start => vec![start_ns; rows.len()],
+            Leaf::End => vec![end_ns; rows.len()],
+        });
+        let bounds: Vec<Vec<i64>> = bounds.collect();
+        let columns =
+            self.outlet.columns.iter().zip(&bounds).map(|((leaf, _), bounds)| match *leaf {
+                Leaf::Event(place) => slice(&self.log.column(place), rows.clone()),
+                Leaf::Start | Leaf::End => Column { validity: None, values: Values::Int(bounds) },
+            });
+        let frame = Frame {
+            times_ns: &vec![end_ns - 1; rows.len()],
+            triggers: &vec![NO_TRIGGER; rows.len()],
+            targets: &words(&self.log.column(TARGET))[rows.clone()],
+            places: &[],
+            columns: &columns.collect::<Vec<Column<'_>>>(),
+        };
+        let selection: Vec<u32> =
+            ((self.first_row - rows.start) as u32..rows.len() as u32).collect();
+        use_it(&self.outlet.selects, frame, &selection)
     }
 
     /// Keeps only the best so far. Where windows do not overlap, a loser has no other chance.
     fn prune(&mut self) {
-        self.fill_outlet();
-        let mut winners = self.outlet.take_winners();
-        winners.iter_mut().for_each(|row| *row += self.first_row as u32);
+        let mut winners = self.with_window(Selects::winners);
+        winners.iter_mut().for_each(|row| *row += self.frame_start() as u32);
         self.log.keep(&winners);
         self.first_row = 0;
-        self.prune_at = FEW_EVENTS.max(4 * winners.len());
+        self.prune_at = FEW_EVENTS.max(3 * winners.len());
     }
 }

@@ -6,12 +6,13 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use cepbench_sdk::Batch;
+use serde::{Deserialize, Serialize};
 
 use crate::column::compare_rows;
 use crate::feeds::Feeds;
 use crate::table::{OwnedTable, Table};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Reorder {
     /// The events above the watermark.
     waiting: BinaryHeap<Reverse<Ticket>>,
@@ -20,19 +21,22 @@ pub struct Reorder {
     /// With only raw streams it never passes the number of events that have arrived, so ids can
     /// stand in for places.
     next_place: u64,
+    #[serde(skip)]
     times_by_id: Vec<i64>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Stream {
     /// The events that were copied to wait.
     held: OwnedTable,
     /// The events that settled in this call, and their places.
+    #[serde(skip)]
     settled: OwnedTable,
+    #[serde(skip)]
     places: Vec<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Ticket {
     time_ns: i64,
     trigger: u64,
@@ -56,12 +60,18 @@ fn tickets<'a>(table: &'a Table<'_>, first_row: usize) -> impl Iterator<Item = T
 
 impl Reorder {
     /// Whether the batch can be used as it is: in order, settled, and with nothing left waiting.
-    pub fn passes(&mut self, batch: &Batch<'_>, tables: &[Table<'_>]) -> bool {
+    /// `read` has those of its tables that operators read.
+    pub fn passes(&mut self, batch: &Batch<'_>, tables: &[Table<'_>], read: &[&Table<'_>]) -> bool {
         if !self.waiting.is_empty() {
             return false;
         }
-        let times_ns = if let [only] = tables {
+        let times_ns = if let [only] = read {
             only.times_ns
+        } else if 4 * read.iter().map(|table| table.times_ns.len()).sum::<usize>()
+            < batch.order.len()
+        {
+            // It costs less to merge these few than to look at all.
+            return false;
         } else {
             self.times_by_id.resize(batch.order.len(), 0);
             let times_by_id = self.times_by_id.as_mut_slice();
@@ -100,6 +110,9 @@ impl Reorder {
             self.next_place += places.len() as u64;
             return true;
         }
+        if let [first, second] = tables {
+            return self.merge([first, second]);
+        }
         let mut all: Vec<Ticket> = tables.iter().flat_map(|table| tickets(table, 0)).collect();
         // The stable sort merges runs.
         all.sort();
@@ -108,6 +121,33 @@ impl Reorder {
         }
         self.give_places(&all);
         true
+    }
+
+    /// Gives the events of two sorted tables their places. Gives false if two of them tie.
+    #[inline(never)]
+    fn merge(&mut self, [first, second]: [&Table<'_>; 2]) -> bool {
+        let streams = self.streams.get_disjoint_mut([first.stream, second.stream]);
+        let [of_first, of_second] = streams.expect("they are two streams").map(|it| &mut it.places);
+        of_first.resize(first.times_ns.len(), 0);
+        of_second.resize(second.times_ns.len(), 0);
+        let (mut a, mut b, mut has_tie) = (0, 0, false);
+        while a < of_first.len() && b < of_second.len() {
+            // Each place is written until its event's turn has come, so the merge needs no branch.
+            let place = self.next_place + (a + b) as u64;
+            (of_first[a], of_second[b]) = (place, place);
+            let (same_time, triggers) =
+                (first.times_ns[a] == second.times_ns[b], [first.triggers[a], second.triggers[b]]);
+            let is_first = (first.times_ns[a] < second.times_ns[b])
+                | (same_time & (triggers[0] < triggers[1]));
+            has_tie |= same_time & (triggers[0] == triggers[1]);
+            (a, b) = (a + usize::from(is_first), b + usize::from(!is_first));
+        }
+        let rest = of_first[a..].iter_mut().chain(&mut of_second[b..]);
+        rest.zip(self.next_place + (a + b) as u64..).for_each(|(slot, place)| *slot = place);
+        if !has_tie {
+            self.next_place += (of_first.len() + of_second.len()) as u64;
+        }
+        !has_tie
     }
 
     /// Takes new events, and settles all that are not above the watermark.

@@ -8,6 +8,7 @@ use cepbench_sdk::queries::{self, Expr, Operation, Query, ValueType};
 use crate::column::gather;
 use crate::expr::{Evaluator, Frame, Graph, Id, Op};
 use crate::index::{Condition, FilterId, Index};
+use crate::outlet::CHUNK_ROWS;
 use crate::sink::Sink;
 use crate::top::Top;
 
@@ -105,24 +106,40 @@ impl Selects {
         self.index.run(&values);
         for &filter in self.index.matched() {
             let selection = self.index.selection(filter);
-            for Projection { items, top, emitting, silent } in &self.projections[filter] {
-                if let Some(top) = top {
-                    let (winners, row_numbers) = top.rank(&values, selection);
-                    let ranked =
-                        Evaluator::new(&self.graph, Frame { places: &row_numbers, ..frame });
-                    write_results(&ranked, &winners, items, (emitting, silent), sink);
-                } else {
-                    write_results(&values, selection, items, (emitting, silent), sink);
-                }
+            for projection in &self.projections[filter] {
+                self.project(projection, &values, selection, sink);
             }
         }
     }
 
-    /// The rows that `ORDER BY .. LIMIT` keeps. There must be one select, with no filter.
-    pub fn winners(&self, frame: Frame<'_>) -> Vec<u32> {
+    /// As [`Selects::run`], on some of the frame's rows. There must be one select, with no filter.
+    pub fn run_on(&self, frame: Frame<'_>, selection: &[u32], sink: &mut Sink<'_>) {
+        self.project(&self.projections[0][0], &Evaluator::new(&self.graph, frame), selection, sink);
+    }
+
+    /// Those of these rows that `ORDER BY .. LIMIT` keeps, likewise.
+    pub fn winners(&self, frame: Frame<'_>, selection: &[u32]) -> Vec<u32> {
         let top = self.projections[0][0].top.as_ref().expect("the select has a top");
-        let all: Vec<u32> = (0..frame.times_ns.len() as u32).collect();
-        top.rank(&Evaluator::new(&self.graph, frame), &all).0
+        top.rank(&Evaluator::new(&self.graph, frame), selection).0
+    }
+
+    #[inline]
+    fn project(
+        &self,
+        projection: &Projection,
+        values: &Evaluator<'_>,
+        selection: &[u32],
+        sink: &mut Sink<'_>,
+    ) {
+        let Projection { items, top, emitting, silent } = projection;
+        let Some(top) = top else {
+            return write_results(values, selection, items, (emitting, silent), sink);
+        };
+        let (winners, row_numbers) = top.rank(values, selection);
+        let ranked = Evaluator::new(&self.graph, Frame { places: &row_numbers, ..values.frame });
+        for winners in winners.chunks(CHUNK_ROWS) {
+            write_results(&ranked, winners, items, (emitting, silent), sink);
+        }
     }
 }
 

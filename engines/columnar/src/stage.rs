@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use cepbench_sdk::Batch;
 use cepbench_sdk::queries::{Body, Branch, Query, ValueType};
 use reference::expression::conjuncts;
+use smallvec::SmallVec;
 
+use crate::archive::Archive;
 use crate::expr::raw_leaf;
 use crate::feeds::Feeds;
 use crate::operators::Operators;
@@ -79,6 +81,11 @@ impl Stage {
         self.feeds.remove(query);
     }
 
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        archive.keep(&mut self.reorder);
+        self.operators.archive(archive);
+    }
+
     /// `batch` is none at the end of the input. `earlier` has the results of the earlier stages.
     pub fn run(
         &mut self,
@@ -106,10 +113,11 @@ impl Stage {
         }
 
         let watermark_ns = batch.map(|batch| batch.watermark_ns);
-        let tables: Vec<&Table<'_>> = tables.filter(|it| self.feeds.reads(it.stream)).collect();
+        let tables: SmallVec<[&Table<'_>; 4]> =
+            tables.filter(|it| self.feeds.reads(it.stream)).collect();
         let sorted;
-        let settled: Vec<(&Table<'_>, &[u64])> = if self.derived.is_empty()
-            && batch.is_some_and(|batch| self.reorder.passes(batch, raw_tables))
+        let settled: SmallVec<[(&Table<'_>, &[u64]); 4]> = if self.derived.is_empty()
+            && batch.is_some_and(|batch| self.reorder.passes(batch, raw_tables, &tables))
         {
             // Raw events that are in order have their ids as their places.
             tables.into_iter().map(|table| (table, table.triggers)).collect()

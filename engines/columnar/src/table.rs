@@ -1,6 +1,7 @@
 //! One stream's events as columns, borrowed or owned.
 
 use cepbench_sdk::Column;
+use serde::{Deserialize, Serialize};
 
 use crate::column::Vector;
 use crate::expr::Frame;
@@ -34,7 +35,7 @@ impl Table<'_> {
 }
 
 /// Events that are kept beyond the table that they came in.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct OwnedTable {
     times_ns: Vec<i64>,
     triggers: Vec<u64>,

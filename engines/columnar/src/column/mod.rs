@@ -6,8 +6,11 @@ pub mod gather;
 pub mod select;
 mod vector;
 mod view;
+mod words;
 
 pub use vector::{NO_ROW, Vector};
 pub use view::{
-    compare_rows, compare_values, flags, ints, length, mirror_negative, ordinal, words,
+    compare_rows, compare_values, flags, ints, length, mirror_negative, nearest_float, ordinal,
+    slice, text_at, texts, words,
 };
+pub use words::Words;

@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use cepbench_sdk::queries::{
@@ -5,6 +6,8 @@ use cepbench_sdk::queries::{
     ValueType,
 };
 use cepbench_sdk::{Function, Value, binary, unary};
+
+use super::memo::Memo;
 
 /// An expression in a [`Graph`]. Equal expressions have the same id.
 pub type Id = u32;
@@ -36,6 +39,10 @@ pub(super) struct Entry {
     pub value_type: ValueType,
     /// How often it was asked for.
     pub uses: usize,
+    /// Whether it calls a function, and so is worth computing only on the rows that need it.
+    pub is_costly: bool,
+    /// Of a slow function, once it has been called.
+    pub memo: RefCell<Option<Box<Memo>>>,
 }
 
 /// The distinct expressions over one table. Those that no query needs any more cost no time.
@@ -75,7 +82,12 @@ impl Graph {
     }
 
     pub fn is_input(&self, id: Id) -> bool {
-        matches!(self.op(id), Op::Input(_) | Op::Time | Op::Trigger | Op::Target | Op::Place)
+        matches!(self.op(id), Op::Input(_)) || self.is_stamp(id)
+    }
+
+    /// Whether it is one of the ints that every row has, and that are never null.
+    pub fn is_stamp(&self, id: Id) -> bool {
+        matches!(self.op(id), Op::Time | Op::Trigger | Op::Target | Op::Place)
     }
 
     pub fn intern(&mut self, op: Op, value_type: ValueType) -> Id {
@@ -89,7 +101,24 @@ impl Graph {
         };
         let op = folded.map_or(op, Op::Literal);
         let id = *self.ids.entry((op, value_type)).or_insert_with_key(|(op, _)| {
-            self.entries.push(Entry { op: op.clone(), value_type, uses: 0 });
+            let is_costly =
+                |operands: &[Id]| operands.iter().any(|&id| self.entries[id as usize].is_costly);
+            let is_costly = match *op {
+                Op::Call(..) => true,
+                Op::Unary(_, only) | Op::Ordinal(only) => is_costly(&[only]),
+                Op::Binary(_, first, second) | Op::Coalesce(first, second) => {
+                    is_costly(&[first, second])
+                }
+                Op::If(test, then, otherwise) => is_costly(&[test, then, otherwise]),
+                _ => false,
+            };
+            self.entries.push(Entry {
+                op: op.clone(),
+                value_type,
+                uses: 0,
+                is_costly,
+                memo: RefCell::default(),
+            });
             self.entries.len() as Id - 1
         });
         let uses = &mut self.entries[id as usize].uses;

@@ -5,10 +5,11 @@ use bytemuck::{Pod, cast, cast_slice};
 use cepbench_sdk::queries::{BinaryOperator as Op, UnaryOperator, ValueType};
 use cepbench_sdk::{Column, Texts, Value, Values, like};
 
+use super::texts::like_constant;
 use crate::column::select::{SHORT_TEXT, compare_short};
-use crate::column::{Vector, flags, length, ordinal, words};
+use crate::column::{Vector, flags, length, ordinal, text_at, words};
 
-/// The right operand. A constant is not null.
+/// An operator's right operand, whose constant is never null, or a function's argument.
 #[derive(Clone, Copy)]
 pub enum Right<'a> {
     Column(Column<'a>),
@@ -16,7 +17,7 @@ pub enum Right<'a> {
 }
 
 impl<'a> Right<'a> {
-    fn get(&self, row: usize) -> Value<'a> {
+    pub fn get(&self, row: usize) -> Value<'a> {
         match self {
             Right::Column(column) => column.get(row),
             Right::Constant(value) => value.borrowed(),
@@ -73,7 +74,12 @@ pub fn repeat(value: &Value<'_>, value_type: ValueType, rows: usize) -> Vector {
     match value {
         Value::Int(number) => Vector::of_words(value_type, vec![*number as u64; rows], vec![]),
         Value::Float(number) => Vector::of_words(value_type, vec![number.to_bits(); rows], vec![]),
-        _ => Vector::of_values(value_type, (0..rows).map(|_| value.borrowed())),
+        Value::Boolean(flag) => Vector::of_flags(vec![u8::from(*flag); rows], vec![]),
+        Value::Text(text) => {
+            let offsets = (0..=rows).map(|row| (row * text.len()) as u32).collect();
+            Vector::of_texts(offsets, text.as_bytes().repeat(rows), vec![])
+        }
+        Value::Null => Vector::of_nulls(value_type, rows),
     }
 }
 
@@ -87,12 +93,21 @@ fn map_numbers<T: Pod, U: Pod>(
     Vector::of_words(value_type, words, both_valid(column.validity, None))
 }
 
+/// It is null where the result is not finite.
+#[inline]
+pub fn map_floats(column: &Column<'_>, apply: impl Fn(f64) -> f64) -> Vector {
+    let words: Vec<u64> = words(column).iter().map(|&word| cast(apply(cast(word)))).collect();
+    let mut validity = both_valid(column.validity, None);
+    invalidate(&mut validity, &words, |word| !f64::from_bits(word).is_finite());
+    Vector::of_words(ValueType::Float, words, validity)
+}
+
 pub fn ordinals(column: &Column<'_>) -> Vector {
     map_numbers(column, ValueType::Int, ordinal)
 }
 
 pub fn unary(operator: UnaryOperator, column: &Column<'_>, value_type: ValueType) -> Vector {
-    use UnaryOperator::{Abs, IsNull, Negate, Not, ToFloat};
+    use UnaryOperator::{Abs, AsciiLower, AsciiUpper, IsNull, Negate, Not, ToFloat};
     let rows = 0..length(column);
     match (operator, column.values) {
         (IsNull, _) => {
@@ -107,6 +122,16 @@ pub fn unary(operator: UnaryOperator, column: &Column<'_>, value_type: ValueType
         (ToFloat, Values::Int(_)) => map_numbers(column, value_type, |number: i64| number as f64),
         (Negate, Values::Float(_)) => map_numbers(column, value_type, |number: f64| -number),
         (Abs, Values::Float(_)) => map_numbers(column, value_type, f64::abs),
+        (AsciiLower | AsciiUpper, Values::Text(Texts { offsets, bytes })) => {
+            let bytes = &bytes[offsets[0] as usize..offsets[rows.end] as usize];
+            let bytes = if operator == AsciiLower {
+                bytes.to_ascii_lowercase()
+            } else {
+                bytes.to_ascii_uppercase()
+            };
+            let offsets = offsets.iter().map(|offset| offset - offsets[0]).collect();
+            Vector::of_texts(offsets, bytes, both_valid(column.validity, None))
+        }
         _ => {
             let values = rows.map(|row| cepbench_sdk::unary(operator, column.get(row)));
             Vector::of_values(value_type, values)
@@ -125,6 +150,9 @@ pub fn binary(operator: Op, left: &Column<'_>, right: Right<'_>, value_type: Val
             if matches!(operator, Op::Equal | Op::NotEqual) && text.len() <= SHORT_TEXT =>
         {
             Vector::of_flags(equal_short(&texts, text.as_bytes(), operator == Op::Equal), validity)
+        }
+        (Values::Text(_), _, Right::Constant(Value::Text(pattern))) if operator == Op::Like => {
+            like_constant(left, pattern.as_bytes())
         }
         (Values::Text(texts), ValueType::Boolean, _) => {
             let pairs = (0..length(left)).map(|row| (texts.get(row), right.text(row)));
@@ -149,7 +177,8 @@ fn int_arithmetic(operator: Op, left: &[i64], right: Right<'_>, mut validity: Ve
         Op::Divide => right.zip(left, |a, b| if b == 0 { 0 } else { a.wrapping_div(b) as u64 }),
         _ => right.zip(left, |a, b| if b == 0 { 0 } else { a.wrapping_rem(b) as u64 }),
     };
-    if matches!(operator, Op::Divide | Op::Remainder) {
+    let may_be_zero = matches!(right, Right::Column(_) | Right::Constant(Value::Int(0)));
+    if matches!(operator, Op::Divide | Op::Remainder) && may_be_zero {
         invalidate(&mut validity, &right.zip(left, |_, divisor| divisor), |divisor| divisor == 0);
     }
     Vector::of_words(ValueType::Int, words, validity)
@@ -232,19 +261,53 @@ fn logic(settles: bool, left: &Column<'_>, right: &Column<'_>, has_no_nulls: boo
     Vector::of_flags(flags.collect(), validity)
 }
 
-pub fn choose(test: &Column<'_>, then: &Column<'_>, otherwise: &Column<'_>) -> Vector {
-    let tests = flags(test);
-    let holds = |row: usize| (tests[row] != 0) & !test.is_null(row);
-    let chosen = |row: usize| if holds(row) { then } else { otherwise };
-    let rows = 0..tests.len();
-    if let Values::Text(_) | Values::Boolean(_) = then.values {
-        return Vector::of_values(then.value_type(), rows.map(|row| chosen(row).get(row)));
-    }
-    let validity = match then.validity.or(otherwise.validity) {
-        Some(_) => bitmap(tests.len(), |row| !chosen(row).is_null(row)),
-        None => vec![],
+/// A bit for each row in which a condition is true.
+fn holding(test: &Column<'_>) -> Vec<u64> {
+    // The product gathers the lowest bits of eight bytes in its top byte.
+    let eight =
+        |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let word = |flags: &[u8]| {
+        let (octets, rest) = flags.as_chunks::<8>();
+        let last = rest.iter().rfold(0, |bits, &flag| bits << 1 | u64::from(flag & 1));
+        octets.iter().rfold(last, |bits, flags| bits << 8 | eight(flags))
     };
-    let pairs = rows.zip(words(then).iter().zip(words(otherwise)));
-    let words = pairs.map(|(row, (&a, &b))| std::hint::select_unpredictable(holds(row), a, b));
-    Vector::of_words(then.value_type(), words.collect(), validity)
+    let mut bits: Vec<u64> = flags(test).chunks(64).map(word).collect();
+    bits.iter_mut().zip(test.validity.unwrap_or_default()).for_each(|(bits, valid)| *bits &= valid);
+    bits
+}
+
+pub fn choose(test: &Column<'_>, then: &Column<'_>, otherwise: &Column<'_>) -> Vector {
+    let (rows, bits) = (length(test), holding(test));
+    let holds = |row: usize| bits[row / 64] >> (row % 64) & 1 == 1;
+    let mut validity = Vec::new();
+    if then.validity.or(otherwise.validity).is_some() {
+        let valid =
+            |column: &Column<'_>, word: usize| column.validity.map_or(u64::MAX, |it| it[word]);
+        let words = bits.iter().enumerate();
+        validity
+            .extend(words.map(|(at, bits)| bits & valid(then, at) | !bits & valid(otherwise, at)));
+    }
+    match then.values {
+        Values::Text(_) => {
+            let mut vector = Vector::new(ValueType::Text);
+            for row in 0..rows {
+                vector.push_text(text_at(if holds(row) { then } else { otherwise }, row));
+            }
+            vector
+        }
+        Values::Boolean(_) => {
+            Vector::of_flags(pick(flags(then), flags(otherwise), holds), validity)
+        }
+        Values::Int(_) | Values::Float(_) => Vector::of_words(
+            then.value_type(),
+            pick(words(then), words(otherwise), holds),
+            validity,
+        ),
+    }
+}
+
+#[inline]
+fn pick<T: Copy>(then: &[T], otherwise: &[T], holds: impl Fn(usize) -> bool) -> Vec<T> {
+    let pairs = then.iter().zip(otherwise).enumerate();
+    pairs.map(|(row, (&a, &b))| std::hint::select_unpredictable(holds(row), a, b)).collect()
 }

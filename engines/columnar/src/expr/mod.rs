@@ -2,8 +2,11 @@
 
 mod depth;
 mod evaluator;
+mod functions;
 mod graph;
 mod kernels;
+mod memo;
+mod texts;
 
 pub use depth::is_shallow;
 pub use evaluator::{Evaluator, Frame, Operand};

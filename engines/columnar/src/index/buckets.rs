@@ -8,8 +8,8 @@ use super::intervals::Intervals;
 use super::matches::Matches;
 use crate::column::Vector;
 use crate::column::select::{Interval, SHORT_TEXT, drop_nulls, scan, scan_text};
-use crate::dictionary::Dictionary;
 use crate::expr::{Evaluator, Graph, Id, Operand};
+use crate::keys::Dictionary;
 use crate::keys::Keys;
 
 /// Up to this many keys, a scan for each costs less than a probe for each row.

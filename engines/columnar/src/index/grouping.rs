@@ -1,5 +1,5 @@
 use crate::column::select::append_if;
-use crate::dictionary::UNKNOWN;
+use crate::keys::UNKNOWN;
 
 /// Sorts rows by their key numbers, by counting.
 #[derive(Default)]

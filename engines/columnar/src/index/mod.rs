@@ -14,6 +14,7 @@ use std::rc::Rc;
 
 use self::buckets::{Bucket, Signature};
 pub use self::condition::{Condition, FilterId};
+pub use self::grouping::Grouping;
 use self::matches::Matches;
 use crate::expr::{Evaluator, Graph, Id};
 
@@ -86,6 +87,11 @@ impl Index {
             signature.run(exprs, values, all, matches);
         }
         matches.finish(values);
+    }
+
+    /// The selection of all of so many rows, which the last run had.
+    pub fn all(&self, rows: usize) -> &[u32] {
+        &self.all[..rows]
     }
 
     /// The filters that some row passed.

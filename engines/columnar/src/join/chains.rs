@@ -1,11 +1,13 @@
 use reference::{LEFT, RIGHT};
+use serde::{Deserialize, Serialize};
 
 use super::key_numbers::key_numbers;
 use super::matcher::Matcher;
 use super::pairs::Pairs;
 use super::plan::Reach;
-use crate::dictionary::{Dictionary, UNKNOWN};
+use crate::archive::Archive;
 use crate::feeds::{Feed, Inputs};
+use crate::keys::{Dictionary, UNKNOWN};
 use crate::sink::Sink;
 
 /// A hash join. Each side's events with one key form a chain, from the newest back.
@@ -17,6 +19,7 @@ pub struct Chains {
     sides: [Side; 2],
 }
 
+#[derive(Serialize, Deserialize)]
 struct Side {
     /// One for each row of the log.
     links: Vec<Link>,
@@ -28,7 +31,7 @@ struct Side {
     expired: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Link {
     /// The event's time, or for `n EVENTS` its number in its stream.
     clock: i64,
@@ -93,6 +96,12 @@ impl Chains {
 }
 
 impl Matcher for Chains {
+    fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.keys.archive(archive);
+        archive.keep(&mut self.heads);
+        archive.keep(&mut self.sides);
+    }
+
     fn run(&mut self, inputs: &Inputs<'_>, pairs: &mut Pairs, sink: &mut Sink<'_>) {
         let first = pairs.append(inputs);
         self.add_links(inputs, &pairs.feeds);

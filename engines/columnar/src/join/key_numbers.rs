@@ -1,6 +1,6 @@
-use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::{Feed, Inputs};
 use crate::keys::Keys;
+use crate::keys::{Dictionary, UNKNOWN};
 
 /// The number of the key of each of a feed's events, or [`UNKNOWN`] where it has a null.
 pub fn key_numbers(inputs: &Inputs<'_>, feed: &Feed, dictionary: &mut Dictionary) -> Vec<u32> {

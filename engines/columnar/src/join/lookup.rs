@@ -3,10 +3,11 @@ use reference::{LEFT, RIGHT};
 use super::key_numbers::key_numbers;
 use super::matcher::Matcher;
 use super::pairs::Pairs;
+use crate::archive::Archive;
 use crate::column::NO_ROW;
-use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::Inputs;
 use crate::keys::Keys;
+use crate::keys::{Dictionary, UNKNOWN};
 use crate::sink::Sink;
 
 pub struct Lookup {
@@ -57,6 +58,12 @@ impl Lookup {
 }
 
 impl Matcher for Lookup {
+    fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.keys.archive(archive);
+        archive.keep(&mut self.latest);
+        archive.keep(&mut self.earlier);
+    }
+
     fn run(&mut self, inputs: &Inputs<'_>, pairs: &mut Pairs, sink: &mut Sink<'_>) {
         let first = pairs.append(inputs);
         let mut found = self.latest_rows(inputs, pairs, first[RIGHT]);

@@ -18,6 +18,7 @@ use self::neighbours::Neighbours;
 use self::pairs::Pairs;
 pub use self::plan::Plan;
 use self::plan::{Method, Rest};
+use crate::archive::Archive;
 use crate::feeds::{Feeds, Inputs};
 use crate::sink::Sink;
 
@@ -44,6 +45,11 @@ impl Join {
     /// Gives whether that was its last query.
     pub fn remove(&mut self, query: u32) -> bool {
         self.pairs.remove(query)
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.matcher.archive(archive);
+        self.pairs.archive(archive);
     }
 
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {

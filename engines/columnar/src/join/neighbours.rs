@@ -2,6 +2,7 @@ use reference::{LEFT, RIGHT};
 
 use super::matcher::Matcher;
 use super::pairs::Pairs;
+use crate::archive::Archive;
 use crate::expr::Operand;
 use crate::feeds::{Feeds, Inputs};
 use crate::keys::{Code, Keys};
@@ -74,6 +75,10 @@ fn pair_equal(
 }
 
 impl Matcher for Neighbours {
+    fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        archive.keep(&mut self.codes);
+    }
+
     fn run(&mut self, inputs: &Inputs<'_>, pairs: &mut Pairs, sink: &mut Sink<'_>) {
         if pairs.feeds.iter().all(|feed| inputs.of(feed).is_none()) {
             return;

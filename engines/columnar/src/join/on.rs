@@ -7,7 +7,7 @@ use cepbench_sdk::{Column, Value};
 use crate::expr::raw_leaf;
 use crate::feeds::{Feed, Feeds};
 use crate::log::Log;
-use crate::row_test::{Anchor, Cells, RowTest};
+use crate::row_test::{Anchor, Cells, RowTest, single_events};
 
 /// A side, and a place in its log.
 type Cell = (usize, usize);
@@ -31,7 +31,9 @@ impl On {
             let id = graph.add(&query.nodes, expr, &mut raw_leaf);
             (side, logs[side].require(graph, id))
         };
-        On((!parts.is_empty()).then(|| RowTest::new(&query.nodes, parts, anchor_of, keep)))
+        On((!parts.is_empty()).then(|| {
+            RowTest::new(&query.nodes, parts, &single_events(&query.nodes, anchor_of), keep)
+        }))
     }
 
     /// A test of a left row and a right row of the logs.

@@ -6,6 +6,7 @@ use reference::{LEFT, RIGHT};
 
 use super::on::On;
 use super::plan::{Method, Plan, Rest};
+use crate::archive::Archive;
 use crate::column::{NO_ROW, ints, words};
 use crate::expr::Op;
 use crate::feeds::{Feed, Feeds, Inputs};
@@ -78,6 +79,11 @@ impl Pairs {
     pub fn remove(&mut self, query: u32) -> bool {
         self.outlet.selects.remove(query);
         self.outlet.selects.is_empty()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.logs.iter_mut().for_each(|log| log.archive(archive));
+        archive.keep(&mut self.is_paired);
     }
 
     /// Logs this call's events, and gives the row of the first on each side.

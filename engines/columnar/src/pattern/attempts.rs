@@ -2,9 +2,13 @@
 //!
 //! An attempt that has run out of time stays in its list until something looks at it.
 
-use super::history::NodeId;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy)]
+use super::history::NodeId;
+use crate::bits::each_bit;
+use crate::row_test::Outcomes;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Attempt {
     /// What `WITHIN` measures from: its first event's time, or that event's number in its partition.
     pub start: i64,
@@ -13,18 +17,24 @@ pub struct Attempt {
     pub node: NodeId,
     /// How many events it has bound at the step where it waits.
     pub taken: u32,
+    /// Its side of that step's [`Lead`](super::rules::Lead), and how an event's side must compare.
+    pub threshold: i64,
+    pub outcomes: Outcomes,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Header {
     /// A bit for each step at which attempts wait.
     pub occupied: u64,
     /// How many events it has had, if `WITHIN` counts them.
     pub events: i64,
+    /// The watermark at which its final `NOT` was last looked at.
+    pub checked_ns: Option<i64>,
     /// After `AFTER MATCH STOP`.
     pub is_stopped: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Attempts {
     steps: usize,
     headers: Vec<Header>,
@@ -34,20 +44,7 @@ pub struct Attempts {
 
 pub struct Partition<'a> {
     pub header: &'a mut Header,
-    lists: &'a mut [Vec<Attempt>],
-}
-
-/// The places of a word's bits that are set.
-#[inline(always)]
-pub fn each_bit(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        if word == 0 {
-            return None;
-        }
-        let place = word.trailing_zeros();
-        word &= word - 1;
-        Some(place)
-    })
+    pub lists: &'a mut [Vec<Attempt>],
 }
 
 impl Attempts {
@@ -75,18 +72,48 @@ impl Attempts {
         Partition { header: &mut self.headers[number], lists }
     }
 
-    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Attempt> {
-        self.lists.iter_mut().flatten()
+    #[inline]
+    pub fn for_each(&mut self, mut visit: impl FnMut(&mut Attempt)) {
+        for (header, lists) in self.headers.iter().zip(self.lists.chunks_exact_mut(self.steps)) {
+            for step in each_bit(header.occupied) {
+                lists[step as usize].iter_mut().for_each(&mut visit);
+            }
+        }
     }
 
     /// Frees the room of the lists that have emptied.
     pub fn shrink(&mut self) {
         for list in &mut self.lists {
-            if list.capacity() > 16 && list.len() < list.capacity() / 8 {
+            if list.capacity() > 64 && list.len() < list.capacity() / 8 {
                 list.shrink_to(2 * list.len());
             }
         }
     }
+}
+
+/// Adds an attempt to a list. With many partitions most lists have one, so that is the first room.
+#[inline(always)]
+pub fn add(list: &mut Vec<Attempt>, attempt: Attempt) {
+    if list.capacity() == 0 {
+        list.reserve_exact(1);
+    }
+    list.push(attempt);
+}
+
+/// Keeps the attempts for which `stays` is true. It may change them.
+#[inline(always)]
+pub fn retain(list: &mut Vec<Attempt>, mut stays: impl FnMut(&mut Attempt) -> bool) {
+    let attempts = list.as_mut_slice();
+    let mut kept = 0;
+    for place in 0..attempts.len() {
+        if stays(&mut attempts[place]) {
+            if kept != place {
+                attempts[kept] = attempts[place];
+            }
+            kept += 1;
+        }
+    }
+    list.truncate(kept);
 }
 
 impl Partition<'_> {
@@ -94,28 +121,12 @@ impl Partition<'_> {
         self.lists.get(self.header.occupied.trailing_zeros() as usize)?.first()
     }
 
-    #[inline(always)]
-    pub fn add(&mut self, step: u32, attempt: Attempt) {
-        self.lists[step as usize].push(attempt);
-        self.header.occupied |= 1 << step;
-    }
-
     /// Keeps those of one step's attempts for which `stays` is true.
     #[inline(always)]
     pub fn retain_at(&mut self, step: u32, mut stays: impl FnMut(&Attempt) -> bool) {
         let list = &mut self.lists[step as usize];
-        let attempts = list.as_mut_slice();
-        let mut kept = 0;
-        for place in 0..attempts.len() {
-            if stays(&attempts[place]) {
-                if kept != place {
-                    attempts[kept] = attempts[place];
-                }
-                kept += 1;
-            }
-        }
-        list.truncate(kept);
-        if kept == 0 {
+        retain(list, |attempt| stays(attempt));
+        if list.is_empty() {
             self.header.occupied &= !(1 << step);
         }
     }

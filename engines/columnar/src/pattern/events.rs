@@ -3,11 +3,14 @@
 use cepbench_sdk::Column;
 use cepbench_sdk::queries::{Extent, Link, Pattern, Query, Shape};
 use reference::expression::{conjuncts, reads_only_current};
+use smallvec::SmallVec;
 
-use crate::dictionary::Dictionary;
+use super::rules::atoms_of;
+use crate::archive::Archive;
+use crate::column::select::{append_if, narrow};
 use crate::expr::{Frame, Id};
-use crate::feeds::{Feed, Feeds, Inputs};
-use crate::keys::Keys;
+use crate::feeds::{Feed, Feeds, Input, Inputs};
+use crate::keys::{Dictionary, Keys, UNKNOWN};
 use crate::log::Log;
 
 /// An event that may do something to its partition's attempts.
@@ -15,6 +18,9 @@ use crate::log::Log;
 pub struct Visit {
     /// A bit for each atom that it fits, as far as the event alone can tell.
     pub atoms: u64,
+    pub time_ns: i64,
+    pub place: u64,
+    pub target: u64,
     pub partition: u32,
     /// Its stream's log, and its rows there and in the stream's frame.
     pub log: u32,
@@ -31,6 +37,11 @@ struct Stream {
     /// All its events, if even one that fits no atom has an effect.
     all: Option<Feed>,
     log: Log,
+    /// In this call: by row, the atoms that it may fit; the rows that may have an effect; and their
+    /// partitions.
+    masks: Vec<u64>,
+    rows: Vec<u32>,
+    numbers: Vec<u32>,
 }
 
 pub struct Events {
@@ -43,8 +54,8 @@ pub struct Events {
     pub partitions: Dictionary,
     /// This call's, in order.
     pub visits: Vec<Visit>,
-    /// By row of the stream in hand, the atoms that it may fit.
-    masks: Vec<u64>,
+    /// The atoms that can begin an attempt.
+    beginning: u64,
 }
 
 /// Whether an event that fits no atom can end an attempt.
@@ -52,6 +63,70 @@ fn counts_every_event(pattern: &Pattern) -> bool {
     let repeats_strictly = |shape: &Shape| matches!(shape, Shape::Repeat(repeat) if repeat.link == Link::Strict && repeat.max != Some(1));
     matches!(pattern.within, Some(Extent::Events(_)))
         || pattern.steps.iter().any(|it| it.link == Link::Strict || repeats_strictly(&it.shape))
+}
+
+impl Stream {
+    fn find_rows(&mut self, inputs: &Inputs<'_>, input: &Input<'_>) {
+        let selection = |feed| inputs.of(feed).map_or(&[][..], |(_, selection)| selection);
+        // Atoms that every event may fit are noted once, and not for each event.
+        let is_universal = |feed| selection(feed).len() == input.values.rows();
+        let universal = self.atoms.iter().filter(|(_, feed)| is_universal(feed));
+        let universal: u64 = universal.map(|(bit, _)| bit).sum();
+        self.masks.clear();
+        self.masks.resize(input.values.rows(), universal);
+        let masks = self.masks.as_mut_slice();
+        for (bit, feed) in self.atoms.iter().filter(|(bit, _)| universal & bit == 0) {
+            for &row in selection(feed) {
+                masks[row as usize] |= bit;
+            }
+        }
+        self.rows.clear();
+        match &self.all {
+            Some(feed) => self.rows.extend_from_slice(selection(feed)),
+            None if universal != 0 => self.rows.extend_from_slice(input.all_rows()),
+            None => append_if(&mut self.rows, input.all_rows(), |row| masks[row] != 0),
+        }
+    }
+
+    /// Leaves a partition in `numbers` for each row, or none at all.
+    fn make_partitions(&mut self, input: &Input<'_>, beginning: u64, partitions: &mut Dictionary) {
+        self.numbers.clear();
+        append_if(&mut self.numbers, &self.rows, |row| self.masks[row] & beginning != 0);
+        // Where many rows begin, one pass over all costs less than two passes.
+        let takes_all = 2 * self.numbers.len() >= self.rows.len() || self.key.is_empty();
+        let rows = if takes_all { &self.rows } else { &self.numbers };
+        if !rows.is_empty() {
+            partitions.insert(&Keys::at(&input.values, &self.key, rows), &mut self.numbers);
+        }
+        if !takes_all {
+            self.numbers.clear();
+        }
+    }
+
+    /// Drops the rows that have no partition.
+    fn find_partitions(&mut self, input: &Input<'_>, partitions: &Dictionary) {
+        if self.numbers.len() < self.rows.len() {
+            partitions.find(&Keys::at(&input.values, &self.key, &self.rows), &mut self.numbers);
+            narrow(&mut self.rows, |place, _| self.numbers[place] != UNKNOWN);
+            narrow(&mut self.numbers, |_, number| number != UNKNOWN as usize);
+        }
+    }
+
+    fn list_visits(&mut self, input: &Input<'_>, log: u32, visits: &mut Vec<Visit>) {
+        let (first_row, frame) = (self.log.rows() as u32, input.values.frame);
+        self.log.append(&input.values, &self.rows);
+        let (masks, events) = (self.masks.as_slice(), self.rows.iter().zip(&self.numbers));
+        visits.extend(events.enumerate().map(|(place, (&frame_row, &partition))| Visit {
+            atoms: masks[frame_row as usize],
+            time_ns: frame.times_ns[frame_row as usize],
+            place: frame.places[frame_row as usize],
+            target: frame.targets[frame_row as usize],
+            partition,
+            log,
+            log_row: first_row + place as u32,
+            frame_row,
+        }));
+    }
 }
 
 impl Events {
@@ -65,15 +140,28 @@ impl Events {
                 let key = feeds.fields(number, &atom.partition_by);
                 let all =
                     counts_every_event(pattern).then(|| feeds.add(number, query, &[], vec![]));
-                streams.push(Stream { number, key, atoms: Vec::new(), all, log: Log::default() });
+                let (atoms, log, masks, rows, numbers) = Default::default();
+                streams.push(Stream { number, key, atoms, all, log, masks, rows, numbers });
             }
             let mut parts = conjuncts(&query.nodes, atom.condition);
             parts.retain(|&part| reads_only_current(&query.nodes, part));
             streams[log].atoms.push((1 << place, feeds.add(number, query, &parts, Vec::new())));
             logs.push(log);
         }
-        let (columns, partitions, visits, masks) = Default::default();
-        Events { streams, logs, columns, partitions, visits, masks }
+        let (columns, partitions, visits) = Default::default();
+        Events {
+            streams,
+            logs,
+            columns,
+            partitions,
+            visits,
+            beginning: atoms_of(&pattern.steps[0].shape),
+        }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.partitions.archive(archive);
+        self.streams.iter_mut().for_each(|stream| stream.log.archive(archive));
     }
 
     pub fn log_of(&self, atom: u32) -> usize {
@@ -96,7 +184,7 @@ impl Events {
         })
     }
 
-    pub fn columns(&self) -> Vec<Column<'_>> {
+    pub fn columns(&self) -> SmallVec<[Column<'_>; 8]> {
         self.columns.iter().map(|&(log, place)| self.streams[log].log.column(place)).collect()
     }
 
@@ -106,60 +194,27 @@ impl Events {
 
     /// Logs a call's events and lists their visits. Gives each stream's frame, by log number.
     #[inline(never)]
-    pub fn take<'a>(&mut self, inputs: &Inputs<'a>) -> Vec<Option<Frame<'a>>> {
+    pub fn take<'a>(&mut self, inputs: &Inputs<'a>) -> SmallVec<[Option<Frame<'a>>; 2]> {
         self.visits.clear();
-        let frame = |stream: &Stream| Some(inputs.stream(stream.number)?.values.frame);
-        let frames: Vec<Option<Frame<'a>>> = self.streams.iter().map(frame).collect();
-        for log in 0..self.streams.len() {
-            self.take_stream(inputs, log);
+        // Only an event that may begin an attempt makes a partition, and the others need one.
+        for stream in &mut self.streams {
+            if let Some(input) = inputs.stream(stream.number) {
+                stream.find_rows(inputs, input);
+                stream.make_partitions(input, self.beginning, &mut self.partitions);
+            }
+        }
+        for (log, stream) in (0..).zip(&mut self.streams) {
+            if let Some(input) = inputs.stream(stream.number) {
+                stream.find_partitions(input, &self.partitions);
+                stream.list_visits(input, log, &mut self.visits);
+            }
         }
         if self.streams.len() > 1 {
-            let places: Vec<&[u64]> =
-                frames.iter().map(|frame| frame.map_or(&[][..], |it| it.places)).collect();
             // The stable sort merges the streams' runs.
-            self.visits.sort_by_key(|visit| places[visit.log as usize][visit.frame_row as usize]);
+            self.visits.sort_by_key(|visit| visit.place);
         }
-        frames
-    }
-
-    fn take_stream(&mut self, inputs: &Inputs<'_>, log: usize) {
-        let stream = &mut self.streams[log];
-        let Some(input) = inputs.stream(stream.number) else { return };
-        let selection = |feed| inputs.of(feed).map_or(&[][..], |(_, selection)| selection);
-        // Atoms that every event may fit are noted once, and not for each event.
-        let (universal, selective): (Vec<_>, Vec<_>) =
-            stream.atoms.iter().partition(|(_, feed)| selection(feed).len() == input.values.rows());
-        self.masks.clear();
-        self.masks.resize(input.values.rows(), universal.iter().map(|(bit, _)| bit).sum());
-        let masks = self.masks.as_mut_slice();
-        for (bit, feed) in selective {
-            for &row in selection(feed) {
-                masks[row as usize] |= bit;
-            }
-        }
-        let fitting: Vec<u32>;
-        let rows = match stream.all.as_ref().or(universal.first().map(|(_, feed)| feed)) {
-            Some(feed) => selection(feed),
-            None => {
-                fitting = (0..masks.len() as u32).filter(|&row| masks[row as usize] != 0).collect();
-                &fitting
-            }
-        };
-        if rows.is_empty() {
-            return;
-        }
-        let mut numbers = Vec::new();
-        self.partitions.insert(&Keys::at(&input.values, &stream.key, rows), &mut numbers);
-        let first_row = stream.log.rows() as u32;
-        stream.log.append(&input.values, rows);
-        let visits = rows.iter().zip(numbers).enumerate();
-        self.visits.extend(visits.map(|(place, (&frame_row, partition))| Visit {
-            atoms: masks[frame_row as usize],
-            partition,
-            log: log as u32,
-            log_row: first_row + place as u32,
-            frame_row,
-        }));
+        let frame = |stream: &Stream| Some(inputs.stream(stream.number)?.values.frame);
+        self.streams.iter().map(frame).collect()
     }
 
     /// Drops all logged events but these, and renumbers them. Each is an atom and a row of its log,

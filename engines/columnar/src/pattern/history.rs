@@ -2,10 +2,14 @@
 //! attempts share what they have in common, and binding an event copies nothing.
 
 use cepbench_sdk::queries::{Attribute, Operation};
-use cepbench_sdk::{Accumulator, Scope, Value};
+use cepbench_sdk::{Accumulator, Column, Scope, Value};
+use serde::{Deserialize, Serialize};
 
+use super::attempts::Attempts;
 use super::events::Visit;
-use super::rules::Rules;
+use super::rules::{Held, Rules};
+use super::tally::Tally;
+use crate::bits::each_bit;
 use crate::expr::Frame;
 
 /// A place in the array. A node comes after those that it refers to.
@@ -15,7 +19,7 @@ pub type NodeId = u32;
 pub const ROOT: NodeId = 0;
 
 /// One event, bound to one atom.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Node {
     /// The event's place, and its row in its stream's log.
     pub place: u64,
@@ -26,14 +30,24 @@ pub struct Node {
     /// The node before it, if trails are kept, and the latest before it that is of another atom.
     previous: NodeId,
     other: NodeId,
-    /// Where the accumulators of the atom's aggregates begin.
+    /// Where the tallies and the accumulators of the atom's aggregates begin.
+    tallies: u32,
     accumulators: u32,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct History {
     nodes: Vec<Node>,
+    tallies: Vec<Tally>,
     accumulators: Vec<Accumulator>,
     keeps_trails: bool,
+}
+
+/// Where aggregates read a call's events: the logged columns, and each stream's frame by log number.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub columns: &'a [Column<'a>],
+    pub frames: &'a [Option<Frame<'a>>],
 }
 
 /// A row of a frame, as an aggregate reads it.
@@ -55,8 +69,9 @@ impl History {
     pub fn new(keeps_trails: bool) -> History {
         let (previous, other) = (ROOT, ROOT);
         let atom = u32::MAX;
-        let root = Node { place: 0, row: 0, atom, count: 0, previous, other, accumulators: 0 };
-        History { nodes: vec![root], accumulators: Vec::new(), keeps_trails }
+        let root =
+            Node { place: 0, row: 0, atom, count: 0, previous, other, tallies: 0, accumulators: 0 };
+        History { nodes: vec![root], tallies: Vec::new(), accumulators: Vec::new(), keeps_trails }
     }
 
     pub fn size(&self) -> usize {
@@ -81,7 +96,7 @@ impl History {
         None
     }
 
-    /// The node of an attempt that has bound one more event than `parent`.
+    /// The node of an attempt that has bound one more event than `parent`, and its count.
     #[inline(always)]
     pub fn bind(
         &mut self,
@@ -89,55 +104,73 @@ impl History {
         parent: NodeId,
         atom: u32,
         visit: &Visit,
-        frame: &Frame<'_>,
+        sources: &Sources<'_>,
     ) -> (NodeId, u32) {
-        let before = *self.node(parent);
+        let before = self.node(parent);
         let is_repeat = before.atom == atom;
         let count = if is_repeat { before.count.saturating_add(1) } else { 1 };
-        self.nodes.push(Node {
-            place: frame.places[visit.frame_row as usize],
+        let node = Node {
+            place: visit.place,
             row: visit.log_row,
             atom,
             count,
             previous: if self.keeps_trails { parent } else { ROOT },
             other: if is_repeat { before.other } else { parent },
+            tallies: self.tallies.len() as u32,
             accumulators: self.accumulators.len() as u32,
-        });
-        if !rules.atoms[atom as usize].aggregates.is_empty() {
-            let so_far = is_repeat.then_some(before.accumulators as usize);
-            self.accumulate(rules, atom, so_far, &FrameRow(frame, visit.frame_row as usize));
+        };
+        self.nodes.push(node);
+        if rules.aggregating >> atom & 1 == 1 {
+            self.accumulate(rules, atom, is_repeat.then_some(parent), visit, sources);
         }
         (self.nodes.len() as NodeId - 1, count)
     }
 
+    /// `so_far` is the node of the atom's event before this one.
     #[inline(never)]
     fn accumulate(
         &mut self,
         rules: &Rules,
         atom: u32,
-        so_far: Option<usize>,
-        event: &FrameRow<'_>,
+        so_far: Option<NodeId>,
+        visit: &Visit,
+        sources: &Sources<'_>,
     ) {
-        for (offset, &place) in rules.atoms[atom as usize].aggregates.iter().enumerate() {
+        let (atom, so_far) =
+            (&rules.atoms[atom as usize], so_far.map(|id| &self.nodes[id as usize]));
+        for (offset, tallied) in atom.tallied.iter().enumerate() {
+            let tally =
+                so_far.map_or(Tally::default(), |it| self.tallies[it.tallies as usize + offset]);
+            self.tallies.push(tallied.add(tally, sources.columns, visit.log_row as usize));
+        }
+        for (offset, &place) in atom.accumulated.iter().enumerate() {
             let mut accumulator = match so_far {
-                Some(first) => self.accumulators[first + offset].clone(),
+                Some(node) => self.accumulators[node.accumulators as usize + offset].clone(),
                 None => rules.empty_accumulators[place].clone(),
             };
-            accumulator.add(&rules.query.nodes, &rules.query.aggregates[place], event);
+            let frame =
+                sources.frames[visit.log as usize].as_ref().expect("the visit is of this stream");
+            let event = FrameRow(frame, visit.frame_row as usize);
+            accumulator.add(&rules.query.nodes, &rules.query.aggregates[place], &event);
             self.accumulators.push(accumulator);
         }
     }
 
     /// The value for an attempt of the aggregate at this place in the query's list.
+    #[inline(always)]
     pub fn aggregate<'a>(&'a self, rules: &'a Rules, id: NodeId, place: u32) -> Value<'a> {
-        let place = place as usize;
-        let atom = rules.query.aggregates[place].atom.expect("in a pattern it has an atom");
-        let Some(node) = self.last_of(id, atom) else {
-            return rules.empty_accumulators[place].value();
-        };
-        match rules.atoms[atom as usize].aggregates.iter().position(|&other| other == place) {
-            Some(offset) => self.accumulators[node.accumulators as usize + offset].value(),
-            None => Value::Int(node.count.into()),
+        let (atom, held) = rules.aggregates[place as usize];
+        match (held, self.last_of(id, atom)) {
+            (Held::Count, node) => Value::Int(node.map_or(0, |node| node.count.into())),
+            (Held::Tally(offset), node) => {
+                let tally =
+                    node.map_or(Tally::default(), |it| self.tallies[it.tallies as usize + offset]);
+                rules.atoms[atom as usize].tallied[offset].value(tally)
+            }
+            (Held::Accumulator(offset), Some(node)) => {
+                self.accumulators[node.accumulators as usize + offset].value()
+            }
+            (Held::Accumulator(_), None) => rules.empty_accumulators[place as usize].value(),
         }
     }
 
@@ -153,36 +186,66 @@ impl History {
         trail
     }
 
-    /// Drops the nodes that none of the live ones needs. Gives the new id of each old one.
-    pub fn collect(&mut self, rules: &Rules, live: impl Iterator<Item = NodeId>) -> Vec<NodeId> {
-        let mut is_needed = vec![false; self.nodes.len()];
-        live.for_each(|id| is_needed[id as usize] = true);
-        for (id, node) in self.nodes.iter().enumerate().rev() {
-            if is_needed[id] {
-                is_needed[node.previous as usize] = true;
-                is_needed[node.other as usize] = true;
+    /// Drops the nodes that no attempt needs, and renumbers the others. Gives how many attempts
+    /// there are. It never looks at a node that it drops.
+    pub fn collect(&mut self, rules: &Rules, attempts: &mut Attempts) -> usize {
+        let mut needed = vec![0_u64; self.nodes.len().div_ceil(64)];
+        let mark = |needed: &mut [u64], id: NodeId| needed[id as usize / 64] |= 1 << (id % 64);
+        mark(&mut needed, ROOT);
+        let mut live_attempts = 0;
+        attempts.for_each(|attempt| {
+            mark(&mut needed, attempt.node);
+            live_attempts += 1;
+        });
+        for word in (0..needed.len()).rev() {
+            let mut unseen = u64::MAX;
+            while let Some(bit) = (needed[word] & unseen).checked_ilog2() {
+                let node = &self.nodes[64 * word + bit as usize];
+                mark(&mut needed, node.previous);
+                mark(&mut needed, node.other);
+                unseen = (1 << bit) - 1;
             }
         }
-        let mut new_ids = vec![ROOT; self.nodes.len()];
-        let (mut kept_nodes, mut kept_accumulators) = (1, 0);
-        for id in (1..self.nodes.len()).filter(|&id| is_needed[id]) {
-            let node = self.nodes[id];
-            self.nodes[kept_nodes] = Node {
-                previous: new_ids[node.previous as usize],
-                other: new_ids[node.other as usize],
-                accumulators: kept_accumulators as u32,
-                ..node
-            };
-            new_ids[id] = kept_nodes as NodeId;
-            kept_nodes += 1;
-            for offset in 0..rules.atoms[node.atom as usize].aggregates.len() {
-                self.accumulators.swap(kept_accumulators, node.accumulators as usize + offset);
-                kept_accumulators += 1;
+
+        // A node's new id is the number of needed ones before it.
+        let mut total = 0;
+        let count_before = |word: &u64| {
+            total += word.count_ones();
+            total - word.count_ones()
+        };
+        let before: Vec<u32> = needed.iter().map(count_before).collect();
+        let new_id = |id: NodeId| {
+            let word = id as usize / 64;
+            before[word] + (needed[word] & ((1 << (id % 64)) - 1)).count_ones()
+        };
+        attempts.for_each(|attempt| attempt.node = new_id(attempt.node));
+        let (mut nodes, mut tallies, mut accumulators) = (1, 0, 0);
+        for (word, &bits) in needed.iter().enumerate() {
+            for bit in each_bit(if word == 0 { bits & !1 } else { bits }) {
+                let node = self.nodes[64 * word + bit as usize];
+                self.nodes[nodes] = Node {
+                    previous: new_id(node.previous),
+                    other: new_id(node.other),
+                    tallies: tallies as u32,
+                    accumulators: accumulators as u32,
+                    ..node
+                };
+                nodes += 1;
+                let atom = &rules.atoms[node.atom as usize];
+                for offset in 0..atom.tallied.len() {
+                    self.tallies[tallies] = self.tallies[node.tallies as usize + offset];
+                    tallies += 1;
+                }
+                for offset in 0..atom.accumulated.len() {
+                    self.accumulators.swap(accumulators, node.accumulators as usize + offset);
+                    accumulators += 1;
+                }
             }
         }
-        self.nodes.truncate(kept_nodes);
-        self.accumulators.truncate(kept_accumulators);
-        new_ids
+        self.nodes.truncate(nodes);
+        self.tallies.truncate(tallies);
+        self.accumulators.truncate(accumulators);
+        live_attempts
     }
 
     /// The atom and the log's row of every node, oldest first.

@@ -11,16 +11,22 @@ mod matching;
 mod output;
 mod rules;
 mod scope;
+mod tally;
 
 use cepbench_sdk::queries::{Pattern, Query};
 
 use self::events::Events;
+use self::history::Sources;
 use self::matching::{Call, Matching};
 use self::output::Output;
 pub use self::rules::MOST_ATOMS;
 use self::rules::Rules;
+use crate::archive::Archive;
 use crate::feeds::{Feeds, Inputs};
 use crate::sink::Sink;
+
+/// So many more events may always be logged before the next collection.
+const FEW_EVENTS: usize = 512;
 
 pub struct Matcher {
     rules: Rules,
@@ -39,26 +45,32 @@ impl Matcher {
         Matcher { matching: Matching::new(&rules), rules, events, output, collect_at: 0 }
     }
 
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.events.archive(archive);
+        archive.keep(&mut self.matching);
+        archive.keep(&mut self.collect_at);
+    }
+
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {
         let Matcher { rules, events, matching, output, .. } = self;
         let frames = events.take(inputs);
         matching.attempts.make_room(events.partitions.bound());
         let is_crowded = events.logged() >= self.collect_at;
-        let mut call = Call { rules, columns: &events.columns(), output, sink };
-        for visit in &events.visits {
-            let frame = frames[visit.log as usize].as_ref().expect("the visit is of this stream");
-            matching.visit(&mut call, visit, frame);
-        }
+        let columns = events.columns();
+        let sources = Sources { columns: &columns, frames: &frames };
+        let mut call = Call { rules, sources, output, sink };
+        matching.visit_all(&mut call, &events.visits);
         matching.complete_absences(&mut call, inputs.watermark_ns);
         if is_crowded {
             matching.collect(&mut call, inputs.watermark_ns);
         }
-        call.output.flush(call.columns, call.sink);
+        call.output.flush(&columns, call.sink);
+        drop(columns);
         if is_crowded {
             events.keep(matching.history.rows_mut());
             events.partitions.sweep(|partition| matching.attempts.is_blank(partition));
             // A collection looks at all that is live, so it waits until as much again has come.
-            self.collect_at = events.logged() + matching.live_size() + 256;
+            self.collect_at = events.logged() + 2 * matching.live_size() + FEW_EVENTS;
         }
     }
 }

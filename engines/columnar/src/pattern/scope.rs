@@ -29,6 +29,7 @@ impl Cells<Cell> for AttemptCells<'_> {
         Some((&self.columns[column], row as usize))
     }
 
+    #[inline(always)]
     fn other(&self, leaf: &Operation) -> Value<'_> {
         match leaf {
             Operation::Aggregate(place) => self.history.aggregate(self.rules, self.node, *place),

@@ -1,8 +1,10 @@
 //! What `WITHIN` measures: time, or a count of the pattern's events.
 
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 use super::plan::{Root, Within};
+use crate::archive::Archive;
 use crate::feeds::{Input, Inputs};
 
 /// Numbers the events of each set of streams that some `WITHIN n EVENTS` counts.
@@ -24,6 +26,10 @@ impl Counters {
         }
     }
 
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.0.values_mut().for_each(|counter| archive.keep(&mut counter.total));
+    }
+
     pub fn run(&mut self, inputs: &Inputs<'_>) {
         for (streams, counter) in &mut self.0 {
             let tables = streams.iter().filter_map(|&stream| Some(inputs.stream(stream)?.places));
@@ -42,7 +48,7 @@ impl Counters {
 }
 
 /// When an attempt began. As a horizon: the least of both that a live attempt can have.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Start {
     pub reading: i64,
     pub place: u64,

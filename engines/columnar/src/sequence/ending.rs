@@ -2,6 +2,7 @@ use cepbench_sdk::queries::AfterMatch;
 
 use super::clock::{Clock, Start};
 use super::level::{Level, Run};
+use crate::archive::Archive;
 use crate::feeds::Input;
 use crate::outlet::{CHUNK_ROWS, Outlet};
 use crate::sink::Sink;
@@ -27,6 +28,10 @@ impl Ending {
     pub fn new(target: usize, steps: usize, after_match: Option<AfterMatch>) -> Ending {
         let (outlet, fresh_from) = Default::default();
         Ending { target, outlet, rows: vec![Vec::new(); steps], after_match, fresh_from }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        archive.keep(&mut self.fresh_from);
     }
 
     pub fn fresh_from(&self, partition: usize) -> u64 {

@@ -2,13 +2,15 @@
 //!
 //! Attempts are never listed. An [`Entry`] says that an event continued a whole run of entries of
 //! the step before, and so stands for all the attempts that they stand for.
+use serde::{Deserialize, Serialize};
 
 use super::clock::{Clock, Start};
 use super::plan::Step;
+use crate::archive::Archive;
 use crate::column::select::count_up_to;
-use crate::dictionary::{Dictionary, UNKNOWN};
 use crate::feeds::{Feed, Input, Inputs};
 use crate::keys::Keys;
+use crate::keys::{Dictionary, UNKNOWN};
 use crate::log::Log;
 
 /// Counts a level's entries from 1, so that 0 is none.
@@ -17,7 +19,7 @@ pub type Serial = u64;
 /// The partition of a pattern that has no `PARTITION BY`.
 pub const ONLY: u32 = 1;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Entry {
     pub place: u64,
     pub target: u64,
@@ -31,7 +33,7 @@ pub struct Entry {
 }
 
 /// The entries of one partition from `newest` back, as long as they are above `floor`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Run {
     pub newest: Serial,
     pub floor: Serial,
@@ -58,6 +60,15 @@ impl Level {
     pub fn new(step: Step) -> Level {
         let (entries, log, made, waiting, heads, runs) = Default::default();
         Level { step, entries, log, dropped: 0, dead: 0, made, waiting, heads, runs }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.log.archive(archive);
+        archive.keep(&mut self.entries);
+        archive.keep(&mut self.dropped);
+        archive.keep(&mut self.dead);
+        archive.keep(&mut self.waiting);
+        archive.keep(&mut self.heads);
     }
 
     /// The row of an entry and the entry, if it is above `floor` and has an attempt still alive.

@@ -16,8 +16,9 @@ use self::ending::{Ending, STOPPED};
 use self::level::{Level, ONLY, Serial};
 pub use self::plan::{Root, is_plain, plan};
 use self::plan::{Step, Within, plain_atoms};
-use crate::dictionary::Dictionary;
+use crate::archive::Archive;
 use crate::feeds::{Feeds, Inputs};
+use crate::keys::Dictionary;
 use crate::selects::Select;
 use crate::sink::Sink;
 
@@ -118,6 +119,13 @@ impl Trie {
             }
         }
         self.last_nodes.is_empty()
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.partitions.archive(archive);
+        self.levels.iter_mut().for_each(|level| level.archive(archive));
+        let endings = self.nodes.iter_mut().flat_map(|node| &mut node.endings);
+        endings.for_each(|ending| ending.archive(archive));
     }
 
     pub fn run(&mut self, inputs: &Inputs<'_>, counters: &Counters, sink: &mut Sink<'_>) {

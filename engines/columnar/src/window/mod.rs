@@ -1,25 +1,35 @@
 //! Windows. Queries with the same filter, span and keys share one, and its equal aggregates.
 
 mod aggregate;
-mod folds;
-mod general;
-mod spans;
+mod closing;
+mod script;
+mod span;
+mod trailing;
 
-use cepbench_sdk::Accumulator;
 use cepbench_sdk::queries::{self, Operation, Query, ValueType};
+use cepbench_sdk::{Accumulator, Column};
 use reference::expression::conjuncts;
+use smallvec::SmallVec;
 
-use self::aggregate::{Form, State};
-use self::folds::Script;
-use self::spans::{Planner, Span};
-use crate::column::words;
-use crate::dictionary::Dictionary;
-use crate::expr::{Id, Operand};
+pub use self::aggregate::Form;
+use self::aggregate::{Aggregator, Arguments};
+use self::closing::{Arrivals, Closed, Closing};
+use self::script::Script;
+use self::span::{Closure, Reach, Span};
+use self::trailing::Trailing;
+use crate::archive::Archive;
+use crate::column::{Vector, ints, words};
+use crate::expr::{Frame, Id, Op, Operand};
 use crate::feeds::{Feed, Feeds, Inputs};
-use crate::keys::Keys;
-use crate::outlet::{CHUNK_ROWS, Outlet};
+use crate::keys::{Dictionary, Keys};
+use crate::outlet::Outlet;
 use crate::selects::Select;
 use crate::sink::Sink;
+
+/// The first three of a window's arguments.
+const TIME: usize = 0;
+const TRIGGER: usize = 1;
+const TARGET: usize = 2;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Plan {
@@ -48,7 +58,7 @@ enum Leaf {
 
 struct Aggregate {
     form: Form,
-    state: State,
+    state: Box<dyn Aggregator>,
     /// The places of the form's `input` and `given` among the window's arguments.
     input: usize,
     given: Option<usize>,
@@ -57,13 +67,16 @@ struct Aggregate {
 pub struct Window {
     plan: Plan,
     groups: Dictionary,
-    planner: Planner,
+    /// Only the one that suits the span is used.
+    trailing: Trailing,
+    closing: Closing,
+    script: Script,
+    closed: Closed,
     /// All that is read of each event.
     arguments: Vec<Id>,
     /// The first gives the targets.
     aggregates: Vec<Aggregate>,
     outlet: Outlet<Leaf>,
-    numbers: Vec<u32>,
 }
 
 /// The place of an expression in a list, which gets it if it is new.
@@ -77,15 +90,20 @@ fn place_of(list: &mut Vec<Id>, id: Id) -> usize {
 impl Window {
     pub fn new(feeds: &mut Feeds, plan: &Plan) -> Window {
         let form = Form::target(feeds, plan.feed.stream);
-        let state = form.state(plan.span.slides(), |_| unreachable!("`first` has a fold"));
+        let graph = feeds.graph(plan.feed.stream);
+        let state =
+            form.aggregator(graph, plan.span.leaving(), |_| unreachable!("`first` has a fold"));
+        let stamps = [Op::Time, Op::Trigger, Op::Target].map(|op| graph.intern(op, ValueType::Int));
         Window {
             plan: plan.clone(),
             groups: Dictionary::default(),
-            planner: Planner::new(plan.span),
-            arguments: vec![form.input],
-            aggregates: vec![Aggregate { form, state, input: 0, given: None }],
+            trailing: Trailing::default(),
+            closing: Closing::default(),
+            script: Script::default(),
+            closed: Closed::default(),
+            arguments: stamps.into(),
+            aggregates: vec![Aggregate { form, state, input: TARGET, given: None }],
             outlet: Outlet::default(),
-            numbers: Vec::new(),
         }
     }
 
@@ -102,7 +120,12 @@ impl Window {
         let select = Select { top: body.top.as_ref(), key_types: &key_types, ..select };
         self.outlet.add(&select, |leaf, value_type| match leaf {
             Operation::Aggregate(place) => Leaf::Aggregate(places[*place as usize]),
-            Operation::GroupKey(part) => Leaf::Key(*part as usize),
+            Operation::GroupKey(part) => match self.plan.span {
+                Span::Closing(_) => Leaf::Key(*part as usize),
+                Span::Trailing(_) => {
+                    Leaf::Event(place_of(&mut self.arguments, self.plan.feed.key[*part as usize]))
+                }
+            },
             Operation::WindowStart => Leaf::Start,
             Operation::WindowEnd => Leaf::End,
             _ => {
@@ -118,7 +141,8 @@ impl Window {
             return place;
         }
         let accumulator = |retention| Accumulator::new(&query.nodes, wanted, retention);
-        let state = form.state(self.plan.span.slides(), accumulator);
+        let graph = feeds.graph(self.plan.feed.stream);
+        let state = form.aggregator(graph, self.plan.span.leaving(), accumulator);
         let input = place_of(&mut self.arguments, form.input);
         let given = form.given.map(|given| place_of(&mut self.arguments, given));
         self.aggregates.push(Aggregate { form, state, input, given });
@@ -131,76 +155,125 @@ impl Window {
         self.outlet.selects.is_empty()
     }
 
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.groups.archive(archive);
+        archive.keep(&mut self.trailing);
+        archive.keep(&mut self.closing);
+        self.aggregates.iter_mut().for_each(|aggregate| aggregate.state.archive(archive));
+    }
+
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {
-        let mut arguments = Vec::new();
+        let mut operands: SmallVec<[Operand<'_>; 8]> = SmallVec::new();
         if let Some((input, selection)) = inputs.of(&self.plan.feed) {
             let values = &input.values;
-            arguments.extend(self.arguments.iter().map(|&id| values.at(id, selection)));
-            let mut numbers = std::mem::take(&mut self.numbers);
-            self.groups.insert(&Keys::at(values, &self.plan.feed.key, selection), &mut numbers);
-            self.planner.make_room(self.groups.bound());
-            for (place, (&row, &group)) in (0..).zip(selection.iter().zip(&numbers)) {
-                let time_ns = values.frame.times_ns[row as usize];
-                self.advance(time_ns, &arguments, sink);
-                self.planner.add(group, place, time_ns, values.frame.triggers[row as usize]);
-            }
-            self.numbers = numbers;
+            operands.extend(self.arguments.iter().map(|&id| values.at(id, selection)));
+            let keys = Keys::at(values, &self.plan.feed.key, selection);
+            self.groups.insert(&keys, &mut self.script.groups);
         }
-        self.advance(inputs.watermark_ns, &arguments, sink);
-        self.flush(&arguments, sink);
-        self.groups.sweep(|group| self.planner.retire(group, inputs.watermark_ns));
-    }
-
-    #[inline(always)]
-    fn advance(&mut self, now_ns: i64, arguments: &[Operand<'_>], sink: &mut Sink<'_>) {
-        loop {
-            if self.planner.steps.len() >= CHUNK_ROWS {
-                self.flush(arguments, sink);
-            }
-            if !self.planner.close_next(now_ns) {
-                return;
-            }
+        self.script.group_bound = self.groups.bound();
+        let arguments: SmallVec<[Column<'_>; 8]> = operands.iter().map(Operand::view).collect();
+        match self.plan.span {
+            Span::Trailing(reach) => self.trail(reach, &arguments, inputs.watermark_ns, sink),
+            Span::Closing(closure) => self.close(closure, &arguments, inputs.watermark_ns, sink),
         }
     }
 
-    /// Has the aggregates follow the script so far, and hands over the windows that completed. All
-    /// the groups of one span of time complete together, so `ORDER BY` sees them together.
+    /// `arguments` is empty in a call without events, here and below.
+    fn trail(&mut self, reach: Reach, arguments: &[Column<'_>], now_ns: i64, sink: &mut Sink<'_>) {
+        if !arguments.is_empty() {
+            let (times_ns, triggers) = (ints(&arguments[TIME]), words(&arguments[TRIGGER]));
+            self.trailing.plan(reach, times_ns, &mut self.script);
+            let targets = self.aggregate(arguments);
+            let columns = self.outlet.columns.iter().map(|(leaf, vector)| match *leaf {
+                Leaf::Event(place) => arguments[place],
+                _ => vector.view(),
+            });
+            let columns: SmallVec<[Column<'_>; 8]> = columns.collect();
+            let targets = words(&targets.view());
+            let frame = Frame { times_ns, triggers, targets, places: &[], columns: &columns };
+            self.outlet.selects.run(frame, sink);
+            self.script.restart();
+        }
+        if let Reach::DurationNs(_) = reach {
+            self.trailing.advance(now_ns);
+            self.groups.sweep(|group| {
+                let is_idle = self.trailing.held(group) == 0;
+                if is_idle {
+                    self.script.clear(group as u32);
+                }
+                is_idle
+            });
+            if !self.script.steps.is_empty() {
+                self.aggregate(&[]);
+                self.script.restart();
+            }
+        }
+    }
+
+    fn close(
+        &mut self,
+        closure: Closure,
+        arguments: &[Column<'_>],
+        watermark_ns: i64,
+        sink: &mut Sink<'_>,
+    ) {
+        let times_ns = arguments.get(TIME).map_or(&[][..], ints);
+        let triggers = arguments.get(TRIGGER).map_or(&[][..], words);
+        let arrivals = Arrivals { times_ns, triggers, watermark_ns };
+        let mut next_row = Some(0);
+        while let Some(row) = next_row {
+            let Window { closing, script, closed, .. } = self;
+            next_row = closing.plan(closure, (&arrivals, row), script, closed);
+            if !self.script.steps.is_empty() {
+                let targets = self.aggregate(arguments);
+                self.hand_over(words(&targets.view()), sink);
+                self.script.restart();
+            }
+        }
+        self.groups.sweep(|group| self.closing.is_empty(group));
+    }
+
+    /// Has the aggregates follow the script and fill their columns. Gives the windows' targets.
     #[inline(never)]
-    fn flush(&mut self, arguments: &[Operand<'_>], sink: &mut Sink<'_>) {
-        let Window { planner: Planner { steps, completed, .. }, outlet, groups, .. } = self;
-        if steps.is_empty() {
+    fn aggregate(&mut self, arguments: &[Column<'_>]) -> Vector {
+        let mut follow = |place: usize, value_type: ValueType| {
+            let Aggregate { state, input, given, .. } = &mut self.aggregates[place];
+            let input = arguments.get(*input).copied();
+            let given = given.and_then(|given| arguments.get(given).copied());
+            state.run(&self.script, Arguments { input, given }, value_type)
+        };
+        for (leaf, vector) in &mut self.outlet.columns {
+            if let Leaf::Aggregate(place) = *leaf {
+                *vector = follow(place, vector.value_type());
+            }
+        }
+        follow(0, ValueType::Int)
+    }
+
+    /// Hands over the windows that have closed. All the groups of one span of time close together,
+    /// so `ORDER BY` sees them together.
+    fn hand_over(&mut self, targets: &[u64], sink: &mut Sink<'_>) {
+        let Window { outlet, closed, script, groups, .. } = self;
+        if targets.is_empty() {
             return;
         }
-        let view = |place: usize| arguments.get(place).map(Operand::view);
-        for (place, aggregate) in self.aggregates.iter_mut().enumerate() {
-            let (argument, given) = (view(aggregate.input), aggregate.given.and_then(view));
-            let script = Script { steps, groups: groups.bound(), reads: completed.len(), argument };
-            let column = outlet.columns.iter_mut().find(|it| it.0 == Leaf::Aggregate(place));
-            if let Some((_, vector)) = column {
-                *vector = aggregate.state.run(&script, given, vector.value_type());
-            } else if place == 0 {
-                let targets = aggregate.state.run(&script, given, ValueType::Int);
-                outlet.targets.extend_from_slice(words(&targets.view()));
-            }
-        }
-        outlet.times_ns.extend(completed.iter().map(|window| window.time_ns));
-        outlet.triggers.extend(completed.iter().map(|window| window.trigger));
         for (leaf, vector) in &mut outlet.columns {
-            let windows = completed.iter();
+            let of_ints = |words| Vector::of_words(ValueType::Int, words, Vec::new());
             match *leaf {
-                Leaf::Aggregate(_) => {}
-                Leaf::Key(part) => windows.for_each(|it| groups.decode(it.group, part, vector)),
-                Leaf::Event(place) => {
-                    if let Some(column) = view(place) {
-                        vector.gather(&column, &Vec::from_iter(windows.map(|it| it.row)));
-                    }
+                Leaf::Aggregate(_) | Leaf::Event(_) => {}
+                Leaf::Key(part) => groups.decode(&script.read, part, vector),
+                Leaf::Start => {
+                    *vector = of_ints(closed.starts_ns.iter().map(|&ns| ns as u64).collect())
                 }
-                Leaf::Start => windows.for_each(|it| vector.push_word(Some(it.start_ns as u64))),
-                Leaf::End => windows.for_each(|it| vector.push_word(Some((it.time_ns + 1) as u64))),
+                Leaf::End => {
+                    *vector = of_ints(closed.times_ns.iter().map(|&ns| (ns + 1) as u64).collect())
+                }
             }
         }
+        outlet.times_ns.append(&mut closed.times_ns);
+        outlet.triggers.append(&mut closed.triggers);
+        outlet.targets.extend_from_slice(targets);
+        closed.starts_ns.clear();
         outlet.flush(sink);
-        steps.clear();
-        completed.clear();
     }
 }

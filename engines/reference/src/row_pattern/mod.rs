@@ -12,4 +12,5 @@ mod search;
 
 pub(crate) use self::matcher::RowMatcher;
 pub use self::partition::{Partition, Shared};
-pub use self::scope::{MatchScope, RowReader};
+pub use self::rows::Rows;
+pub use self::scope::{MatchScope, RowReader, Screening};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::bindings::{Accumulators, Bindings};
 use super::rows::Rows;
 use super::rules::Rules;
-use super::scope::{MatchScope, RowReader, RowScope};
+use super::scope::{MatchScope, RowReader, RowScope, Screening};
 use super::search::{Context, Outcome, Search};
 
 /// What all the partitions of a query share.
@@ -63,6 +63,20 @@ impl<R> Partition<R> {
         let search = self.search.take().or_else(|| spare.take());
         let mut search = search.unwrap_or_else(|| Box::new(Search::new(query, rules)));
         while self.rows.available() > 0 {
+            if search.bindings.length() == 0 {
+                match reader.screen(&self.rows, now_ns) {
+                    Screening::Search => {}
+                    Screening::Skip(starts) => {
+                        self.rows.skip(starts, rules.history_rows);
+                        search.restart(rules, self.rows.available());
+                        continue;
+                    }
+                    Screening::Wait => {
+                        search.restart(rules, 0);
+                        break;
+                    }
+                }
+            }
             let match_number = self.matches + 1;
             let context = Context { reader, query, rules, rows: &self.rows, match_number, now_ns };
             let next_start = match search.run(&context) {

@@ -18,6 +18,21 @@ pub trait RowReader: Sized {
 
     /// Whether the match so far, whose last row is bound to the variable, meets its condition.
     fn meets(&self, variable: u32, scope: &MatchScope<'_, Self>) -> bool;
+
+    /// A reader may have a quicker way than the search to tell that no match starts at a row.
+    /// `now_ns` is as for [`Partition::run`](super::Partition::run).
+    #[inline]
+    fn screen(&self, _rows: &Rows<Self::Row>, _now_ns: Option<i64>) -> Screening {
+        Screening::Search
+    }
+}
+
+pub enum Screening {
+    Search,
+    /// No match starts at any of the next so many rows.
+    Skip(usize),
+    /// No match lies among the rows that have come.
+    Wait,
 }
 
 /// One row, as an aggregate reads it, or a condition that reads no other.

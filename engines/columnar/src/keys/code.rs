@@ -1,22 +1,21 @@
 //! Keys as codes of 16 bytes, which compare without a look at types or lengths.
 
-use std::cell::OnceCell;
-
 use cepbench_sdk::queries::ValueType;
 use cepbench_sdk::{Column, Texts, Value, Values};
+use serde::{Deserialize, Serialize};
 
 use crate::column::{Vector, length};
-use crate::expr::{Evaluator, Id, Operand};
 
-/// A number, a null or a text of up to 15 bytes is its own code. Longer text and keys of several
-/// parts have a hash instead, so that equal codes only suggest equal keys.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// A number, a null or a text of up to 15 bytes is its own code, and so are several ints that are
+/// small enough. Other keys have a hash instead, so that equal codes only suggest equal keys.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Code {
     low: u64,
     /// The top byte is a text's length, or one of the tags below.
     high: u64,
 }
 
+const PACKED: u64 = 0xfb << 56;
 const NUMBER: u64 = 0xfc << 56;
 const NULL: u64 = 0xfd << 56;
 const NOTHING: u64 = 0xfe << 56;
@@ -43,7 +42,15 @@ impl Code {
     /// Equal to the code of no key.
     pub const NOTHING: Code = Code { low: 0, high: NOTHING };
     const NULL: Code = Code { low: 0, high: NULL };
-    const NO_PARTS: Code = Code { low: 0, high: NUMBER };
+    pub(super) const NO_PARTS: Code = Code { low: 0, high: NUMBER };
+    /// Of several ints that are all zero.
+    pub(super) const PACKED: Code = Code { low: 0, high: PACKED };
+
+    /// Of a key with several parts, from their codes.
+    #[inline]
+    pub(super) fn hashed(parts: &[Code]) -> Code {
+        Code { low: parts.iter().fold(0, |hash, part| mix(hash, part.folded())), high: HASHED }
+    }
 
     #[inline]
     fn number(bits: u64) -> Code {
@@ -67,7 +74,6 @@ impl Code {
         Code { low: word(0), high: word(1) | (length as u64) << 56 }
     }
 
-    #[cold]
     #[inline(never)]
     fn any_text(text: &[u8]) -> Code {
         let Some(last) = text.last_chunk::<8>().filter(|_| text.len() >= 16) else {
@@ -122,15 +128,59 @@ impl Code {
             (_, ValueType::Boolean) => vector.push(&Value::Boolean(self.low != 0)),
             (_, ValueType::Text) => {
                 let bytes: [u8; 16] = bytemuck::cast([self.low, self.high]);
-                vector.push_text(Some(&bytes[..usize::from(bytes[15])]));
+                vector.push_short_text(&bytes, usize::from(bytes[15]));
             }
         }
     }
 }
 
+/// The bits that one of several ints has in their code.
+#[derive(Clone, Copy)]
+pub(super) struct Field {
+    is_high: bool,
+    shift: u32,
+    bits: u32,
+}
+
+impl Field {
+    /// With more parts, each would have too few bits to be of use.
+    pub const MOST_PARTS: usize = 8;
+
+    /// The parts go to the two words in turn, and share each word equally.
+    pub fn new(part: usize, parts: usize) -> Field {
+        let is_high = part % 2 == 1;
+        let bits = if is_high { 56 / (parts / 2) } else { 64 / parts.div_ceil(2) };
+        Field { is_high, shift: (part / 2 * bits) as u32, bits: bits as u32 }
+    }
+
+    #[inline]
+    pub fn fits(self, number: i64) -> bool {
+        number << (64 - self.bits) >> (64 - self.bits) == number
+    }
+
+    /// Puts each int into its code. Gives whether they all fit.
+    #[inline(never)]
+    pub fn pack(self, numbers: &[i64], codes: &mut [Code]) -> bool {
+        let placed = |number: i64| (number as u64 & u64::MAX >> (64 - self.bits)) << self.shift;
+        let pairs = codes.iter_mut().zip(numbers);
+        if self.is_high {
+            pairs.for_each(|(code, &number)| code.high |= placed(number));
+        } else {
+            pairs.for_each(|(code, &number)| code.low |= placed(number));
+        }
+        self.fits(numbers.iter().fold(0, |all, number| all | (number ^ number >> 63)))
+    }
+
+    #[inline]
+    pub fn unpack(self, code: Code) -> Code {
+        let word = if self.is_high { code.high } else { code.low };
+        Code::number((((word >> self.shift) as i64) << (64 - self.bits) >> (64 - self.bits)) as u64)
+    }
+}
+
 /// Gives `visit` the place and the code of each of a column's rows.
 #[inline(always)]
-fn each_code(column: &Column<'_>, mut visit: impl FnMut(usize, Code)) {
+pub(super) fn each_code(column: &Column<'_>, mut visit: impl FnMut(usize, Code)) {
     match (column.values, column.validity) {
         (Values::Int(numbers), None) => {
             for (row, &number) in numbers.iter().enumerate() {
@@ -147,101 +197,12 @@ fn each_code(column: &Column<'_>, mut visit: impl FnMut(usize, Code)) {
 }
 
 #[inline]
-fn code_at(column: &Column<'_>, row: usize) -> Code {
+pub(super) fn code_at(column: &Column<'_>, row: usize) -> Code {
     match column.values {
         _ if column.is_null(row) => Code::NULL,
         Values::Int(numbers) => Code::number(numbers[row] as u64),
         Values::Float(numbers) => Code::number((numbers[row] + 0.0).to_bits()),
         Values::Boolean(flags) => Code::number(flags[row].into()),
         Values::Text(texts) => Code::text(&texts, texts.offsets[row], texts.offsets[row + 1]),
-    }
-}
-
-/// A key for each of some rows.
-pub struct Keys<'a> {
-    parts: Vec<Operand<'a>>,
-    rows: usize,
-    /// Of keys with several parts.
-    hashes: OnceCell<Vec<u64>>,
-}
-
-impl<'a> Keys<'a> {
-    pub fn new(parts: impl Iterator<Item = Operand<'a>>, rows: usize) -> Keys<'a> {
-        let parts: Vec<Operand<'a>> = parts.collect();
-        assert!(parts.iter().all(|part| length(&part.view()) == rows), "a key has all its parts");
-        Keys { parts, rows, hashes: OnceCell::new() }
-    }
-
-    /// The keys of a selection's rows, by their places in it.
-    pub fn at(values: &Evaluator<'a>, parts: &[Id], selection: &[u32]) -> Keys<'a> {
-        Keys::new(parts.iter().map(|&part| values.at(part, selection)), selection.len())
-    }
-
-    pub fn rows(&self) -> usize {
-        self.rows
-    }
-
-    /// Gives `visit` each row and its code.
-    #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize, Code)) {
-        match self.parts.as_slice() {
-            [] => (0..self.rows).for_each(|row| visit(row, Code::NO_PARTS)),
-            [only] => each_code(&only.view(), visit),
-            _ => {
-                for (row, &low) in self.hashes().iter().enumerate() {
-                    visit(row, Code { low, high: HASHED });
-                }
-            }
-        }
-    }
-
-    pub fn code(&self, row: usize) -> Code {
-        match self.parts.as_slice() {
-            [] => Code::NO_PARTS,
-            [only] => code_at(&only.view(), row),
-            _ => Code { low: self.hashes()[row], high: HASHED },
-        }
-    }
-
-    fn hashes(&self) -> &[u64] {
-        self.hashes.get_or_init(|| {
-            let mut hashes = vec![0; self.rows];
-            for column in self.parts.iter().map(Operand::view) {
-                let hashes = hashes.as_mut_slice();
-                each_code(&column, |row, code| hashes[row] = mix(hashes[row], code.folded()));
-            }
-            hashes
-        })
-    }
-
-    pub fn may_have_nulls(&self) -> bool {
-        self.parts.iter().any(|part| part.view().validity.is_some())
-    }
-
-    pub fn has_null(&self, row: usize) -> bool {
-        self.parts.iter().any(|part| part.view().is_null(row))
-    }
-
-    pub fn values(&self, row: usize) -> Box<[Value<'static>]> {
-        self.parts.iter().map(|part| part.view().get(row).into_owned()).collect()
-    }
-
-    pub fn is(&self, row: usize, values: &[Value<'_>]) -> bool {
-        self.parts.iter().zip(values).all(|(part, value)| {
-            let column = part.view();
-            match (column.values, value) {
-                (Values::Text(texts), Value::Text(text)) => {
-                    texts.get(row) == text.as_bytes() && !column.is_null(row)
-                }
-                _ => column.get(row) == *value,
-            }
-        })
-    }
-
-    /// Whether two keys are equal and have no null.
-    #[inline(never)]
-    pub fn joins(&self, row: usize, other: &Keys<'_>, other_row: usize) -> bool {
-        let mut parts = self.parts.iter().zip(&other.parts);
-        !self.has_null(row) && parts.all(|(a, b)| a.view().get(row) == b.view().get(other_row))
     }
 }

@@ -1,6 +1,9 @@
 //! `MATCH_RECOGNIZE`, by `reference`'s search. Its rows are those of a log, and whatever a condition
 //! reads of a single row is computed beforehand, on whole columns.
 
+mod automaton;
+mod screen;
+
 use std::collections::VecDeque;
 
 use cepbench_sdk::queries::{
@@ -8,16 +11,18 @@ use cepbench_sdk::queries::{
 };
 use cepbench_sdk::{Column, Scope, Value};
 use reference::expression::{conjuncts, leaves, operands};
-use reference::row_pattern::{MatchScope, Partition, RowReader, Shared};
+use reference::row_pattern::{MatchScope, Partition, RowReader, Rows, Screening, Shared};
 
-use crate::column::{ints, words};
-use crate::dictionary::Dictionary;
+use self::screen::Screen;
+use crate::archive::Archive;
+use crate::column::{NO_ROW, ints, words};
 use crate::expr::{Op, raw_leaf};
 use crate::feeds::{Feed, Feeds, Inputs};
+use crate::keys::Dictionary;
 use crate::keys::Keys;
 use crate::log::Log;
 use crate::outlet::{CHUNK_ROWS, Outlet};
-use crate::row_test::{Anchor, Cells, RowTest};
+use crate::row_test::{Anchor, Cells, RowTest, single_events};
 use crate::selects::Select;
 use crate::sink::Sink;
 
@@ -39,6 +44,7 @@ pub struct RowMatcher {
     within_ns: Option<i64>,
     /// By variable.
     tests: Vec<RowTest<Cell>>,
+    screen: Option<Screen>,
     log: Log,
     /// By field, its column in the log if it is read as it is.
     fields: Vec<Option<usize>>,
@@ -107,8 +113,15 @@ impl RowMatcher {
                 let id = graph.add(&query.nodes, expr, &mut raw_leaf);
                 (route, log.require(graph, id))
             };
-            tests.push(RowTest::new(&query.nodes, &parts, |leaf| anchor(number, leaf), keep));
+            tests.push(RowTest::new(
+                &query.nodes,
+                &parts,
+                &single_events(&query.nodes, |leaf| anchor(number, leaf)),
+                keep,
+            ));
         }
+
+        let screen = Screen::new(feeds.graph(stream), &mut log, query, pattern);
 
         // Measures, aggregates and the search itself read fields as they are.
         let shared = Shared::new(query, pattern);
@@ -140,6 +153,7 @@ impl RowMatcher {
             feed,
             within_ns: pattern.within,
             tests,
+            screen,
             log,
             fields,
             collect_at: 0,
@@ -149,6 +163,17 @@ impl RowMatcher {
             deadlines: VecDeque::new(),
             outlet,
         }
+    }
+
+    pub fn archive(&mut self, archive: &mut Archive<'_, '_>) {
+        self.log.archive(archive);
+        self.keys.archive(archive);
+        if let Some(screen) = &mut self.screen {
+            screen.archive(archive);
+        }
+        archive.keep(&mut self.partitions);
+        archive.keep(&mut self.deadlines);
+        archive.keep(&mut self.collect_at);
     }
 
     pub fn run(&mut self, inputs: &Inputs<'_>, sink: &mut Sink<'_>) {
@@ -178,8 +203,6 @@ impl RowMatcher {
         let RowMatcher { query, partitions, shared, deadlines, outlet, .. } = self;
         let columns = self.log.views();
         let times_ns = ints(&columns[TIME]);
-        let reader =
-            Reader { tests: &self.tests, columns: &columns, fields: &self.fields, times_ns };
         let (triggers, targets) = (words(&columns[TRIGGER]), words(&columns[TARGET]));
         let mut report = |scope: &MatchScope<'_, Reader<'_>>| {
             let (first, last) = scope.ends();
@@ -193,14 +216,28 @@ impl RowMatcher {
             }
         };
 
-        let mut due = Vec::new();
+        let (mut due, mut earlier) = (Vec::new(), Vec::with_capacity(numbers.len()));
         for (row, &number) in (first_row..).zip(numbers) {
             let rows = &mut partitions[number as usize].rows;
-            if rows.newest().is_none_or(|&newest| newest < first_row) {
+            let newest = rows.newest().copied().unwrap_or(NO_ROW);
+            if newest == NO_ROW || newest < first_row {
                 due.push(number);
             }
+            earlier.push(newest);
             rows.push(row);
         }
+        if let Some(screen) = &mut self.screen {
+            screen.append(&columns, &earlier);
+        }
+        let (tests, fields, screen) = (&self.tests, &self.fields, self.screen.as_ref());
+        let reader = Reader {
+            tests,
+            screen,
+            within_ns: self.within_ns,
+            columns: &columns,
+            fields,
+            times_ns,
+        };
         while let Some((_, number)) = deadlines.pop_front_if(|it| it.0 <= inputs.watermark_ns) {
             due.push(number);
         }
@@ -229,13 +266,18 @@ impl RowMatcher {
             *row = kept.len() as u32 - 1;
         }
         self.log.keep(&kept);
+        if let Some(screen) = &mut self.screen {
+            screen.keep(&kept);
+        }
         self.keys.sweep(|key| self.partitions[key].is_blank(&self.shared));
-        self.collect_at = 2 * kept.len() + self.partitions.len() / 2 + 256;
+        self.collect_at = 3 * kept.len() + self.partitions.len() + 1024;
     }
 }
 
 struct Reader<'a> {
     tests: &'a [RowTest<Cell>],
+    screen: Option<&'a Screen>,
+    within_ns: Option<i64>,
     columns: &'a [Column<'a>],
     fields: &'a [Option<usize>],
     times_ns: &'a [i64],
@@ -261,6 +303,15 @@ impl RowReader for Reader<'_> {
     #[inline]
     fn meets(&self, variable: u32, scope: &MatchScope<'_, Self>) -> bool {
         self.tests[variable as usize].holds(scope)
+    }
+
+    #[inline]
+    fn screen(&self, rows: &Rows<u32>, now_ns: Option<i64>) -> Screening {
+        let Some(screen) = self.screen else { return Screening::Search };
+        screen.judge(rows, |row| {
+            let deadline_ns = self.within_ns.map(|within_ns| self.time_ns(&row) + within_ns);
+            now_ns.is_some_and(|now_ns| deadline_ns.is_none_or(|deadline_ns| now_ns < deadline_ns))
+        })
     }
 }
 
