@@ -24,5 +24,5 @@ test_installed_program() {
     "$CEPBENCH" install "$1"
     # These tests judge answers, so a JVM gets no warm-up, and only its quick compiler.
     sed -i 's/"java",/& "-Dcepbench.warm.up.ms=0", "-XX:TieredStopAtLevel=1",/' "$CEPBENCH_DATA/engines/$1/engine.toml"
-    python3 -B -m unittest discover --verbose --start-directory adapters/tests --pattern "test_$1.py"
+    python3 -B -m unittest discover --verbose --start-directory adapters/tests --pattern "test_${1//-/_}.py"
 }
