@@ -76,7 +76,8 @@ impl Dictionary {
         }
     }
 
-    fn len(&self) -> usize {
+    /// How many keys it has.
+    pub fn len(&self) -> usize {
         self.codes.len() - 1 - self.free.len()
     }
 

@@ -178,9 +178,10 @@ impl Matching {
         }
     }
 
-    /// How much the last collection had to look at.
+    /// How much the last collection had to look at. Partitions count for little: each event until
+    /// the next one may make a new partition, so at full weight their number would grow without end.
     pub fn live_size(&self) -> usize {
-        self.live_nodes + self.live_attempts + self.attempts.partitions() / 2
+        self.live_nodes + self.live_attempts + self.attempts.partitions() / 16
     }
 
     #[inline(never)]

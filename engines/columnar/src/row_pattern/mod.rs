@@ -270,7 +270,9 @@ impl RowMatcher {
             screen.keep(&kept);
         }
         self.keys.sweep(|key| self.partitions[key].is_blank(&self.shared));
-        self.collect_at = 3 * kept.len() + self.partitions.len() + 1024;
+        // Free partitions count for little. Each row of the wait may make a new one, so at full
+        // weight their number would grow without end.
+        self.collect_at = 3 * kept.len() + self.keys.len() + self.partitions.len() / 8 + 1024;
     }
 }
 
