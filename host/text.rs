@@ -187,16 +187,22 @@ pub fn slug(text: &str) -> String {
     if slug.is_empty() { "unnamed".to_string() } else { slug.trim_end_matches('-').to_string() }
 }
 
+/// Sets the thousands of a count apart.
+pub fn with_thousands(count: impl ToString) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
 /// A number rounded to a whole one, with thousands set apart.
 pub fn whole(value: f64) -> String {
-    let plain = format!("{:.0}", value.abs());
-    let groups: Vec<_> = plain.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{}{}", if value <= -0.5 { "-" } else { "" }, groups.join(","))
+    let sign = if value <= -0.5 { "-" } else { "" };
+    format!("{sign}{}", with_thousands(format!("{:.0}", value.abs())))
 }
 
 /// As in `1 run` and `2 runs`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", whole(count as f64), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", with_thousands(count), if count == 1 { "" } else { "s" })
 }
 
 /// How many of a list a sentence usually names.

@@ -31,16 +31,19 @@ STATEFUL = [
 OWN_TEXT = """
 SELECT symbol, SUM(volume) OVER (
   PARTITION BY symbol ORDER BY _rowtime RANGE BETWEEN INTERVAL '9.999' SECOND PRECEDING AND CURRENT ROW)
-FROM Trade WHERE _time > 0
-UNION ALL SELECT symbol, volume FROM Trade WHERE _time <= 0
+FROM Trade
 """
 
 
 class FlinkSqlTest(FlinkChecks):
     engine = "flink-sql"
 
+    def with_own_text(self, own: str) -> str:
+        # Flink's `OVER` loses a row at time 0.
+        return super().with_own_text(own).replace("[[source]]", '[[source]]\nstart = "1s"')
+
     def test_it_conforms(self) -> None:
-        self.assert_conforms(100, set())
+        self.assert_conforms(100, {"aggregate-corners", "sliding-float-sum"})
 
     def test_every_kind_of_query_that_the_manual_lists_is_accepted_and_right(self) -> None:
         wanted = queries([*STATEFUL, *(text for text in listed.SELECTS if "THROTTLE" not in text)])

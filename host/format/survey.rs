@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{counted, format_duration, whole};
+use crate::text::{counted, format_duration, with_thousands};
 
 /// What an input holds. It names no path, since result sets store it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ impl Survey {
             warnings.push(format!(
                 "dropped {} of {}; max_delay = \"{}\" would keep them all",
                 counted(self.late as usize, "late event"),
-                whole(self.events.saturating_add(self.late) as f64),
+                with_thousands(self.events.saturating_add(self.late)),
                 format_duration(self.largest_disorder_ns)
             ));
         }

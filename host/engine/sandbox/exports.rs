@@ -68,7 +68,7 @@ impl Snapshots<'_> {
     ) -> Result<Option<Self>> {
         let name = contract.interface("snapshots");
         if contract == Contract::V0_1
-            || instance.get_export_index(&mut *store, None, &*name).is_none()
+            || instance.get_export_index(&mut *store, None, &name).is_none()
         {
             return Ok(None);
         }

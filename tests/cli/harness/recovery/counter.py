@@ -9,7 +9,7 @@ reply that marks a checkpoint, so the host must cut at the reply and no later.
 | `snapshots` | has snapshots |
 | `fileless` | says that it has written a snapshot, and has not |
 | `own` | keeps checkpoints in the state folder |
-| `lagging` | does so, but has not completed the latest when it fails |
+| `lagging` | does so, but has not completed the latest when it fails, unless it restored that one |
 | `lying` | does so too, but names the latest |
 | `confused` | names a checkpoint that it never took |
 """
@@ -71,7 +71,7 @@ class Counter:
 
 
 def main():
-    counter, folder, numbers = Counter(), Path(), [0]
+    counter, folder, numbers, restored = Counter(), Path(), [0], 0
     while header := sys.stdin.buffer.read(8):
         kind, length = struct.unpack("<II", header)
         payload = sys.stdin.buffer.read(length)
@@ -101,10 +101,11 @@ def main():
             reply = {"bytes": STATE_BYTES}
         elif kind == FAIL:
             latest = numbers[-1]
-            if WAY in ("lagging", "lying") and latest > 0:
+            if WAY in ("lagging", "lying") and latest != restored:
                 numbers.pop()
-            counter.load(folder / str(numbers[-1]))
-            named = {"lying": latest, "confused": 99}.get(WAY, numbers[-1])
+            restored = numbers[-1]
+            counter.load(folder / str(restored))
+            named = {"lying": latest, "confused": 99}.get(WAY, restored)
             reply = {"checkpoint": named}
         send(REPLY, json.dumps(reply).encode())
         if kind in (SNAPSHOT, CHECKPOINT, FAIL):

@@ -39,7 +39,8 @@ fn a_histogram_that_asks_for_too_much_is_refused() {
 #[test]
 fn counts_that_overflow_when_added_do_not_wrap() {
     let late = report_after("shard-0", |it| it["scenarios"][0]["survey"]["late"] = json!(u64::MAX));
-    late.exits(0).says(&format!("late events of {}", u64::MAX));
+    late.exits(0)
+        .says("dropped 18,446,744,073,709,551,615 late events of 18,446,744,073,709,551,615");
 
     let mixed = report_after("capacity", |manifest| {
         for probe in manifest["capacity"]["probes"].as_array_mut().unwrap() {
