@@ -13,7 +13,16 @@ from random_workloads import pattern, relational
 
 COUNT = int(os.environ.get("COUNT", "60"))
 
-LACKING = ["KEEP", " AND C c", " OR C c", "NOT B x[v > 2] -> NOT", "MATCH_RECOGNIZE", "c{2,}[v < 6] USING"]
+LACKING = [
+    "KEEP",
+    " AND C c",
+    " OR C c",
+    "NOT B x[v > 2] -> NOT",
+    "MATCH_RECOGNIZE",
+    "c{2,}[v < 6] USING",
+    # A value of 2 fits both steps, so one attempt could overtake another.
+    "b*[v > 1] -> A c[v < 3] USING STRICT AFTER MATCH SKIP",
+]
 ORDERED_READERS = [
     "SELECT a.n, a.k FROM PATTERN A a -> NOT B b[v > 4] PARTITION BY k WITHIN 4ns",
     "SELECT k, v FROM A UNION ALL SELECT k, v FROM A WHERE b UNION ALL SELECT k, n FROM q0",

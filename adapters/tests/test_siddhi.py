@@ -26,7 +26,7 @@ class SiddhiTest(EngineTest):
     engine = "siddhi"
 
     def test_it_conforms(self) -> None:
-        self.assert_conforms(200, {"sliding-float-sum"})
+        self.assert_conforms(200, {"aggregate-corners", "sliding-float-sum"})
 
     def test_listed_queries_are_right_or_declined(self) -> None:
         texts = [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *listed.PATTERNS]

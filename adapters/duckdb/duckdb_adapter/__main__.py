@@ -2,9 +2,9 @@
 
 import tempfile
 
+import duckdb
 import pyarrow as pa
 
-import duckdb
 from cepbench_kit import (
     Accepted,
     Batch,

@@ -114,7 +114,10 @@ def main():
             reply = {"heap": None, "counters": []}
             if "adapter_ms" in options:
                 ns = int(options["adapter_ms"]) * 10**6
-                reply["counters"] = [["decoding_thread_ns", ns], ["encoding_thread_ns", ns]]
+                reply["counters"] = [
+                    ["decoding_thread_ns", ns],
+                    ["encoding_thread_ns", ns],
+                ]
         send(REPLY, json.dumps(reply).encode())
 
 

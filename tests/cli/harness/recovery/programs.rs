@@ -22,7 +22,7 @@ fn run(way: &str) -> (Scratch, Output) {
 }
 
 /// Asserts how many events each recovery could skip, given those of the latest checkpoint.
-fn assert_restores(scratch: &Scratch, skipped: fn(u64) -> u64) {
+fn assert_restores(scratch: &Scratch, mut skipped: impl FnMut(u64) -> u64) {
     assert_eq!(Summary::of(scratch, "set").status(""), "ok");
     let replays = replays(scratch);
     assert_eq!(replays.len(), 4);
@@ -55,7 +55,12 @@ fn a_program_restarts_itself_from_either_of_its_latest_checkpoints() {
 
     let (scratch, output) = run("lagging");
     output.exits(0);
-    assert_restores(&scratch, |latest| latest.saturating_sub(100));
+    // A checkpoint that a crash has cut short is not taken again in the replay.
+    let mut lost = Vec::new();
+    assert_restores(&scratch, |latest| {
+        lost.push(latest);
+        (0..latest).step_by(100).filter(|events| !lost.contains(events)).max().unwrap_or(0)
+    });
 }
 
 #[test]

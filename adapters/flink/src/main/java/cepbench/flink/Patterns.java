@@ -18,6 +18,9 @@ import org.apache.flink.util.FlinkRuntimeException;
 
 /** Patterns as FlinkCEP's. Each atom is a pattern there, named by its number. */
 final class Patterns {
+    /** About 73 years. */
+    private static final long SHIFT_NS = 1L << 61;
+
     private final Body.Pattern pattern;
     private final Expressions expressions = new Expressions();
     private final String[] names;
@@ -46,15 +49,24 @@ final class Patterns {
 
     private DataStream<Event> matches(Dataflow dataflow, Query query) {
         Pattern<Event, Event> sequence = sequence();
-        Report report = new Report(names, expressions.of(pattern.filter()),
-                new Projection(query, expressions.of(pattern.items())), pattern.target() == null ? 0 : pattern.target(),
-                pattern.absent().isEmpty() ? 0 : pattern.within().amount());
         DataStream<Event> events = dataflow.inOrder(query, pattern.sources());
         if (!Skips.uses(pattern, Body.Link.STRICT)) {
             // Only a strict link notices an event that fits no atom, and a filter is far cheaper than the NFA.
             Fits[] all = atoms;
             events = Dataflow.filter(events, event -> mayFitAny(all, event));
         }
+        if (pattern.absent().isEmpty()) {
+            return detect(dataflow, query, events, sequence);
+        }
+        // A final NOT needs a timer, and FlinkCEP sets none for an attempt that began at or before time 0.
+        return ClockShift.of(detect(dataflow, query, ClockShift.of(events, SHIFT_NS), sequence), -SHIFT_NS);
+    }
+
+    private DataStream<Event> detect(
+            Dataflow dataflow, Query query, DataStream<Event> events, Pattern<Event, Event> sequence) {
+        Report report = new Report(names, expressions.of(pattern.filter()),
+                new Projection(query, expressions.of(pattern.items())), pattern.target() == null ? 0 : pattern.target(),
+                pattern.absent().isEmpty() ? 0 : pattern.within().amount());
         Map<Integer, Expression[]> keys = keysByStream();
         return CEP.pattern(pattern.atoms().get(0).partitionBy().isEmpty()
                 ? dataflow.keyed(events, new Expression[0])
