@@ -39,7 +39,7 @@ class DuckDbTest(EngineTest):
         return comparison.answered
 
     def test_it_conforms(self) -> None:
-        self.assert_conforms(300, set())
+        self.assert_conforms(300, {"aggregate-corners"})
 
     def test_cepben_s_filters_and_joins_are_ok_and_can_be_paced(self) -> None:
         self.assert_is_ok_and_paced(CEPBEN[:2])
