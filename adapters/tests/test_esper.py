@@ -23,7 +23,7 @@ class EsperTest(EngineTest):
     engine = "esper"
 
     def test_it_conforms(self) -> None:
-        self.assert_conforms(300, {"sliding-float-sum"})
+        self.assert_conforms(300, {"aggregate-corners", "sliding-float-sum"})
 
     def test_every_kind_of_query_that_the_manual_lists_is_accepted_and_right(self) -> None:
         texts = [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *listed.PATTERNS]

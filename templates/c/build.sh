@@ -15,8 +15,11 @@ clang=$(command -v "${CLANG:-clang-19}" || command -v "${CLANG:-clang}") ||
 echo '#include <wasi/api.h>' | "$clang" @compile_flags.txt -fsyntax-only -x c - ||
     fail "$clang cannot compile for WASI" "$debian"
 
-# The linker wraps the module as a component. Every Rust toolchain has it too.
-! command -v rustc >/dev/null || PATH=$PATH:$(rustc --print=target-libdir)/../bin
+# The linker wraps the module as a component. Every Rust toolchain has it too, and the wasm-ld that it calls.
+if command -v rustc >/dev/null; then
+    rust_tools=$(rustc --print=target-libdir)/../bin
+    PATH=$PATH:$rust_tools:$rust_tools/gcc-ld
+fi
 linker=$(command -v wasm-component-ld) || fail "this needs wasm-component-ld" "install Rust"
 
 "$clang" @compile_flags.txt src/*.c -o my-engine.wasm -mexec-model=reactor -fuse-ld="$linker" \

@@ -14,6 +14,7 @@ import java.util.Map;
 /** Patterns whose attempts skip events, in Esper's pattern language. Each bound event has a tag. */
 final class Patterns {
     private static final String FIRST_TAG = "_e0";
+    private static final String NO_ORDER_IN_GROUP = "Esper cannot say which event of a group came last";
 
     private final Translation out;
     private final Body.Pattern pattern;
@@ -146,6 +147,8 @@ final class Patterns {
                 "the adapter has no EPL for a group after ANY or NOT");
         Declined.when(atoms.stream().map(this::sourceOf).distinct().count() < atoms.size(),
                 "in Esper, one event can fill several atoms of a group");
+        boolean needsAll = step.shape() == Body.Shape.ALL_OF;
+        Declined.when(needsAll && atoms.stream().anyMatch(this::readsPrevious), NO_ORDER_IN_GROUP);
         List<String> filters = atoms.stream().map(atom -> filter(atom, null)).toList();
         List<String> events = new ArrayList<>();
         List<Stamp> stamps = new ArrayList<>();
@@ -154,10 +157,14 @@ final class Patterns {
             events.add(tag + "=" + filters.get(place));
             stamps.add(Stamp.of(tag + ".", streamOf(atoms.get(place))));
         }
-        boolean needsAll = step.shape() == Body.Shape.ALL_OF;
         lastAtoms = atoms;
         lastEvent = needsAll ? latest(stamps) : onlyOne(stamps);
         return "(" + String.join(needsAll ? " and " : " or ", events) + ")";
+    }
+
+    private boolean readsPrevious(int atom) {
+        Expr condition = pattern.atoms().get(atom).condition();
+        return condition != null && condition.contains(part -> part instanceof Expr.Previous);
     }
 
     /** Of the events of an OR, all but one are null. */
@@ -228,7 +235,7 @@ final class Patterns {
                 return lastBound(bound.slot(), bound.attribute(), bound.type());
             }
             if (leaf instanceof Expr.Previous previous) {
-                Declined.when(lastAtoms.size() > 1, "Esper cannot say which event of a group came last");
+                Declined.when(lastAtoms.size() > 1, NO_ORDER_IN_GROUP);
                 Integer attribute = lastAtoms.isEmpty() ? null : previous.attributes().get(lastAtoms.get(0));
                 return attribute == null
                         ? Epl.nullOf(leaf.type())
