@@ -197,7 +197,9 @@ fn a_strangers_set_reaches_no_file_outside_itself() {
     forge(&scratch, |_| honest.replace(input.trim_end_matches(".parquet"), "../../ticks.csv"));
     cepbench(&scratch, "reproduce set --out again").exits(2).says("not a SHA-256 hash");
     forge(&scratch, |_| honest.replace("\"is_sandboxed\": true", "\"is_sandboxed\": false"));
-    cepbench(&scratch, "reproduce set --out again").exits(2).says("-e exec:PROGRAM");
+    cepbench(&scratch, "reproduce set --out again")
+        .exits(2)
+        .says("name them with -e NAME or -e exec:PROGRAM");
     forge(&scratch, |_| honest.replace("\"format\": 2", "\"format\": 999"));
     cepbench(&scratch, "reproduce set --out again").exits(2).says("upgrade");
 
