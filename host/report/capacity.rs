@@ -5,7 +5,7 @@ use super::table::{Entry, Table, Tone};
 use super::terminal::fault_text;
 use crate::analysis::{Analysis, Cell, Estimate, Metric, Objective, Unit};
 use crate::format::{Capacity, Probe, QueryMix, Status, Vary};
-use crate::text::printable;
+use crate::text::{printable, with_thousands};
 
 pub fn capacity_text(analysis: &Analysis, capacity: &Capacity) -> String {
     let faults: String = analysis.cells.iter().map(fault_text).collect();
@@ -51,7 +51,7 @@ pub(super) fn probes(analysis: &Analysis, capacity: &Capacity) -> Table {
     metrics.iter().for_each(|metric| table.number_column(&figure::noun(*metric)));
     table.text_column("outcome");
     for probe in probes_by_load(capacity) {
-        let mut figures = vec![figure::whole(probe.load as f64), run_length(analysis, probe)];
+        let mut figures = vec![with_thousands(probe.load), run_length(analysis, probe)];
         for &metric in &metrics {
             figures.push(figure::value(figure_of(analysis, probe, metric), metric.unit()));
         }
@@ -126,7 +126,7 @@ pub(super) fn finding(analysis: &Analysis, capacity: &Capacity) -> String {
 }
 
 fn load_text(capacity: &Capacity, probe: &Probe, cell: &Cell) -> String {
-    let load = figure::whole(probe.load as f64);
+    let load = with_thousands(probe.load);
     let rate = figure::value(cell.estimate(Metric::PacedRate), Unit::EventsPerSecond);
     match &capacity.vary {
         Vary::Rate => format!("{load} events/s"),

@@ -1,10 +1,10 @@
 //! Why a cell is not `ok`, as lines of text.
 
 use super::entries;
-use super::figure::{self, label};
+use super::figure::label;
 use crate::analysis::Cell;
 use crate::format::Declined;
-use crate::text::{excerpt, printable};
+use crate::text::{excerpt, printable, with_thousands};
 
 /// A generated workload can have tens of thousands of queries.
 const MOST_DECLINED: usize = 1000;
@@ -19,7 +19,7 @@ pub(super) fn explain(cell: &Cell) -> Option<Explanation> {
     let fault = entries::fault(cell)?;
     let (engine, failure) = (label(&cell.engine.label), &fault.failure);
     if failure.declined.len() > 1 {
-        let count = figure::whole(failure.declined.len() as f64);
+        let count = with_thousands(failure.declined.len());
         let reason = format!("{engine}: {}: declined {count} queries", failure.status);
         return Some(Explanation { reason, details: declined_lines(&failure.declined) });
     }
@@ -35,7 +35,7 @@ fn declined_lines(declined: &[Declined]) -> Vec<String> {
         |each: &Declined| format!("`{}`: {}", label(&each.query), excerpt(&each.reason, 300));
     let mut lines: Vec<String> = declined.iter().take(MOST_DECLINED).map(line).collect();
     if declined.len() > MOST_DECLINED {
-        let rest = figure::whole((declined.len() - MOST_DECLINED) as f64);
+        let rest = with_thousands(declined.len() - MOST_DECLINED);
         lines.push(format!("and {rest} more, which the cell's file in runs/ lists"));
     }
     lines

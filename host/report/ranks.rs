@@ -6,6 +6,7 @@ use super::figure::{self, NONE, label};
 use super::subject::Subject;
 use super::table::{Entry, Table};
 use crate::analysis::{Cell, Criteria, Metric, Standing, Unit, standings};
+use crate::text::with_thousands;
 
 /// Shown beside the ranked metrics, where any cell has them.
 const ALSO_SHOWN: [Metric; 4] =
@@ -189,8 +190,8 @@ fn short_heading(metric: Metric) -> String {
 /// The scenario's title, and what engines were sent.
 fn load(cells: &[Cell]) -> String {
     let scenario = cells[0].scenario;
-    let events = figure::whole(scenario.survey.events as f64);
-    let batch_size = figure::whole(scenario.batch_size as f64);
+    let events = with_thousands(scenario.survey.events);
+    let batch_size = with_thousands(scenario.batch_size);
     let mut text = format!("{}: {events} events in batches of {batch_size}", scenario.title());
     if let Some(rate) = cells.iter().find_map(|cell| cell.estimate(Metric::PacedRate)) {
         text += &format!("; paced at {}", figure::with_unit(rate.value, Unit::EventsPerSecond));

@@ -5,6 +5,7 @@ use super::table::{Entry, Table};
 use super::{entries, figure};
 use crate::analysis::{Cell, Metric, Unit};
 use crate::format::Checkpointing;
+use crate::text::with_thousands;
 
 const COLUMNS: [(&str, Metric); 5] = [
     ("recovery", Metric::RecoveryTime),
@@ -31,7 +32,7 @@ pub(super) fn table(subject: &Subject) -> Option<Table> {
                 subject.engine(cell.engine),
                 way(cell),
                 crashes.count.to_string().into(),
-                figure::whole(crashes.checkpoint_events as f64).into(),
+                with_thousands(crashes.checkpoint_events).into(),
             ];
             let figures = COLUMNS.map(|(_, metric)| match cell.estimate(metric) {
                 Some(cost) if metric == Metric::CheckpointCost => {

@@ -9,6 +9,7 @@ use crate::analysis::{Analysis, Cell};
 use crate::format::QueryRecord;
 use crate::report::figure::{self, label};
 use crate::report::page::Block;
+use crate::text::with_thousands;
 
 /// Each kind as it is stored, and as a feature.
 pub(super) const KINDS: [(&str, &str); 4] = [
@@ -87,7 +88,7 @@ impl Queries {
         });
         let mut blocks: Vec<Block> = shown.collect();
         if self.count > blocks.len() {
-            let rest = figure::whole((self.count - blocks.len()) as f64);
+            let rest = with_thousands(self.count - blocks.len());
             let hash = &cells[0].scenario.queries_sha256;
             blocks.push(Block::text(format!(
                 "{rest} more are in the result set's queries/{hash}.json."

@@ -13,7 +13,7 @@ use crate::report::page::{Block, Fold};
 use crate::report::subject::Subject;
 use crate::report::table::{Entry, Table};
 use crate::report::{entries, figure, ranks};
-use crate::text::format_duration;
+use crate::text::{format_duration, with_thousands};
 
 /// This keeps a page to about two megabytes and quick to write.
 const MOST_CHARTED_CELLS: usize = 120;
@@ -114,22 +114,23 @@ pub fn metrics(subject: &Subject, cells: &[Cell]) -> Table {
 }
 
 fn input(scenario: &Scenario) -> Block {
-    let (survey, whole) = (&scenario.survey, |count: u64| figure::whole(count as f64));
+    let survey = &scenario.survey;
     let listed = |items: Vec<String>| items.join(", ");
-    let streams = survey.mix.iter().map(|(name, count)| format!("{} of {name}", whole(*count)));
+    let streams =
+        survey.mix.iter().map(|(name, count)| format!("{} of {name}", with_thousands(count)));
     let files = scenario.inputs.iter().map(|input| {
         format!("{}{}", input.name, if input.is_stored { "" } else { " (not stored)" })
     });
     let pacing = scenario.pacing.map(|pacing| {
-        let (events, seconds) = (whole(pacing.events), pacing.duration_ns as f64 / 1e9);
+        let (events, seconds) = (with_thousands(pacing.events), pacing.duration_ns as f64 / 1e9);
         format!("{events} events in batches of {}, over {seconds:.2} s", pacing.batch_size)
     });
     Block::facts([
         ("Events", listed(streams.collect())),
-        ("Out of order", whole(survey.out_of_order)),
-        ("Late, and left out", whole(survey.late)),
+        ("Out of order", with_thousands(survey.out_of_order)),
+        ("Late, and left out", with_thousands(survey.late)),
         ("Largest delay allowed", format_duration(survey.max_delay_ns)),
-        ("Batch size", whole(scenario.batch_size as u64)),
+        ("Batch size", with_thousands(scenario.batch_size)),
         ("Paced run", pacing.unwrap_or_default()),
         ("Params", listed(scenario.params.iter().map(|(k, v)| format!("{k}={v}")).collect())),
         ("Files", listed(files.collect())),

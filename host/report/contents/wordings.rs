@@ -2,8 +2,9 @@
 
 use crate::analysis::Cell;
 use crate::format::Wording;
-use crate::report::figure::{self, label};
+use crate::report::figure::label;
 use crate::report::page::Block;
+use crate::text::with_thousands;
 
 /// Nothing for an engine that takes queries as they are. Own text comes before generated text.
 pub(super) fn block(cell: &Cell, most_shown: usize) -> Option<Block> {
@@ -24,7 +25,7 @@ pub(super) fn block(cell: &Cell, most_shown: usize) -> Option<Block> {
         blocks.push(Block::code(&wording.text));
     }
     if wordings.len() > most_shown {
-        let rest = figure::whole((wordings.len() - most_shown) as f64);
+        let rest = with_thousands(wordings.len() - most_shown);
         blocks.push(Block::text(format!("{rest} more are in the result set's runs.")));
     }
     Some(Block::fold(&format!("What {} ran", label(&cell.engine.label)), blocks))

@@ -7,6 +7,7 @@ use crate::analysis::{Cell, Metric, is_same_method};
 use crate::format::{EngineRecord, Machine, Scenario, Status, Versions};
 use crate::report::figure::{self, label};
 use crate::report::table::Entry;
+use crate::text::with_thousands;
 
 pub(super) struct Board<'a> {
     /// Of its section in the leaderboard.
@@ -76,8 +77,8 @@ impl Conditions<'_> {
         let threads = scenario.threads.map(|threads| figure::counted(threads as usize, "thread"));
         format!(
             "{} events in batches of {}{}; {}, {}; wasmtime {}{}",
-            figure::whole(scenario.survey.events as f64),
-            figure::whole(scenario.batch_size as f64),
+            with_thousands(scenario.survey.events),
+            with_thousands(scenario.batch_size),
             threads.map_or(String::new(), |threads| format!(", on {threads}")),
             label(&machine.processor),
             figure::counted(machine.cores, "core"),
