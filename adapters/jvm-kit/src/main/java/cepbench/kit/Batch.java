@@ -1,27 +1,46 @@
 package cepbench.kit;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 
-/** The events of one {@code push}, in arrival order, and its watermark. */
-record Batch(Event[] events, long watermarkNs) {
+/**
+ * The events of one {@code push}, in arrival order, and its watermark.
+ *
+ * @param timesNs the events' times again, since reading them here is much faster than visiting every event
+ */
+record Batch(Event[] events, long[] timesNs, long watermarkNs) {
+    /** The end of the input, which releases every event. */
+    static final Batch END = new Batch(new Event[0], new long[0], Long.MAX_VALUE);
+
     private static final int HEADER_BYTES = 24;
     private static final Type[] TYPES = Type.values();
 
     /** The batch keeps nothing of the buffer, which must be little-endian. */
-    static Batch decode(ByteBuffer bytes) {
+    static Batch decode(ByteBuffer bytes, RecentTexts texts) {
         long firstId = bytes.getLong(0);
-        Event[] events = new Event[bytes.getInt(16)];
+        int count = bytes.getInt(16);
+        Batch batch = new Batch(new Event[count], new long[count], bytes.getLong(8));
         int tables = bytes.getInt(20);
-        int at = HEADER_BYTES + Layout.padded(4 * events.length);
+        int at = HEADER_BYTES + Layout.padded(4 * count);
         for (int table = 0; table < tables; table++) {
-            decodeTable(bytes, at, firstId, events);
+            batch.decodeTable(bytes, at, firstId, texts);
             at += bytes.getInt(at + 12);
         }
-        return new Batch(events, bytes.getLong(8));
+        return batch;
     }
 
-    private static void decodeTable(ByteBuffer bytes, int start, long firstId, Event[] events) {
+    /** Whether the events are in the order of their times, and the watermark has passed them all. */
+    boolean isReady() {
+        long previousNs = Long.MIN_VALUE;
+        for (long timeNs : timesNs) {
+            if (timeNs < previousNs) {
+                return false;
+            }
+            previousNs = timeNs;
+        }
+        return previousNs <= watermarkNs;
+    }
+
+    private void decodeTable(ByteBuffer bytes, int start, long firstId, RecentTexts texts) {
         int stream = bytes.getInt(start);
         int rows = bytes.getInt(start + 4);
         Column[] columns = new Column[bytes.getInt(start + 8)];
@@ -36,13 +55,14 @@ record Batch(Event[] events, long watermarkNs) {
         for (int row = 0; row < rows; row++) {
             Object[] values = new Object[columns.length + 2];
             for (int place = 0; place < columns.length; place++) {
-                values[place] = columns[place].value(row);
+                values[place] = columns[place].value(row, texts);
             }
             long timeNs = bytes.getLong(timesAt + 8 * row);
             long id = bytes.getLong(idsAt + 8 * row);
             values[columns.length] = timeNs;
             values[columns.length + 1] = id;
             events[(int) (id - firstId)] = new Event(stream, timeNs, id, values);
+            timesNs[(int) (id - firstId)] = timeNs;
         }
     }
 
@@ -69,7 +89,7 @@ record Batch(Event[] events, long watermarkNs) {
             };
         }
 
-        Object value(int row) {
+        Object value(int row, RecentTexts texts) {
             if (hasBitmap && (bytes.get(bitmapAt + row / 8) >> (row % 8) & 1) == 0) {
                 return null;
             }
@@ -80,7 +100,7 @@ record Batch(Event[] events, long watermarkNs) {
                 case TEXT -> {
                     int from = bytes.getInt(valuesAt + 4 * row);
                     int to = bytes.getInt(valuesAt + 4 * row + 4);
-                    yield new String(bytes.array(), textAt + from, to - from, StandardCharsets.UTF_8);
+                    yield texts.read(bytes, textAt + from, to - from);
                 }
             };
         }

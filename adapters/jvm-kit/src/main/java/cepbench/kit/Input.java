@@ -20,6 +20,7 @@ final class Input {
 
     private final DataInputStream pipe =
             new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
+    private final RecentTexts texts = new RecentTexts();
     private byte[] payload = new byte[0];
     private int length;
 
@@ -47,6 +48,6 @@ final class Input {
     }
 
     Batch batch() {
-        return Batch.decode(ByteBuffer.wrap(payload, 0, length).order(ByteOrder.LITTLE_ENDIAN));
+        return Batch.decode(ByteBuffer.wrap(payload, 0, length).order(ByteOrder.LITTLE_ENDIAN), texts);
     }
 }

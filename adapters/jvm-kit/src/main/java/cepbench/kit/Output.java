@@ -9,10 +9,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Writes frames to the host, in the order given, from a thread of its own. */
 final class Output {
@@ -40,17 +37,13 @@ final class Output {
         });
     }
 
-    void emit(List<Result> results) {
+    void emit(Gathered results) {
         if (Replay.SECONDS != null) {
             Replay.RESULTS.add(results.size());
             return;
         }
         stage.submit(() -> {
-            Map<Query, List<Result>> byQuery = new IdentityHashMap<>();
-            for (Result result : results) {
-                byQuery.computeIfAbsent(result.query(), query -> new ArrayList<>()).add(result);
-            }
-            for (List<Result> table : byQuery.values()) {
+            for (List<Result> table : results.byQuery()) {
                 writeTable(table);
             }
             pipe.flush();

@@ -99,12 +99,12 @@ public final class Program {
             }
             case PUSH -> {
                 Batch batch = input.batch();
-                List<Event> events = reorder.release(batch.events(), batch.watermarkNs());
+                List<Event> events = reorder.release(batch);
                 long watermarkNs = batch.watermarkNs();
                 yield () -> push(events, watermarkNs);
             }
             case FINISH -> {
-                List<Event> events = reorder.release(new Event[0], Long.MAX_VALUE);
+                List<Event> events = reorder.release(Batch.END);
                 yield () -> finish(events);
             }
             case STATISTICS -> this::statistics;

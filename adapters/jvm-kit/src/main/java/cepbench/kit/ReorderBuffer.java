@@ -1,6 +1,7 @@
 package cepbench.kit;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -19,19 +20,22 @@ final class ReorderBuffer {
     }
 
     /** Takes more events, and gives all those up to the watermark, in the order in which queries see them. */
-    List<Event> release(Event[] arrivals, long watermarkNs) {
-        List<Event> ready = new ArrayList<>(arrivals.length);
+    List<Event> release(Batch batch) {
+        if (waiting.isEmpty() && batch.isReady()) {
+            return Arrays.asList(batch.events());
+        }
+        long watermarkNs = batch.watermarkNs();
+        List<Event> ready = new ArrayList<>(batch.events().length);
         while (!waiting.isEmpty() && waiting.peek().timeNs() <= watermarkNs) {
             ready.add(waiting.poll());
         }
-        for (Event event : arrivals) {
+        for (Event event : batch.events()) {
             if (event.timeNs() <= watermarkNs) {
                 ready.add(event);
             } else {
                 waiting.add(event);
             }
         }
-        // On input that is in order, this is one pass.
         ready.sort(ORDER);
         return ready;
     }

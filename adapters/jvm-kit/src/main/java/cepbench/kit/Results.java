@@ -1,8 +1,5 @@
 package cepbench.kit;
 
-import java.util.ArrayList;
-import java.util.List;
-
 /** Where an engine puts its results. Another thread encodes and sends them. */
 public final class Results {
     /** The trigger of a result that the clock completed. */
@@ -11,7 +8,7 @@ public final class Results {
     private static final int RESULTS_PER_HANDOVER = 4096;
 
     private final Output output;
-    private List<Result> gathered = new ArrayList<>();
+    private Gathered gathered = new Gathered(0);
 
     Results(Output output) {
         this.output = output;
@@ -32,7 +29,7 @@ public final class Results {
         if (!query.emit()) {
             return;
         }
-        gathered.add(new Result(query, timeNs, trigger, target, values));
+        gathered.add(query, timeNs, trigger, target, values);
         if (gathered.size() == RESULTS_PER_HANDOVER) {
             flush();
         }
@@ -40,9 +37,9 @@ public final class Results {
 
     /** Sends what has been added. For the engine's own thread, the kit does this after each batch. */
     public void flush() {
-        if (!gathered.isEmpty()) {
+        if (gathered.size() > 0) {
             output.emit(gathered);
-            gathered = new ArrayList<>(gathered.size());
+            gathered = new Gathered(gathered.size());
         }
     }
 }
