@@ -151,9 +151,13 @@ fn reversed(own: [&Cell; 2], rival: [&Cell; 2], metric: Metric) -> Option<String
     Some(format!("{name} was recorded as surely {was} than that of {rival}, but is surely {is}"))
 }
 
-/// A latency is not, if the harness was late.
+/// A baseline's timings are the harness's, which a release may change. So is a latency, if the
+/// harness was late.
 fn is_the_engines_own(cells: &[&Cell], metric: Metric) -> bool {
-    !metric.is_paced() || !cells.iter().any(|cell| cell.was_limited_by_harness())
+    let measures_harness = |cell: &&Cell| {
+        cell.engine.is_baseline() || metric.is_paced() && cell.was_limited_by_harness()
+    };
+    !cells.iter().any(measures_harness)
 }
 
 fn answer_sha256(set: &ResultSet, scenario: usize) -> Option<&String> {

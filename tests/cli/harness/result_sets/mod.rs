@@ -159,6 +159,14 @@ fn forge_times(scratch: &Scratch, engine: usize, engine_ns: u64, processor: Opti
 }
 
 #[test]
+fn a_faster_harness_still_reproduces_a_set_with_a_baseline() {
+    let scratch = ticks();
+    cepbench(&scratch, "run w.toml -e floor --runs 3 --no-pace --no-fuel --out set").exits(0);
+    forge_times(&scratch, 0, 10_000_000_000, None);
+    cepbench(&scratch, "reproduce set --out again").exits(0).prints("Reproduced");
+}
+
+#[test]
 fn forged_times_do_not_reproduce() {
     // Both engines sleep in their one batch, so that their times are steady on a busy machine.
     let scratch = ticks();
