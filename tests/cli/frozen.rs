@@ -1,55 +1,78 @@
 //! The engines, result sets and commands under `tests/frozen`, which every later release must still take.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::support::{Scratch, Summary, files_below, repository};
 
-const SETS: [&str; 4] = ["run", "capacity", "shard-0", "shard-1"];
-
-fn frozen(path: &str) -> PathBuf {
-    repository("tests/frozen/0.1").join(path)
+struct Release {
+    name: &'static str,
+    contract: &'static str,
+    sets: &'static [&'static str],
 }
 
-/// Reports are written into a set, so the tests work on copies.
-fn copies() -> Scratch {
-    let scratch = Scratch::new();
-    for folder in ["engines", "results"] {
-        for (name, bytes) in files_below(&frozen(folder)) {
-            scratch.write(&name, bytes);
-        }
+const FIRST: Release =
+    Release { name: "0.1", contract: "0.1.0", sets: &["run", "capacity", "shard-0", "shard-1"] };
+const SECOND: Release =
+    Release { name: "0.2", contract: "0.2.0", sets: &["run", "threads", "crashes"] };
+const RELEASES: [Release; 2] = [FIRST, SECOND];
+
+impl Release {
+    fn path(&self, path: &str) -> PathBuf {
+        repository("tests/frozen").join(self.name).join(path)
     }
-    scratch
+
+    /// Reports are written into a set, so the tests work on copies.
+    fn copies(&self) -> Scratch {
+        let scratch = Scratch::new();
+        for folder in ["engines", "results"] {
+            for (name, bytes) in files_below(&self.path(folder)) {
+                scratch.write(&name, bytes);
+            }
+        }
+        scratch
+    }
 }
 
 #[test]
 fn no_frozen_file_has_changed() {
-    let mut files = files_below(&frozen(""));
-    let listed = String::from_utf8(files.remove("SHA256SUMS").unwrap()).unwrap();
-    files.retain(|name, _| !name.ends_with("README.md"));
-    let lines =
-        files.iter().map(|(name, bytes)| format!("{}  {name}", hex::encode(Sha256::digest(bytes))));
-    assert_eq!(Vec::from_iter(lines), Vec::from_iter(listed.lines()));
-}
-
-#[test]
-fn the_released_contract_has_changed_in_nothing_but_comments() {
-    let declarations = |path: PathBuf| -> String {
-        let text = fs::read_to_string(path).unwrap();
-        text.lines().flat_map(|line| line.split("//").next().unwrap().split_whitespace()).collect()
-    };
-    for file in ["engine.wit", "queries.wit"] {
-        let released = declarations(frozen("wit").join(file));
-        assert_eq!(declarations(repository("wit/0.1.0").join(file)), released);
+    for release in RELEASES {
+        let mut files = files_below(&release.path(""));
+        let listed = String::from_utf8(files.remove("SHA256SUMS").unwrap()).unwrap();
+        files.retain(|name, _| !name.ends_with("README.md"));
+        let lines = files
+            .iter()
+            .map(|(name, bytes)| format!("{}  {name}", hex::encode(Sha256::digest(bytes))));
+        assert_eq!(Vec::from_iter(lines), Vec::from_iter(listed.lines()));
     }
 }
 
 #[test]
-fn the_engines_load_and_conform() {
-    let scratch = copies();
+fn the_released_contracts_have_changed_in_nothing_but_comments() {
+    let declarations = |path: PathBuf| -> String {
+        let text = fs::read_to_string(path).unwrap();
+        text.lines().flat_map(|line| line.split("//").next().unwrap().split_whitespace()).collect()
+    };
+    for release in RELEASES {
+        for file in ["engine.wit", "queries.wit"] {
+            let released = declarations(release.path("wit").join(file));
+            assert_eq!(declarations(repository("wit").join(release.contract).join(file)), released);
+        }
+    }
+}
+
+#[test]
+fn the_engine_of_the_second_release_conforms() {
+    let arguments = ["conform", "whole-language.wasm", "--random", "5"];
+    SECOND.copies().run(&arguments).exits(0).prints("0 failed");
+}
+
+#[test]
+fn the_engines_of_the_first_release_conform() {
+    let scratch = FIRST.copies();
     let whole = scratch.run(&["conform", "whole-language.wasm", "--random", "5"]).exits(0);
     let whole = whole.prints("0 failed").prints("MATCH_RECOGNIZE needs 0.2.0").stdout;
     for reason in whole.lines().filter(|line| line.starts_with("declined ")) {
@@ -61,8 +84,8 @@ fn the_engines_load_and_conform() {
 
 #[test]
 fn an_engine_is_verified_on_the_workloads_of_its_release() {
-    let scratch = copies();
-    let workloads = ["queries", "timing"].map(|name| frozen(&format!("workloads/{name}.toml")));
+    let scratch = FIRST.copies();
+    let workloads = ["queries", "timing"].map(|name| FIRST.path(&format!("workloads/{name}.toml")));
     let mut args =
         vec!["run", "-e", "whole-language.wasm", "--runs", "1", "--no-pace", "--out", "now"];
     args.extend(workloads.iter().map(|path| path.to_str().unwrap()));
@@ -92,25 +115,42 @@ fn assert_holds(read: &Value, stored: &Value, place: &str) {
     }
 }
 
-#[test]
-fn reports_give_every_figure_that_they_gave() {
-    let scratch = copies();
-    for name in SETS {
-        let files =
-            ["summary.csv", "queries.csv", "timeline.csv"].map(|file| format!("{name}/{file}"));
-        let before = files.clone().map(|file| scratch.read(&file));
-        files.iter().for_each(|file| fs::remove_file(scratch.path(file)).unwrap());
-        scratch.run(&["report", name]).exits(0);
-        for (file, before) in files.iter().zip(before) {
-            let now = scratch.read(file);
-            for row in before.lines() {
-                let row = &corrected(name, row);
-                assert!(now.lines().any(|each| rows_agree(each, row)), "{file} lost {row}");
-            }
+/// Writes a set's reports again, and expects every row that they had.
+fn assert_reports_keep_their_rows(scratch: &Scratch, set: &str) {
+    let files = ["summary.csv", "queries.csv", "timeline.csv"].map(|file| format!("{set}/{file}"));
+    let before = files.clone().map(|file| scratch.read(&file));
+    files.iter().for_each(|file| fs::remove_file(scratch.path(file)).unwrap());
+    scratch.run(&["report", set]).exits(0);
+    for (file, before) in files.iter().zip(before) {
+        let now = scratch.read(file);
+        for row in before.lines() {
+            let row = &corrected(set, row);
+            assert!(now.lines().any(|each| rows_agree(each, row)), "{file} lost {row}");
         }
-        assert!(scratch.read(&format!("{name}/report.html")).contains("selects-in-c"));
+    }
+}
+
+#[test]
+fn reports_of_format_1_give_every_figure_that_they_gave() {
+    let scratch = FIRST.copies();
+    for set in FIRST.sets {
+        assert_reports_keep_their_rows(&scratch, set);
+        assert!(scratch.read(&format!("{set}/report.html")).contains("selects-in-c"));
     }
     scratch.run(&["publish", "run", "capacity", "--out", "site"]).exits(0);
+    assert!(scratch.read("site/leaderboard.html").contains("whole-language"));
+}
+
+#[test]
+fn each_set_of_format_2_is_reported_published_and_reproduced() {
+    let scratch = SECOND.copies();
+    for set in SECOND.sets {
+        assert_reports_keep_their_rows(&scratch, set);
+        let again = format!("{set}-again");
+        scratch.run(&["reproduce", set, "--out", &again]).exits(0).prints("Reproduced");
+        assert_eq!(Summary::of(&scratch, &again).status("whole-language"), "ok");
+    }
+    scratch.run(&[&["publish", "--out", "site"], SECOND.sets].concat()).exits(0);
     assert!(scratch.read("site/leaderboard.html").contains("whole-language"));
 }
 
@@ -137,8 +177,8 @@ fn rows_agree(now: &str, before: &str) -> bool {
 }
 
 #[test]
-fn each_set_is_reproduced() {
-    let scratch = copies();
+fn each_set_of_format_1_is_reproduced() {
+    let scratch = FIRST.copies();
     scratch.run(&["merge", "shard-0", "shard-1", "--out", "merged"]).exits(0);
     for name in ["run", "capacity", "merged"] {
         scratch
@@ -154,7 +194,7 @@ fn each_set_is_reproduced() {
 
 #[test]
 fn a_set_of_a_later_format_asks_for_an_upgrade_whatever_else_it_holds() {
-    let scratch = copies();
+    let scratch = FIRST.copies();
     let manifest = scratch.read("run/manifest.json");
     scratch.write("run/manifest.json", manifest.replace("\"format\": 1", "\"format\": 1000"));
     scratch.write("run/SHA256SUMS", "something new");
@@ -162,33 +202,40 @@ fn a_set_of_a_later_format_asks_for_an_upgrade_whatever_else_it_holds() {
 }
 
 #[track_caller]
-fn assert_lines_hold(now: &str, stored: &str) {
+fn assert_lines_hold(now: &str, stored: &Path) {
     let parse = |text: &str| {
         text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).collect()
     };
-    assert_holds(&parse(now), &parse(&fs::read_to_string(frozen(stored)).unwrap()), stored);
+    assert_holds(
+        &parse(now),
+        &parse(&fs::read_to_string(stored).unwrap()),
+        stored.to_str().unwrap(),
+    );
 }
 
 #[test]
 fn a_program_is_sent_the_frames_that_it_was() {
-    let scratch = Scratch::new();
-    let (workload, program) = (frozen("workloads/queries.toml"), frozen("program/program"));
-    let engine = format!("exec:{}", program.display());
-    scratch.run(&["results", workload.to_str().unwrap(), "-e", &engine]).exits(0);
-    assert_lines_hold(&scratch.read("frames"), "program/frames");
+    for release in RELEASES {
+        let scratch = Scratch::new();
+        let workload = release.path("workloads/queries.toml");
+        let engine = format!("exec:{}", release.path("program/program").display());
+        scratch.run(&["results", workload.to_str().unwrap(), "-e", &engine]).exits(0);
+        assert_lines_hold(&scratch.read("frames"), &release.path("program/frames"));
+    }
 }
 
 #[test]
 fn a_trace_has_all_that_it_had() {
-    let workload = frozen("workloads/queries.toml");
+    let workload = FIRST.path("workloads/queries.toml");
     let output = Scratch::new().run(&["trace", workload.to_str().unwrap(), "--json"]).exits(0);
-    assert_lines_hold(&output.stdout, "trace.jsonl");
+    assert_lines_hold(&output.stdout, &FIRST.path("trace.jsonl"));
 }
 
 #[test]
 fn every_command_flag_and_choice_is_still_there() {
     let scratch = Scratch::new();
-    for line in fs::read_to_string(frozen("commands.txt")).unwrap().lines() {
+    let lists = RELEASES.map(|release| fs::read_to_string(release.path("commands.txt")).unwrap());
+    for line in lists.concat().lines() {
         let words = Vec::from_iter(line.split(' '));
         let (usage, choices) = words.split_at(words.len().min(2));
         // The arguments before `--help` are checked first, and an unknown one is an error.
