@@ -11,9 +11,19 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 use super::workload::play;
-use super::{FROZEN_WORKLOADS, files_under, tomls_under};
+use super::{frozen_event_files, frozen_workloads};
 
 const GZIPPED: u8 = 0x80;
+/// How the files start that are not to be packed again: gzip, zstd, bzip2, xz, Parquet and Arrow.
+const NOT_TEXT: [&[u8]; 7] = [
+    b"\x1f\x8b",
+    b"\x28\xb5\x2f\xfd",
+    b"BZh",
+    b"\xfd7zXZ",
+    b"PAR1",
+    b"ARROW1",
+    b"\xff\xff\xff\xff",
+];
 const INIT: &str = "";
 
 /// Each way of reading: a stream's fields, and the source's keys.
@@ -40,9 +50,9 @@ const READINGS: [(&str, &str); 12] = [
 const TRADE: &str = "'trade name' = 'string'\nprice = 'float'\nqty = 'int'";
 
 pub fn seeds() -> Vec<Vec<u8>> {
-    let files = files_under(&format!("{FROZEN_WORKLOADS}/data")).into_iter();
+    let files = frozen_event_files().into_iter();
     let mut files: Vec<Vec<u8>> = files.map(|path| fs::read(path).unwrap()).collect();
-    for text in tomls_under(FROZEN_WORKLOADS) {
+    for text in frozen_workloads() {
         let workload: toml::Table = text.parse().unwrap();
         let sources = workload.get("source").and_then(toml::Value::as_array).into_iter().flatten();
         let inline = sources.filter_map(|it| it.get("csv").or(it.get("jsonl"))?.as_str());
@@ -59,7 +69,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, bytes)?;
     let plain = read(file.path(), reading);
-    if way & GZIPPED != 0 && !bytes.starts_with(b"\x1f\x8b") {
+    if way & GZIPPED != 0 && !NOT_TEXT.iter().any(|start| bytes.starts_with(start)) {
         let mut encoder = GzEncoder::new(fs::File::create(&file)?, Compression::fast());
         encoder.write_all(bytes)?;
         encoder.finish()?;

@@ -83,7 +83,15 @@ unsafe extern "C" fn LLVMFuzzerCustomMutator(
     size
 }
 
-const FROZEN_WORKLOADS: &str = "tests/frozen/0.1/workloads";
+const FROZEN_WORKLOADS: [&str; 2] = ["tests/frozen/0.1/workloads", "tests/frozen/0.2/workloads"];
+
+fn frozen_workloads() -> Vec<String> {
+    FROZEN_WORKLOADS.map(tomls_under).concat()
+}
+
+fn frozen_event_files() -> Vec<PathBuf> {
+    FROZEN_WORKLOADS.map(|folder| files_under(&format!("{folder}/data"))).concat()
+}
 
 /// The files in a folder of the repository and below it, in order.
 fn files_under(folder: &str) -> Vec<PathBuf> {

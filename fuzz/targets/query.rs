@@ -10,7 +10,7 @@ use cepbench::fuzzing::{
 };
 use cepbench::{Batch, QueryResult, Type, Value};
 
-use super::{FROZEN_WORKLOADS, tomls_under};
+use super::{frozen_workloads, tomls_under};
 
 /// Few and little enough that the costliest query ends at once.
 const EVENTS: u64 = 10;
@@ -25,7 +25,7 @@ struct Fixture {
 }
 
 static FIXTURES: LazyLock<Vec<Fixture>> = LazyLock::new(|| {
-    let texts = [tomls_under("workloads/cases"), tomls_under(FROZEN_WORKLOADS)].concat();
+    let texts = [tomls_under("workloads/cases"), frozen_workloads()].concat();
     let fixture = |text: &String| {
         let mut workload = Workload::load(&Definition::from_text("fixture", text)).ok()?;
         workload.truncate(EVENTS);

@@ -25,16 +25,22 @@ use super::files_under;
 /// Contents by their paths within a set.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-const NAMES: [&str; 3] = ["run", "capacity", "shard-0"];
+const NAMES: [&str; 5] = [
+    "0.1/results/run",
+    "0.1/results/capacity",
+    "0.1/results/shard-0",
+    "0.2/results/threads",
+    "0.2/results/crashes",
+];
 const EDIT_BYTES: usize = 6;
 const MOST_EDITS: usize = 12;
 const PUBLISHES: u8 = 0xc0;
 
-static SETS: LazyLock<[Files; 3]> = LazyLock::new(|| NAMES.map(frozen));
+static SETS: LazyLock<[Files; 5]> = LazyLock::new(|| NAMES.map(frozen));
 
 /// The files of a frozen set that reports are made from, with a sample of its histograms.
 pub fn frozen(name: &str) -> Files {
-    let files = files_under(&format!("tests/frozen/0.1/results/{name}")).into_iter();
+    let files = files_under(&format!("tests/frozen/{name}")).into_iter();
     let files = files.filter_map(|path| {
         let inner = path.to_str()?.rsplit_once(&format!("/{name}/"))?.1.to_string();
         let text = fs::read_to_string(&path).ok()?;
@@ -51,7 +57,7 @@ pub fn frozen(name: &str) -> Files {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let edits = |way: u8| (0..8).map(move |n: u8| vec![way, n, n * 31, 0, n * 23, n, 0]);
-    [0, 1, 2, PUBLISHES, PUBLISHES + 1].into_iter().flat_map(edits).collect()
+    [0, 1, 2, 3, 4, PUBLISHES, PUBLISHES + 1].into_iter().flat_map(edits).collect()
 }
 
 pub fn run(input: &[u8]) -> Result<()> {

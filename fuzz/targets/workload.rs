@@ -9,13 +9,13 @@ use anyhow::{Result, ensure};
 use cepbench::fuzzing::{Definition, Survey, Workload, select};
 
 use super::query::is_of_type;
-use super::{FROZEN_WORKLOADS, files_under, tomls_under};
+use super::{frozen_event_files, frozen_workloads, tomls_under};
 
 const EVENTS: u64 = 100;
 
 /// All that a fuzzed workload can open.
 static FILES: LazyLock<BTreeMap<String, PathBuf>> = LazyLock::new(|| {
-    let files = files_under(&format!("{FROZEN_WORKLOADS}/data")).into_iter();
+    let files = frozen_event_files().into_iter();
     files.map(|path| (format!("data/{}", path.file_name().unwrap().display()), path)).collect()
 });
 
@@ -24,7 +24,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         let lines = text.lines().filter(|line| !line.starts_with('#'));
         Vec::from_iter(lines).join("\n").replace("\nsize = 1 ", "\nsize = 0.001 ").into_bytes()
     };
-    [tomls_under("workloads"), tomls_under(FROZEN_WORKLOADS)].concat().iter().map(shrink).collect()
+    [tomls_under("workloads"), frozen_workloads()].concat().iter().map(shrink).collect()
 }
 
 pub fn run(input: &[u8]) -> Result<()> {
