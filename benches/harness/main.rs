@@ -1,10 +1,11 @@
 //! Measures the harness itself: `cargo bench --bench harness -- [delivery] [pass] [gates] [memory]
-//! [recovery] [threads]`.
+//! [length] [recovery] [threads]`.
 //!
 //! With no name it runs `delivery`. docs/method.md has the figures.
 
 mod delivery;
 mod gates;
+mod length;
 mod memory;
 mod recovery;
 mod threads;
@@ -28,10 +29,11 @@ fn main() -> Result<()> {
         "pass" => delivery::report_pass(),
         "gates" => gates::report(),
         "memory" => memory::report(),
+        "length" => length::report(),
         "recovery" => recovery::report(),
         "threads" => threads::report(),
         _ => bail!(
-            "there is no benchmark `{name}`; choose from delivery, pass, gates, memory, recovery and threads"
+            "there is no benchmark `{name}`; choose from delivery, pass, gates, memory, length, recovery and threads"
         ),
     })
 }
