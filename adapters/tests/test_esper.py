@@ -1,11 +1,12 @@
 """Esper against the oracle. It must have been installed in the folder that CEPBENCH_DATA names."""
 
+import json
 import os
 import unittest
 from random import Random
 
 import listed_queries as listed
-from agreement import SEED, results
+from agreement import SEED, answers, results
 from engine_checks import CEPBEN, EngineTest
 from random_workloads import TEXTS, Input, Query, pattern, relational
 
@@ -47,6 +48,15 @@ class EsperTest(EngineTest):
 
     def test_two_thirds_of_the_rules_are_right(self) -> None:
         self.assertGreaterEqual(self.right_rules(), 15)
+
+    def test_the_kit_keeps_texts_apart_that_are_nearly_alike(self) -> None:
+        # The kit shares short texts through a table of 4,096, so these collide, and lie on both sides of its limits.
+        stems = ["x" * length for length in range(18)]
+        texts = [stem + end for stem in stems for end in ["", "\0", "é", *map(str, range(400))]] * 2
+        rows = "\n".join(json.dumps({"text": text}) for text in texts)
+        source = f"[[source]]\nrate = 1000\njsonl = '''\n{rows}\n'''"
+        text = f"stream.A.text = 'string'\n{source}\n[[query]]\nname = 'q'\ntext = 'SELECT text FROM A'"
+        self.assertEqual([row[3] for row in sorted(answers(text, "-e", "esper")["q"])], texts)
 
     def test_own_text_is_run_on_a_true_clock(self) -> None:
         own = "select symbol, sum(volume), _id from Trade#time(10 sec) group by symbol"
