@@ -29,6 +29,8 @@ use self::draft::Findings;
 pub use self::hints::Hints;
 use self::sample::Sample;
 use super::definition::Definition;
+use super::survey::check_range;
+use crate::format::Survey;
 use crate::workload::Workload;
 
 /// Infers the layout, types and times of files, and proves the workload on every row. Each of
@@ -61,6 +63,9 @@ pub fn infer(names: &[PathBuf], hints: &Hints) -> Result<Draft> {
 
     let text = toml_text::input(&paths, &streams, &findings)
         + &toml_text::queries(&starter::queries(&streams, &sample));
-    load(&text)?;
+    let workload = load(&text)?;
+    let Sample { earliest_ns, latest_ns, .. } = sample;
+    let extremes = Survey { earliest_ns, latest_ns, ..Survey::default() };
+    check_range(&workload.origin, &workload.network, &extremes)?;
     Ok(Draft { text, notes: findings.notes, warnings: findings.warnings })
 }

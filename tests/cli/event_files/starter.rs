@@ -35,6 +35,13 @@ fn the_filter_passes_some_rows_and_not_all() {
 }
 
 #[test]
+fn times_that_leave_no_room_for_a_window_are_refused_at_once() {
+    let scratch = crate::support::Scratch::new();
+    scratch.write("far.csv", "time,x\n2004-02-01 00:00:00,1\n2262-04-11 23:47:16,2\n");
+    scratch.run(&["init", "far.csv"]).exits(2).says("the years 1678 to 2262");
+}
+
+#[test]
 fn the_key_is_a_category_and_not_a_second_time() {
     let row = |row: u32| {
         let pay = ["cash", "card", "card"][row as usize % 3];
