@@ -14,7 +14,7 @@ fn an_outer_suite_overrides_the_suites_that_it_lists() {
     assert_eq!(filter.definition.name, "deep/cepben/filter");
     assert_eq!(
         (&*filter.definition.set["queries"], &*filter.definition.set["events"]),
-        ("7", "200000")
+        ("7", "400000")
     );
     assert_eq!(filter.sweep, []);
     assert_eq!(pattern.sweep, [("depth".to_string(), vec!["3".to_string(), "4".to_string()])]);
