@@ -84,6 +84,7 @@ pub use model::{Batch, Event, Expected, Field, QueryResult, Stream, Type, Value,
 #[doc(hidden)]
 pub mod fuzzing {
     pub use crate::analysis::{Analysis, Comparison, Metric, discrepancies};
+    pub use crate::events::file::raw::is_plain;
     pub use crate::format::Survey;
     pub use crate::oracle::Oracle;
     pub use crate::query::{Declaration, Network, Notation, analyse, check, draw};

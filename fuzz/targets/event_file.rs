@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use cepbench::fuzzing::{Definition, Hints, Survey, Workload, infer};
+use cepbench::fuzzing::{Definition, Hints, Survey, Workload, infer, is_plain};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
@@ -14,16 +14,6 @@ use super::workload::play;
 use super::{frozen_event_files, frozen_workloads};
 
 const GZIPPED: u8 = 0x80;
-/// How the files start that are not to be packed again: gzip, zstd, bzip2, xz, Parquet and Arrow.
-const NOT_TEXT: [&[u8]; 7] = [
-    b"\x1f\x8b",
-    b"\x28\xb5\x2f\xfd",
-    b"BZh",
-    b"\xfd7zXZ",
-    b"PAR1",
-    b"ARROW1",
-    b"\xff\xff\xff\xff",
-];
 const INIT: &str = "";
 
 /// Each way of reading: a stream's fields, and the source's keys.
@@ -69,7 +59,7 @@ pub fn run(input: &[u8]) -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, bytes)?;
     let plain = read(file.path(), reading);
-    if way & GZIPPED != 0 && !NOT_TEXT.iter().any(|start| bytes.starts_with(start)) {
+    if way & GZIPPED != 0 && is_plain(bytes) {
         let mut encoder = GzEncoder::new(fs::File::create(&file)?, Compression::fast());
         encoder.write_all(bytes)?;
         encoder.finish()?;

@@ -57,7 +57,9 @@ pub fn frozen(name: &str) -> Files {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let edits = |way: u8| (0..8).map(move |n: u8| vec![way, n, n * 31, 0, n * 23, n, 0]);
-    [0, 1, 2, 3, 4, PUBLISHES, PUBLISHES + 1].into_iter().flat_map(edits).collect()
+    // Any run of as many numbers as there are sets picks each set once.
+    let ways = (0..NAMES.len() as u8).flat_map(|number| [number, PUBLISHES + number]);
+    ways.flat_map(edits).collect()
 }
 
 pub fn run(input: &[u8]) -> Result<()> {

@@ -108,7 +108,8 @@ impl Input {
             Recording { survey: self.survey, tape: self.tape } =
                 once.repeated(&network.streams, self.batch_size, events)?;
         }
-        check_range(&self.definition.origin, network, &self.survey)?;
+        let Survey { earliest_ns, latest_ns, .. } = self.survey;
+        check_range(&self.definition.origin, network, earliest_ns, latest_ns)?;
         Ok(self)
     }
 
@@ -213,7 +214,7 @@ impl Input {
     fn can_be_moved(&self, network: &Network, shift_ns: i64) -> bool {
         let Some(latest_ns) = self.survey.latest_ns.checked_add(shift_ns) else { return false };
         let earliest_ns = self.survey.earliest_ns + shift_ns;
-        check_range("", network, &Survey { earliest_ns, latest_ns, ..Survey::default() }).is_ok()
+        check_range("", network, earliest_ns, latest_ns).is_ok()
     }
 }
 

@@ -28,7 +28,8 @@ impl Workload {
             return Ok(recording);
         }
         let recording = self.record()?;
-        check_range(&self.origin, &self.network, &recording.survey)?;
+        let Survey { earliest_ns, latest_ns, .. } = recording.survey;
+        check_range(&self.origin, &self.network, earliest_ns, latest_ns)?;
         Ok(self.recording.get_or_init(|| recording))
     }
 
@@ -91,7 +92,12 @@ impl Workload {
 }
 
 /// Lets the oracle and engines add spans to times, and subtract times, without a check.
-pub(super) fn check_range(origin: &str, network: &Network, survey: &Survey) -> Result<()> {
+pub(super) fn check_range(
+    origin: &str,
+    network: &Network,
+    earliest_ns: i64,
+    latest_ns: i64,
+) -> Result<()> {
     let mut reaches_ns: Vec<i128> = Vec::new();
     let mut schedule_ns = 0;
     for query in &network.queries {
@@ -103,7 +109,7 @@ pub(super) fn check_range(origin: &str, network: &Network, survey: &Survey) -> R
         schedule_ns = query.start_ns.max(query.stop_ns).unwrap_or(0).max(schedule_ns);
     }
     let reach_ns = reaches_ns.into_iter().max().unwrap_or(0);
-    let (earliest_ns, latest_ns) = (i128::from(survey.earliest_ns), i128::from(survey.latest_ns));
+    let (earliest_ns, latest_ns) = (i128::from(earliest_ns), i128::from(latest_ns));
     let extremes = [
         earliest_ns - reach_ns,
         earliest_ns + i128::from(schedule_ns),

@@ -47,6 +47,14 @@ pub enum Container {
     ArrowStream,
 }
 
+#[derive(Clone, Copy)]
+enum Packer {
+    Gzip,
+    Zstd,
+    Bzip2,
+    Xz,
+}
+
 /// A file's text, which has yet to be checked to be UTF-8.
 pub struct Decoded {
     pub input: Box<dyn BufRead + Send>,
@@ -64,6 +72,26 @@ impl Container {
             _ => None,
         }
     }
+}
+
+impl Packer {
+    fn of(start: &[u8]) -> Option<Packer> {
+        match start {
+            [0x1f, 0x8b, ..] => Some(Packer::Gzip),
+            // The second is a skippable frame, with which `pzstd` starts.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                Some(Packer::Zstd)
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => Some(Packer::Bzip2),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => Some(Packer::Xz),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a file that starts so is neither packed, nor Parquet or Arrow.
+pub fn is_plain(start: &[u8]) -> bool {
+    Packer::of(start).is_none() && Container::of(start).is_none()
 }
 
 impl RawFile {
@@ -117,6 +145,9 @@ impl RawFile {
         if Container::of(start).is_some() {
             bail!("it holds Parquet or Arrow, not text; unpack it, and give it no `format`");
         }
+        if Packer::of(start).is_some() {
+            bail!("it is packed twice; unpack it once");
+        }
         let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
         let encoding = marked.or(self.encoding).filter(|encoding| *encoding != UTF_8);
         let decoder = DecodeReaderBytesBuilder::new()
@@ -135,19 +166,12 @@ fn buffered(input: impl Read + Send + 'static) -> Box<dyn BufRead + Send> {
 /// Each decoder goes on after the end of a part, since packed files are often concatenated.
 fn unpacked(file: File) -> io::Result<Box<dyn BufRead + Send>> {
     let mut input = buffered(file);
-    Ok(match input.fill_buf()? {
-        [0x1f, 0x8b, ..] => buffered(flate2::bufread::MultiGzDecoder::new(input)),
-        // The second is a skippable frame, with which `pzstd` starts.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            buffered(zstd::Decoder::with_buffer(input)?)
-        }
-        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', b'Y', ..] => {
-            buffered(bzip2::bufread::MultiBzDecoder::new(input))
-        }
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => {
-            buffered(liblzma::bufread::XzDecoder::new_multi_decoder(input))
-        }
-        _ => input,
+    Ok(match Packer::of(input.fill_buf()?) {
+        Some(Packer::Gzip) => buffered(flate2::bufread::MultiGzDecoder::new(input)),
+        Some(Packer::Zstd) => buffered(zstd::Decoder::with_buffer(input)?),
+        Some(Packer::Bzip2) => buffered(bzip2::bufread::MultiBzDecoder::new(input)),
+        Some(Packer::Xz) => buffered(liblzma::bufread::XzDecoder::new_multi_decoder(input)),
+        None => input,
     })
 }
 

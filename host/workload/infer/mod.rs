@@ -30,7 +30,6 @@ pub use self::hints::Hints;
 use self::sample::Sample;
 use super::definition::Definition;
 use super::survey::check_range;
-use crate::format::Survey;
 use crate::workload::Workload;
 
 /// Infers the layout, types and times of files, and proves the workload on every row. Each of
@@ -64,8 +63,6 @@ pub fn infer(names: &[PathBuf], hints: &Hints) -> Result<Draft> {
     let text = toml_text::input(&paths, &streams, &findings)
         + &toml_text::queries(&starter::queries(&streams, &sample));
     let workload = load(&text)?;
-    let Sample { earliest_ns, latest_ns, .. } = sample;
-    let extremes = Survey { earliest_ns, latest_ns, ..Survey::default() };
-    check_range(&workload.origin, &workload.network, &extremes)?;
+    check_range(&workload.origin, &workload.network, sample.earliest_ns, sample.latest_ns)?;
     Ok(Draft { text, notes: findings.notes, warnings: findings.warnings })
 }

@@ -21,7 +21,7 @@ fn assert_is_the_clean_file(events: &Events, variant: &str) {
     assert_eq!(columns, [["Café", "NA"], ["1234.5", ""], ["1200", "7"]], "{variant}");
 }
 
-fn packed(packer: &str, text: &str) -> Vec<u8> {
+fn packed(packer: &str, contents: impl AsRef<[u8]>) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder: Box<dyn Write> = match packer {
         "gzip" => Box::new(flate2::write::GzEncoder::new(&mut bytes, Default::default())),
@@ -29,7 +29,7 @@ fn packed(packer: &str, text: &str) -> Vec<u8> {
         "bzip2" => Box::new(bzip2::write::BzEncoder::new(&mut bytes, Default::default())),
         _ => Box::new(liblzma::write::XzEncoder::new(&mut bytes, 1)),
     };
-    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.write_all(contents.as_ref()).unwrap();
     drop(encoder);
     bytes
 }
@@ -74,6 +74,7 @@ fn a_packed_file_is_read_through_all_its_parts_and_never_in_part() {
         let bytes = [packed(packer, start), packed(packer, rest)].concat();
         assert_is_the_clean_file(&init(&bytes, &[]).events, packer);
         asks(&bytes[..bytes.len() - 6], &[], &["cut short"]);
+        asks(packed("gzip", &bytes), &[], &["packed twice"]);
     }
 }
 
