@@ -63,7 +63,7 @@ struct Run {
 /// Runs `cepben/filter`.
 fn measure(engine: &str, params: &[(&str, usize)]) -> Result<Vec<Run>> {
     let folder = tempfile::tempdir()?;
-    let mut command = Command::new(super::binary());
+    let mut command = Command::new(crate::program::binary());
     command.args(["run", "cepben/filter", "--no-pace", "--no-fuel", "-e", engine]);
     command.args(params.iter().map(|(key, value)| format!("--set={key}={value}")));
     command.arg(format!("--runs={RUNS}")).arg("--out").arg(folder.path());

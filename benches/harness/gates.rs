@@ -5,6 +5,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::program;
+
 const TRIALS: usize = 20;
 const MISFIT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engines/prebuilt/misfit.wasm");
 /// Steps of the test engine's idle loop for each event: enough to outweigh its real work.
@@ -37,23 +39,16 @@ pub fn report() -> Result<()> {
 
 /// Makes a result set, with the default number of runs for a timing, and returns the metric's value.
 fn measure(out: &Path, spin: u32, metric: &str) -> Result<f64> {
-    let mut command = Command::new(super::binary());
+    let mut command = Command::new(program::binary());
     command.args("run cepben/filter --set batches=20 --set batch_size=1000 --no-pace".split(' '));
     command.arg(if metric == "throughput" { "--no-fuel" } else { "--runs=1" });
-    let output =
-        command.arg("-e").arg(format!("{MISFIT}:spin={spin}")).arg("--out").arg(out).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let mut summary = csv::Reader::from_path(out.join("summary.csv"))?;
-    let row = summary
-        .records()
-        .flatten()
-        .find(|row| &row[4] == metric)
-        .context("the metric is missing")?;
-    Ok(row[5].parse()?)
+    program::succeed(command.arg("-e").arg(format!("{MISFIT}:spin={spin}")).arg("--out").arg(out))?;
+    let figure = program::summary(out)?.into_iter().find(|it| it.metric == metric);
+    figure.and_then(|it| it.value).context("the metric is missing")
 }
 
 fn trips(old: &Path, new: &Path, metric: &str) -> Result<bool> {
-    let mut command = Command::new(super::binary());
+    let mut command = Command::new(program::binary());
     command.arg("compare").args([old, new]).args(["--metric", metric, "--fail-over", "5%"]);
     let code = command.stdout(Stdio::null()).status()?.code();
     ensure!(matches!(code, Some(0 | 1)), "`compare` ended with {code:?}");

@@ -1,10 +1,10 @@
 //! Whether the suite `quick` is long enough to be near the steady state.
 
 use std::collections::HashMap;
-use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+
+use crate::program;
 
 const ROUNDS: u32 = 10;
 const MOST_GAP: f64 = 0.15;
@@ -19,21 +19,21 @@ pub fn report() -> Result<()> {
     for (round, shard) in shards.iter().enumerate() {
         let run = "run quick --sweep size=1,10 -e amedias -e columnar -e reference --no-pace";
         let part = format!("--runs {ROUNDS} --shard {round}/{ROUNDS} --out {shard}");
-        cepbench(folder.path(), &format!("{run} {part}"))?;
+        program::run(folder.path(), &format!("{run} {part}"))?;
     }
-    cepbench(folder.path(), &format!("merge {} --out set", shards.join(" ")))?;
+    program::run(folder.path(), &format!("merge {} --out set", shards.join(" ")))?;
 
     println!("| scenario | engine | events/s | at ten times the length | ratio |");
     println!("|---|---|--:|--:|--:|");
     let mut short_rates = HashMap::new();
     let mut pairs = 0;
     let mut widest_gap: f64 = 0.0;
-    for row in csv::Reader::from_path(folder.path().join("set/summary.csv"))?.records() {
-        let row = row?;
-        if &row[3] != "ok" || &row[4] != "throughput" {
+    for figure in program::summary(&folder.path().join("set"))? {
+        let program::Figure { workload, params, engine, status, metric, value, .. } = &figure;
+        if status != "ok" || metric != "throughput" {
             continue;
         }
-        let (workload, params, engine, rate) = (&row[0], &row[1], &row[2], row[5].parse::<f64>()?);
+        let rate = value.context("a throughput has no value")?;
         let rule = params.split(';').find_map(|param| param.strip_prefix("rule="));
         let scenario = rule.unwrap_or(workload).to_string();
         // The sweep puts the short one first.
@@ -49,12 +49,5 @@ pub fn report() -> Result<()> {
     }
     ensure!(pairs > 0 && pairs == short_rates.len(), "a figure was not found at both lengths");
     ensure!(widest_gap <= MOST_GAP, "a figure is over {}% off", MOST_GAP * 100.0);
-    Ok(())
-}
-
-fn cepbench(folder: &Path, words: &str) -> Result<()> {
-    let output =
-        Command::new(super::binary()).args(words.split(' ')).current_dir(folder).output()?;
-    ensure!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
     Ok(())
 }

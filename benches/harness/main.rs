@@ -7,16 +7,11 @@ mod delivery;
 mod gates;
 mod length;
 mod memory;
+mod program;
 mod recovery;
 mod threads;
 
-use std::path::PathBuf;
-
 use anyhow::{Result, bail};
-
-fn binary() -> PathBuf {
-    std::env::var_os("CEPBENCH").map_or(env!("CARGO_BIN_EXE_cepbench").into(), PathBuf::from)
-}
 
 fn main() -> Result<()> {
     let mut names: Vec<String> =

@@ -6,6 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::program;
+
 pub fn report() -> Result<()> {
     println!(
         "| workload | queries | events | results | peak of all processes |\n|---|--:|--:|--:|--:|"
@@ -13,7 +15,7 @@ pub fn report() -> Result<()> {
     for (queries, batches) in [(100, 500), (10, 5000)] {
         for workload in ["cepben/filter", "cepben/transform", "cepben/pattern"] {
             let folder = tempfile::tempdir()?;
-            let mut command = Command::new(super::binary());
+            let mut command = Command::new(program::binary());
             command.args([
                 "run",
                 workload,
@@ -31,10 +33,10 @@ pub fn report() -> Result<()> {
 
             let peak_mib = peak_bytes(command.stdout(Stdio::null()).stderr(Stdio::null()))? >> 20;
 
-            let mut summary = csv::Reader::from_path(folder.path().join("set/summary.csv"))?;
-            let row =
-                summary.records().flatten().find(|row| &row[3] == "ok" && &row[4] == "results");
-            let results = row.map_or("not ok".to_string(), |row| row[5].to_string());
+            let figures = program::summary(&folder.path().join("set"))?;
+            let figure = figures.iter().find(|it| it.status == "ok" && it.metric == "results");
+            let count = figure.and_then(|it| it.value);
+            let results = count.map_or("not ok".to_string(), |count| count.to_string());
             println!(
                 "| `{workload}` | {queries} | {}M | {results} | {peak_mib} MiB |",
                 batches / 50

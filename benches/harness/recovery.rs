@@ -1,8 +1,8 @@
 //! How recovery time grows with the checkpoint interval, and a checkpoint with the state.
 
-use std::process::Command;
-
 use anyhow::{Context, Result, ensure};
+
+use crate::program;
 
 const RUN: &str = "run scale/state -e reference --set query=aggregate --set events=1000000 \
                    --crashes 10 --runs 5 --no-pace --no-fuel --out set";
@@ -25,20 +25,17 @@ pub fn report() -> Result<()> {
 /// Prints a row for each scenario of a sweep, along which one metric must rise.
 fn sweep(flags: &str, rising_metric: &str) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let args = RUN.split_whitespace().chain(flags.split_whitespace());
-    let output = Command::new(super::binary()).args(args).current_dir(&folder).output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let mut summary = csv::Reader::from_path(folder.path().join("set/summary.csv"))?;
-    let rows: Vec<csv::StringRecord> = summary.records().collect::<Result<_, _>>()?;
+    program::run(folder.path(), &format!("{RUN} {flags}"))?;
+    let figures = program::summary(&folder.path().join("set"))?;
     let value = |params: &str, metric: &str| -> Result<f64> {
-        let row = rows.iter().find(|row| &row[1] == params && &row[4] == metric);
-        Ok(row.with_context(|| format!("`{metric}` is missing"))?[5].parse()?)
+        let figure = figures.iter().find(|it| it.params == params && it.metric == metric);
+        figure.and_then(|it| it.value).with_context(|| format!("`{metric}` is missing"))
     };
 
     let headings = METRICS.map(|(_, heading, _)| heading).join(" | ");
     println!("\n| scenario | {headings} |\n|---|{}", "--:|".repeat(METRICS.len()));
     let mut rising = Vec::new();
-    for params in rows.iter().filter(|row| &row[4] == "throughput").map(|row| &row[1]) {
+    for params in figures.iter().filter(|it| it.metric == "throughput").map(|it| &it.params) {
         print!("| {params} |");
         for (metric, _, divisor) in METRICS {
             print!(" {:.2} |", value(params, metric)? / divisor);

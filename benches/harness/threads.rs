@@ -1,37 +1,30 @@
 //! What a second thread gives `reference` on a partitioned pattern.
 
-use std::process::Command;
-
 use anyhow::{Context, Result, ensure};
 
+use crate::program;
+
+const RUN: &str = "run patterns/keys -e reference --threads 1,2 --runs 10 --no-pace --out set";
 const LEAST_SPEED_UP: f64 = 1.6;
 
 /// # Errors
 /// If the speed-up is below the least, which needs two idle physical cores.
 pub fn report() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let output = Command::new(super::binary())
-        .args(
-            "run patterns/keys -e reference --threads 1,2 --runs 10 --no-pace --out set".split(' '),
-        )
-        .current_dir(&folder)
-        .output()?;
-    let warnings = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{warnings}");
+    let warnings = program::run(folder.path(), RUN)?;
     warnings
         .lines()
         .filter(|line| line.starts_with("warning"))
         .for_each(|line| eprintln!("{line}"));
 
-    let mut summary = csv::Reader::from_path(folder.path().join("set/summary.csv"))?;
-    let rows: Vec<csv::StringRecord> = summary.records().collect::<Result<_, _>>()?;
+    let figures = program::summary(&folder.path().join("set"))?;
     let figure = |threads: u32, metric: &str| -> Result<[f64; 3]> {
         let params = format!("threads={threads}");
-        let row = rows.iter().find(|row| row[1] == params && &row[4] == metric);
-        let row = row.with_context(|| format!("`{metric}` is missing"))?;
+        let figure = figures.iter().find(|it| it.params == params && it.metric == metric);
+        let figure = figure.with_context(|| format!("`{metric}` is missing"))?;
+        let value = figure.value.with_context(|| format!("`{metric}` has no value"))?;
         // An exact value has no interval.
-        let value: f64 = row[5].parse()?;
-        Ok([5, 6, 7].map(|column| row[column].parse().unwrap_or(value)))
+        Ok([value, figure.low.unwrap_or(value), figure.high.unwrap_or(value)])
     };
     println!("| threads | events/s | speed-up | 95% interval | skew |\n|--:|--:|--:|--:|--:|");
     for threads in [1, 2] {
