@@ -1,29 +1,50 @@
-use std::fs;
+//! A comment such as `<!-- rules: overall -->` says that a table of `results/rules.tar.xz` follows.
 
-use super::shell;
+use std::fs::{self, File};
+
+use liblzma::read::XzDecoder;
+
+use super::files_of_results;
 use crate::support::{Scratch, repository};
 
-/// Each pair is a page, and the name of a table of the set that it must show.
-fn assert_pages_show(set: &str, tables: &[(&str, &str)]) {
+/// Unpacks a set, and writes its tables.
+fn report(set: &str) -> Scratch {
     let scratch = Scratch::new();
-    let folder = repository("results").join(set);
-    let script = format!("cp -r '{}' . && cepbench report {set} --no-pdf", folder.display());
-    shell(&scratch, &script).exits(0);
-    for (page, table) in tables {
-        let table = scratch.read(&format!("{set}/tables/{table}.md"));
-        let (_caption, rows) = table.split_once("\n\n").unwrap();
-        assert!(fs::read_to_string(repository(page)).unwrap().contains(rows), "{page}:\n{rows}");
+    let archive = File::open(repository(&format!("results/{set}.tar.xz"))).unwrap();
+    tar::Archive::new(XzDecoder::new(archive)).unpack(scratch.path("")).unwrap();
+    scratch.run(&["report", set, "--no-pdf"]).exits(0);
+    scratch
+}
+
+#[test]
+fn every_published_table_is_that_of_its_result_set() {
+    let mut pages = vec![repository("README.md"), repository("docs/comparison.md")];
+    pages.extend(files_of_results(".md"));
+    let texts: Vec<String> = pages.iter().map(|page| fs::read_to_string(page).unwrap()).collect();
+    assert!(texts[0].contains("<!-- rules: overall -->"), "the README has no headline");
+
+    let mut tables_checked = 0;
+    for archive in files_of_results(".tar.xz") {
+        let set = archive.file_name().unwrap().to_str().unwrap().trim_end_matches(".tar.xz");
+        let scratch = report(set);
+        let mark = format!("<!-- {set}: ");
+        let shown: Vec<&str> = texts.iter().flat_map(|text| text.split(&mark).skip(1)).collect();
+        assert!(!shown.is_empty(), "no page shows a table of {set}");
+        for rest in shown {
+            let (name, rest) = rest.split_once(" -->\n").unwrap();
+            let table = scratch.read(&format!("{set}/tables/{name}.md"));
+            let (_caption, rows) = table.split_once("\n\n").unwrap();
+            assert!(rest.starts_with(rows), "{set}: {name} should be\n{rows}");
+            tables_checked += 1;
+        }
     }
+    let marks: usize = texts.iter().map(|text| text.matches("<!-- ").count()).sum();
+    assert_eq!(tables_checked, marks, "a table names a set that is not there");
 }
 
 #[test]
-fn the_tables_of_outside_engines_are_those_of_their_result_set() {
-    let page = "docs/comparison.md";
-    assert_pages_show("rules", &[("README.md", "overall"), (page, "overall"), (page, "status")]);
-}
-
-#[test]
-fn the_tables_of_the_default_run_are_those_of_its_result_set() {
-    let page = "docs/comparison.md";
-    assert_pages_show("quick", &[(page, "throughput"), (page, "response-p99")]);
+fn the_published_sets_stay_small_enough_to_clone() {
+    let bytes: u64 =
+        files_of_results(".tar.xz").iter().map(|path| path.metadata().unwrap().len()).sum();
+    assert!(bytes < 20_000_000, "{bytes} bytes");
 }

@@ -4,10 +4,16 @@ mod headline;
 mod help;
 mod pages;
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::support::{BINARY, Output, Scratch, cache_dir};
+use crate::support::{BINARY, Output, Scratch, cache_dir, repository};
+
+fn files_of_results(ending: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(repository("results")).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.to_str().unwrap().ends_with(ending)).collect()
+}
 
 /// Runs a script as a user with `cepbench` on their path would.
 fn shell(scratch: &Scratch, script: &str) -> Output {
