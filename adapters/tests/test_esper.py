@@ -18,6 +18,12 @@ INPUTS = [
     Input(disorder_ns=4, first_ns=-70, batch_size=7, events=300, texts=ORDERED_ALIKE),
     Input(disorder_ns=0, first_ns=1_700_000_000_000_000_000, batch_size=1, texts=ORDERED_ALIKE),
 ]
+# `v` has ties and nulls, so these show that the earliest event wins, and that a null is no candidate.
+EXTREMES = [
+    f"SELECT k, max_by(n, v), min_by(s, v), min_by(n, x * 0), max_by(x, s) FILTER (WHERE b), min_by(n, b) "
+    f"FROM A WINDOW {span} GROUP BY k"
+    for span in ["RUNNING", "SLIDING 4 EVENTS", "SLIDING 9ns", "TUMBLING 3 EVENTS", "TUMBLING 20ns", "SESSION 3ns"]
+]
 
 
 class EsperTest(EngineTest):
@@ -27,7 +33,7 @@ class EsperTest(EngineTest):
         self.assert_conforms(300, {"aggregate-corners", "sliding-float-sum"})
 
     def test_every_kind_of_query_that_the_manual_lists_is_accepted_and_right(self) -> None:
-        texts = [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *listed.PATTERNS]
+        texts = [*listed.NETWORKS, *listed.SELECTS, *listed.WINDOWS, *listed.JOINS, *listed.PATTERNS, *EXTREMES]
         queries = [Query(text, frozenset()) for text in texts]
         comparison = self.compare(queries, INPUTS[:1])
         self.assertEqual(comparison.declined, {})

@@ -57,8 +57,23 @@ final class Aggregates {
             case "var_pop" -> populationVariance(value);
             case "stddev_pop" -> "Functions.sqrt(" + populationVariance(value) + ")";
             case "percentile" -> percentile(aggregate, value);
+            case "min_by", "max_by" -> fieldOfExtreme(aggregate, filter);
             default -> throw new Declined("Esper has no aggregate for " + aggregate.function());
         };
+    }
+
+    /** Esper's aggregate gives a whole event, and of equal ones the earliest. */
+    private String fieldOfExtreme(Expr.Aggregate aggregate, String filter) {
+        Expr given = aggregate.arguments().get(0);
+        Expr order = aggregate.arguments().get(1);
+        String field = event.write(given);
+        // Esper cannot read a keyword there, or a name such as _time, even between backticks.
+        Declined.when(!(given instanceof Expr.Current) || !Character.isLetter(field.charAt(0)),
+                "the adapter has " + aggregate.function() + " only of a field with a plain name, and not of time");
+        String function = (aggregate.function().equals("min_by") ? "minby" : "maxby") + (hasDataWindow ? "" : "ever");
+        String key = Operators.asKey(event.write(order), order.type());
+        String counts = key + " is not null" + (filter == null ? "" : " and " + filter);
+        return "%s(%s, filter: %s).%s".formatted(function, key, counts, field);
     }
 
     private static String populationVariance(String value) {

@@ -3,6 +3,7 @@ package cepbench.esper;
 import cepbench.kit.Declined;
 import cepbench.kit.Expr;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Writes expressions as EPL. Each place in a statement says what the leaves that read events become there. */
@@ -22,8 +23,9 @@ interface Scope {
     }
 
     static Declined cannotRead(Expr leaf) {
-        String what = leaf instanceof Expr.Special special ? special.name() : leaf.getClass().getSimpleName();
-        return new Declined("EPL has nothing for " + what + " in this kind of query");
+        String name = leaf instanceof Expr.Special special ? special.name() : leaf.getClass().getSimpleName();
+        String what = name.replaceAll("(?<=.)(?=[A-Z])", "_").toLowerCase(Locale.ROOT);
+        return new Declined("the adapter has no EPL for `" + what + "` in this kind of query");
     }
 
     /** Null for an absent expression. */
