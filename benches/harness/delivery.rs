@@ -3,11 +3,13 @@
 use std::fs;
 use std::hint::black_box;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Instant, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+
+use crate::program;
 
 const RUNS: usize = 7;
 /// What a further pass may cost the harness, for each event.
@@ -63,12 +65,10 @@ struct Run {
 /// Runs `cepben/filter`.
 fn measure(engine: &str, params: &[(&str, usize)]) -> Result<Vec<Run>> {
     let folder = tempfile::tempdir()?;
-    let mut command = Command::new(crate::program::binary());
+    let mut command = Command::new(program::binary());
     command.args(["run", "cepben/filter", "--no-pace", "--no-fuel", "-e", engine]);
     command.args(params.iter().map(|(key, value)| format!("--set={key}={value}")));
-    command.arg(format!("--runs={RUNS}")).arg("--out").arg(folder.path());
-    let output = command.stdout(Stdio::null()).output()?;
-    ensure!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    program::succeed(command.arg(format!("--runs={RUNS}")).arg("--out").arg(folder.path()))?;
     let path_of = |round| folder.path().join(format!("runs/s0-e0-r{round}.json"));
     (0..RUNS).map(|round| read_run(&path_of(round))).collect()
 }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::program;
+use crate::{program, summary};
 
 const TRIALS: usize = 20;
 const MISFIT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/engines/prebuilt/misfit.wasm");
@@ -43,7 +43,7 @@ fn measure(out: &Path, spin: u32, metric: &str) -> Result<f64> {
     command.args("run cepben/filter --set batches=20 --set batch_size=1000 --no-pace".split(' '));
     command.arg(if metric == "throughput" { "--no-fuel" } else { "--runs=1" });
     program::succeed(command.arg("-e").arg(format!("{MISFIT}:spin={spin}")).arg("--out").arg(out))?;
-    let figure = program::summary(out)?.into_iter().find(|it| it.metric == metric);
+    let figure = summary::rows(out)?.into_iter().find(|it| it.metric == metric);
     figure.and_then(|it| it.value).context("the metric is missing")
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::program;
+use crate::{program, summary};
 
 const ROUNDS: u32 = 10;
 const MOST_GAP: f64 = 0.15;
@@ -28,8 +28,8 @@ pub fn report() -> Result<()> {
     let mut short_rates = HashMap::new();
     let mut pairs = 0;
     let mut widest_gap: f64 = 0.0;
-    for figure in program::summary(&folder.path().join("set"))? {
-        let program::Figure { workload, params, engine, status, metric, value, .. } = &figure;
+    for figure in summary::rows(&folder.path().join("set"))? {
+        let summary::Row { workload, params, engine, status, metric, value, .. } = &figure;
         if status != "ok" || metric != "throughput" {
             continue;
         }

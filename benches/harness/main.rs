@@ -9,6 +9,9 @@ mod length;
 mod memory;
 mod program;
 mod recovery;
+#[path = "../../tests/cli/summary.rs"]
+#[expect(dead_code, reason = "only the tests read a row's unit")]
+mod summary;
 mod threads;
 
 use anyhow::{Result, bail};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::program;
+use crate::{program, summary};
 
 pub fn report() -> Result<()> {
     println!(
@@ -33,7 +33,7 @@ pub fn report() -> Result<()> {
 
             let peak_mib = peak_bytes(command.stdout(Stdio::null()).stderr(Stdio::null()))? >> 20;
 
-            let figures = program::summary(&folder.path().join("set"))?;
+            let figures = summary::rows(&folder.path().join("set"))?;
             let figure = figures.iter().find(|it| it.status == "ok" && it.metric == "results");
             let count = figure.and_then(|it| it.value);
             let results = count.map_or("not ok".to_string(), |count| count.to_string());

@@ -1,23 +1,11 @@
-//! Runs the program, and reads the summary of a result set that it wrote.
+//! Runs the program, and finds figures in the summary of a result set that it wrote.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, ensure};
 
-/// A row of `summary.csv`.
-#[derive(Deserialize)]
-pub struct Figure {
-    pub workload: String,
-    pub params: String,
-    pub engine: String,
-    pub status: String,
-    pub metric: String,
-    pub value: Option<f64>,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-}
+use crate::summary::Row;
 
 pub fn binary() -> PathBuf {
     std::env::var_os("CEPBENCH").map_or(env!("CARGO_BIN_EXE_cepbench").into(), PathBuf::from)
@@ -36,7 +24,11 @@ pub fn succeed(command: &mut Command) -> Result<String> {
     Ok(errors)
 }
 
-pub fn summary(set: &Path) -> Result<Vec<Figure>> {
-    let mut reader = csv::Reader::from_path(set.join("summary.csv"))?;
-    Ok(reader.deserialize().collect::<Result<_, _>>()?)
+/// A metric's value in the scenario with these params, and the ends of its interval.
+pub fn figure(rows: &[Row], params: &str, metric: &str) -> Result<[f64; 3]> {
+    let row = rows.iter().find(|row| row.params == params && row.metric == metric);
+    let row = row.with_context(|| format!("`{metric}` is missing"))?;
+    let value = row.value.with_context(|| format!("`{metric}` has no value"))?;
+    // An exact value has no interval.
+    Ok([value, row.low.unwrap_or(value), row.high.unwrap_or(value)])
 }

@@ -1,8 +1,8 @@
 //! How recovery time grows with the checkpoint interval, and a checkpoint with the state.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::program;
+use crate::{program, summary};
 
 const RUN: &str = "run scale/state -e reference --set query=aggregate --set events=1000000 \
                    --crashes 10 --runs 5 --no-pace --no-fuel --out set";
@@ -26,11 +26,8 @@ pub fn report() -> Result<()> {
 fn sweep(flags: &str, rising_metric: &str) -> Result<()> {
     let folder = tempfile::tempdir()?;
     program::run(folder.path(), &format!("{RUN} {flags}"))?;
-    let figures = program::summary(&folder.path().join("set"))?;
-    let value = |params: &str, metric: &str| -> Result<f64> {
-        let figure = figures.iter().find(|it| it.params == params && it.metric == metric);
-        figure.and_then(|it| it.value).with_context(|| format!("`{metric}` is missing"))
-    };
+    let figures = summary::rows(&folder.path().join("set"))?;
+    let value = |params, metric| program::figure(&figures, params, metric).map(|[value, ..]| value);
 
     let headings = METRICS.map(|(_, heading, _)| heading).join(" | ");
     println!("\n| scenario | {headings} |\n|---|{}", "--:|".repeat(METRICS.len()));

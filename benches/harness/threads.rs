@@ -1,8 +1,8 @@
 //! What a second thread gives `reference` on a partitioned pattern.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use crate::program;
+use crate::{program, summary};
 
 const RUN: &str = "run patterns/keys -e reference --threads 1,2 --runs 10 --no-pace --out set";
 const LEAST_SPEED_UP: f64 = 1.6;
@@ -17,15 +17,9 @@ pub fn report() -> Result<()> {
         .filter(|line| line.starts_with("warning"))
         .for_each(|line| eprintln!("{line}"));
 
-    let figures = program::summary(&folder.path().join("set"))?;
-    let figure = |threads: u32, metric: &str| -> Result<[f64; 3]> {
-        let params = format!("threads={threads}");
-        let figure = figures.iter().find(|it| it.params == params && it.metric == metric);
-        let figure = figure.with_context(|| format!("`{metric}` is missing"))?;
-        let value = figure.value.with_context(|| format!("`{metric}` has no value"))?;
-        // An exact value has no interval.
-        Ok([value, figure.low.unwrap_or(value), figure.high.unwrap_or(value)])
-    };
+    let figures = summary::rows(&folder.path().join("set"))?;
+    let figure =
+        |threads: u32, metric| program::figure(&figures, &format!("threads={threads}"), metric);
     println!("| threads | events/s | speed-up | 95% interval | skew |\n|--:|--:|--:|--:|--:|");
     for threads in [1, 2] {
         let millions = figure(threads, "throughput")?[0] / 1e6;

@@ -16,5 +16,6 @@ mod manual;
 mod markdown;
 mod reports;
 mod sandbox;
+mod summary;
 mod support;
 mod workloads;

@@ -7,6 +7,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::summary::{self, Row};
+
 pub const BINARY: &str = env!("CARGO_BIN_EXE_cepbench");
 
 /// A path in the repository.
@@ -87,26 +89,11 @@ impl Scratch {
     }
 }
 
-/// A row of `summary.csv`.
-#[derive(Debug, serde::Deserialize)]
-pub struct Row {
-    pub workload: String,
-    pub params: String,
-    pub engine: String,
-    pub status: String,
-    pub metric: String,
-    pub value: Option<f64>,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-    pub unit: String,
-}
-
 pub struct Summary(pub Vec<Row>);
 
 impl Summary {
     pub fn of(scratch: &Scratch, folder: &str) -> Summary {
-        let mut reader = csv::Reader::from_path(scratch.path(folder).join("summary.csv")).unwrap();
-        Summary(reader.deserialize().map(Result::unwrap).collect())
+        Summary(summary::rows(&scratch.path(folder)).unwrap())
     }
 
     /// The first row for the metric of an engine whose label ends so.
