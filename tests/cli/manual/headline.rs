@@ -12,7 +12,8 @@ fn report(set: &str) -> Scratch {
     let scratch = Scratch::new();
     let archive = File::open(repository(&format!("results/{set}.tar.xz"))).unwrap();
     tar::Archive::new(XzDecoder::new(archive)).unpack(scratch.path("")).unwrap();
-    scratch.run(&["report", set, "--no-pdf"]).exits(0);
+    let metrics = "throughput,response_p50,response_p99,targeted_p99";
+    scratch.run(&["report", set, "--no-pdf", "--metric", metrics]).exits(0);
     scratch
 }
 
@@ -24,6 +25,7 @@ fn every_published_table_is_that_of_its_result_set() {
     assert!(texts[0].contains("<!-- rules: overall -->"), "the README has no headline");
 
     let mut tables_checked = 0;
+    let mut outdated = Vec::new();
     for archive in files_of_results(".tar.xz") {
         let set = archive.file_name().unwrap().to_str().unwrap().trim_end_matches(".tar.xz");
         let scratch = report(set);
@@ -34,10 +36,13 @@ fn every_published_table_is_that_of_its_result_set() {
             let (name, rest) = rest.split_once(" -->\n").unwrap();
             let table = scratch.read(&format!("{set}/tables/{name}.md"));
             let (_caption, rows) = table.split_once("\n\n").unwrap();
-            assert!(rest.starts_with(rows), "{set}: {name} should be\n{rows}");
+            if !rest.starts_with(rows) {
+                outdated.push(format!("{set}: {name} should be\n{rows}"));
+            }
             tables_checked += 1;
         }
     }
+    assert!(outdated.is_empty(), "{}", outdated.join("\n"));
     let marks: usize = texts.iter().map(|text| text.matches("<!-- ").count()).sum();
     assert_eq!(tables_checked, marks, "a table names a set that is not there");
 }
