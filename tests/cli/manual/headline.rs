@@ -7,13 +7,15 @@ use liblzma::read::XzDecoder;
 use super::files_of_results;
 use crate::support::{Scratch, repository};
 
-/// Unpacks a set, and writes its tables.
-fn report(set: &str) -> Scratch {
+/// Unpacks a set, and writes its tables of throughput and of the latencies that these names end in.
+fn report(set: &str, tables: &[&str]) -> Scratch {
     let scratch = Scratch::new();
     let archive = File::open(repository(&format!("results/{set}.tar.xz"))).unwrap();
     tar::Archive::new(XzDecoder::new(archive)).unpack(scratch.path("")).unwrap();
-    let metrics = "throughput,response_p50,response_p99,targeted_p99";
-    scratch.run(&["report", set, "--no-pdf", "--metric", metrics]).exits(0);
+    let mut metrics = vec!["response_p50", "response_p99", "targeted_p99"];
+    metrics.retain(|metric| tables.iter().any(|name| name.ends_with(&metric.replace('_', "-"))));
+    metrics.push("throughput");
+    scratch.run(&["report", set, "--no-pdf", "--metric", &metrics.join(",")]).exits(0);
     scratch
 }
 
@@ -28,12 +30,13 @@ fn every_published_table_is_that_of_its_result_set() {
     let mut outdated = Vec::new();
     for archive in files_of_results(".tar.xz") {
         let set = archive.file_name().unwrap().to_str().unwrap().trim_end_matches(".tar.xz");
-        let scratch = report(set);
         let mark = format!("<!-- {set}: ");
-        let shown: Vec<&str> = texts.iter().flat_map(|text| text.split(&mark).skip(1)).collect();
-        assert!(!shown.is_empty(), "no page shows a table of {set}");
-        for rest in shown {
-            let (name, rest) = rest.split_once(" -->\n").unwrap();
+        let shown = texts.iter().flat_map(|text| text.split(&mark).skip(1));
+        let (names, rests): (Vec<&str>, Vec<&str>) =
+            shown.map(|after_mark| after_mark.split_once(" -->\n").unwrap()).unzip();
+        assert!(!names.is_empty(), "no page shows a table of {set}");
+        let scratch = report(set, &names);
+        for (name, rest) in names.iter().zip(rests) {
             let table = scratch.read(&format!("{set}/tables/{name}.md"));
             let (_caption, rows) = table.split_once("\n\n").unwrap();
             if !rest.starts_with(rows) {
