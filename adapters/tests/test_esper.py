@@ -20,8 +20,8 @@ INPUTS = [
 ]
 # `v` has ties and nulls, so these show that the earliest event wins, and that a null is no candidate.
 EXTREMES = [
-    f"SELECT k, max_by(n, v), min_by(s, v), min_by(n, x * 0), max_by(x, s) FILTER (WHERE b), min_by(n, b) "
-    f"FROM A WINDOW {span} GROUP BY k"
+    "SELECT k, max_by(n, v), min_by(s, v), min_by(n, x * 0), min_by(n, b), "
+    f"max_by(x, s) FILTER (WHERE b OR v > 3) FROM A WINDOW {span} GROUP BY k"
     for span in ["RUNNING", "SLIDING 4 EVENTS", "SLIDING 9ns", "TUMBLING 3 EVENTS", "TUMBLING 20ns", "SESSION 3ns"]
 ]
 
