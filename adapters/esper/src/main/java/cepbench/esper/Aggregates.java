@@ -3,6 +3,7 @@ package cepbench.esper;
 import cepbench.kit.Declined;
 import cepbench.kit.Expr;
 import cepbench.kit.Type;
+import java.util.Arrays;
 
 /** A window's aggregates in EPL. */
 final class Aggregates {
@@ -72,7 +73,7 @@ final class Aggregates {
                 "the adapter has " + aggregate.function() + " only of a field with a plain name, and not of time");
         String function = (aggregate.function().equals("min_by") ? "minby" : "maxby") + (hasDataWindow ? "" : "ever");
         String key = Operators.asKey(event.write(order), order.type());
-        String counts = key + " is not null" + (filter == null ? "" : " and " + filter);
+        String counts = Epl.allOf(Arrays.asList(key + " is not null", filter));
         return "%s(%s, filter: %s).%s".formatted(function, key, counts, field);
     }
 
