@@ -4,7 +4,7 @@ use std::fs::{self, File};
 
 use liblzma::read::XzDecoder;
 
-use super::files_of_results;
+use super::files_in;
 use crate::support::{Scratch, repository};
 
 /// Unpacks a set, and writes its tables of throughput and of the latencies that these names end in.
@@ -22,13 +22,13 @@ fn report(set: &str, tables: &[&str]) -> Scratch {
 #[test]
 fn every_published_table_is_that_of_its_result_set() {
     let mut pages = vec![repository("README.md"), repository("docs/comparison.md")];
-    pages.extend(files_of_results(".md"));
+    pages.extend(files_in("results", ".md"));
     let texts: Vec<String> = pages.iter().map(|page| fs::read_to_string(page).unwrap()).collect();
     assert!(texts[0].contains("<!-- rules: overall -->"), "the README has no headline");
 
     let mut tables_checked = 0;
     let mut outdated = Vec::new();
-    for archive in files_of_results(".tar.xz") {
+    for archive in files_in("results", ".tar.xz") {
         let set = archive.file_name().unwrap().to_str().unwrap().trim_end_matches(".tar.xz");
         let mark = format!("<!-- {set}: ");
         let shown = texts.iter().flat_map(|text| text.split(&mark).skip(1));
@@ -53,6 +53,6 @@ fn every_published_table_is_that_of_its_result_set() {
 #[test]
 fn the_published_sets_stay_small_enough_to_clone() {
     let bytes: u64 =
-        files_of_results(".tar.xz").iter().map(|path| path.metadata().unwrap().len()).sum();
+        files_in("results", ".tar.xz").iter().map(|path| path.metadata().unwrap().len()).sum();
     assert!(bytes < 20_000_000, "{bytes} bytes");
 }

@@ -10,8 +10,8 @@ use std::process::Command;
 
 use crate::support::{BINARY, Output, Scratch, cache_dir, repository};
 
-fn files_of_results(ending: &str) -> Vec<PathBuf> {
-    let paths = fs::read_dir(repository("results")).unwrap().map(|entry| entry.unwrap().path());
+fn files_in(folder: &str, ending: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
     paths.filter(|path| path.to_str().unwrap().ends_with(ending)).collect()
 }
 

@@ -4,15 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use super::{files_of_results, shell};
+use super::{files_in, shell};
 use crate::markdown::{Block, blocks, check_links};
 use crate::support::{Scratch, repository};
 
 fn pages() -> Vec<PathBuf> {
-    let docs = fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let pages = pages.chain(files_of_results(".md"));
-    pages.chain(["README.md", "results/amedias/README.md"].map(repository)).collect()
+    let readmes = ["README.md", "results/amedias/README.md"].map(repository).to_vec();
+    [files_in("docs", ".md"), files_in("results", ".md"), readmes].concat()
 }
 
 /// Returns how many calls of `cepbench` it ran.
